@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: ISC
+// The whole public API of libpinfold.
+//
+// Build a PinfoldFilter from taps or load one from files. Make a PinfoldEngine for the stream, give
+// it the filter with pinfold_load, and call pinfold_process from the audio callback. Load again at
+// any time: the engine fades over.
+//
+// Each function names who may call it:
+//   [audio thread]  the one thread at a time that runs the stream
+//   [any thread]    anyone; with PINFOLD_REALTIME, the audio thread too
+//   [not audio]     anyone but the audio thread: it may allocate, lock or wait
+//   [owner]         a thread that has the object to itself
+//
+// In a struct that the caller fills, zero means the default, and `reserved` stays zero.
+#ifndef PINFOLD_PINFOLD_H
+#define PINFOLD_PINFOLD_H
+
+#include <pinfold/devices.h>
+#include <pinfold/engine.h>
+#include <pinfold/filter.h>
+#include <pinfold/settings.h>
+#include <pinfold/status.h>
+
+#endif

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: ISC
+subdir('support')
+subdir('core')
+subdir('cpu')
+subdir('engine')
+subdir('ir')
+subdir('cli')
+subdir('bench')
+subdir('jack')
+subdir('plugin')
+subdir('ui')
+subdir('install')
