@@ -1,1 +1,4 @@
 # SPDX-License-Identifier: ISC
+bench_library = static_library('pinfold-bench', 'main.c', dependencies: pinfold_dep)
+bench_dep = declare_dependency(
+  include_directories: '.', link_with: bench_library, dependencies: pinfold_dep)
