@@ -15,10 +15,13 @@
 #ifndef PINFOLD_PINFOLD_H
 #define PINFOLD_PINFOLD_H
 
+#include <pinfold/analysis.h>
 #include <pinfold/devices.h>
 #include <pinfold/engine.h>
 #include <pinfold/filter.h>
+#include <pinfold/ir.h>
 #include <pinfold/settings.h>
+#include <pinfold/shaping.h>
 #include <pinfold/status.h>
 
 #endif

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: ISC
+// Loads a filter from files: audio, raw or text coefficients, SOFA, or a jconvolver .conf.
+#ifndef PINFOLD_IR_H
+#define PINFOLD_IR_H
+
+#include <pinfold/shaping.h>
+
+/// How the C channels of the files become paths from N inputs.
+typedef enum {
+  PINFOLD_LAYOUT_AUTO = 0,
+  PINFOLD_LAYOUT_PARALLEL = 1,    ///< Channel k filters input k, or one channel filters each.
+  PINFOLD_LAYOUT_SPREAD = 2,      ///< One input to C outputs.
+  PINFOLD_LAYOUT_TRUE_STEREO = 3, ///< LL, LR, RL, RR.
+  PINFOLD_LAYOUT_MATRIX = 4,      ///< C / N outputs; the channels are ordered by input.
+  PINFOLD_LAYOUT_HESUVI = 5,      ///< 7 or 14 channels take stereo, 5.1 or 7.1 to two ears.
+  PINFOLD_LAYOUT_PACKED = 6,      ///< Each channel is an output, with its N paths end to end.
+  PINFOLD_LAYOUT_CONF = 7,        ///< Only as a result: a .conf gave the paths.
+  PINFOLD_LAYOUT_SOFA = 8,        ///< Only as a result: virtual loudspeakers to two ears.
+} PinfoldLayout;
+
+/// The little-endian samples of a file with no header.
+typedef enum {
+  PINFOLD_RAW_NONE = 0,
+  PINFOLD_RAW_F32 = 1,
+  PINFOLD_RAW_F64 = 2,
+  PINFOLD_RAW_S16 = 3,
+  PINFOLD_RAW_S24 = 4,     ///< In three bytes.
+  PINFOLD_RAW_S24IN32 = 5, ///< In the low three of four bytes.
+  PINFOLD_RAW_S32 = 6,
+} PinfoldRawFormat;
+
+typedef struct {
+  const char *name; ///< As the caller or the .conf spells it, with $samplerate$ filled in.
+  const char *path; ///< Where it is; absolute in a result.
+} PinfoldIrFile;
+
+typedef struct {
+  /// The channels of several files go side by side; a .conf or a SOFA file stands alone.
+  /// $samplerate$ in a name stands for `rate`.
+  const char *const *files;
+  size_t file_count;
+  PinfoldLayout layout;
+  uint32_t inputs; ///< 0: what the files suggest.
+  /// 0: what the layout gives. Otherwise the filter gets exactly `inputs` and `outputs` channels,
+  /// as a plugin needs, and the files are fitted to them, with a warning where a path is lost.
+  uint32_t outputs;
+  uint32_t rate;    ///< The stream's. 0: the first file's; failing that `ir_rate`, or 48000.
+  uint32_t ir_rate; ///< For files that do not say. 0: the stream's.
+  PinfoldRawFormat ir_format; ///< For files that do not say.
+  uint32_t compensation;      ///< Frames to take off the start of every path: jconvolver's -L.
+  /// Keeps `slice_count` outputs from `slice_first`, each as it is in the whole. 0: all.
+  uint32_t slice_first, slice_count;
+  PinfoldShaping shaping;
+  /// Files that are no longer where their names say: pass an earlier result's `files` with their
+  /// new paths. An entry whose path does not exist is passed over.
+  const PinfoldIrFile *moved;
+  size_t moved_count;
+  /// Taps that would take more bytes than this stay in their files, and are read path by path.
+  /// 0: 1 GiB, or less where memory is short.
+  uint64_t memory_limit;
+  uint64_t reserved[8];
+} PinfoldIrOptions;
+
+/// What a .conf says of one JACK port. Either may be NULL.
+typedef struct {
+  const char *name;
+  const char *connection;
+} PinfoldIrPort;
+
+/// What was loaded. The library allocates it, and may add fields at its end.
+typedef struct {
+  PinfoldFilter *filter;       ///< Take a reference to keep it past pinfold_ir_free.
+  PinfoldLayout layout;        ///< Never auto.
+  uint32_t all_outputs;        ///< Before the slice was taken.
+  const char *format;          ///< Of the first file, in words, such as "FLAC, 24-bit".
+  uint32_t file_rate;          ///< Of the first file that has one; else 0.
+  uint32_t channels;           ///< In all the files that hold taps.
+  uint64_t file_frames;        ///< In the longest of them.
+  uint32_t added_frames;       ///< The delay that resampling added to every path; at most 0.25 ms.
+  bool in_memory;              ///< If not, the filter keeps reading its files.
+  const char *const *warnings; ///< One line each.
+  size_t warning_count;
+  const PinfoldIrFile *files; ///< Each file that was read, once; those of the options first.
+  size_t file_count;
+  const char *jack_client, *jack_server; ///< From a .conf; else NULL.
+  const PinfoldIrPort *input_ports;      ///< One for each of the filter's inputs.
+  const PinfoldIrPort *output_ports;     ///< One for each of its outputs.
+} PinfoldIr;
+
+/// Decodes, lays out, resamples and shapes. An error names the file. [not audio]
+PINFOLD_API PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir,
+                                          PinfoldError *why);
+
+/// NULL is ignored. [not audio]
+PINFOLD_API void pinfold_ir_free(PinfoldIr *ir);
+
+/// The names that flags use, in static storage. [any thread]
+PINFOLD_API PINFOLD_REALTIME const char *pinfold_layout_name(PinfoldLayout layout);
+PINFOLD_API PINFOLD_REALTIME const char *pinfold_raw_format_name(PinfoldRawFormat format);
+
+/// The reverse, in any letter case. An error lists the names that there are. [not audio]
+PINFOLD_API PinfoldStatus pinfold_layout_parse(const char *name, PinfoldLayout *layout,
+                                               PinfoldError *why);
+PINFOLD_API PinfoldStatus pinfold_raw_format_parse(const char *name, PinfoldRawFormat *format,
+                                                   PinfoldError *why);
+
+/// Paths of files. The library allocates it, and may add fields at its end.
+typedef struct {
+  const char *const *paths;
+  size_t count;
+  /// The index of the file that was asked about. If `found` is false, where it would stand.
+  size_t position;
+  bool found;
+} PinfoldFileList;
+
+/// Lists the files that may be IRs, by their extensions, in natural order ("2" before "10"):
+/// those beside the file `path`, or those in the folder `path`. [not audio]
+PINFOLD_API PinfoldStatus pinfold_ir_neighbours(const char *path, PinfoldFileList **list,
+                                                PinfoldError *why);
+
+/// Finds by name the set that `path` belongs to, in the order to load it in: left and right, or
+/// the four monos of a true-stereo set. The list is empty where there is none. [not audio]
+PINFOLD_API PinfoldStatus pinfold_ir_partners(const char *path, PinfoldFileList **list,
+                                              PinfoldError *why);
+
+/// NULL is ignored. [not audio]
+PINFOLD_API void pinfold_file_list_free(PinfoldFileList *list);
+
+#endif
