@@ -1,1 +1,29 @@
 # SPDX-License-Identifier: ISC
+tests_include = include_directories('..')
+
+test_support = static_library('test-support',
+  'audio.c', 'difference.c', 'files.c', 'random.c', 'reference.c', 'require.c',
+  include_directories: tests_include,
+  dependencies: [m_dep, sndfile_dep],
+  c_args: cc.get_supported_arguments('-fcx-limited-range'),
+  override_options: ['optimization=3'],
+)
+# For `#include "support/support.h"`, which brings cmocka.
+test_support_dep = declare_dependency(
+  include_directories: tests_include,
+  link_with: test_support,
+  dependencies: [cmocka_dep, m_dep, sndfile_dep, threads_dep],
+)
+
+# A script that calls test_audio lists this under `depends`.
+test_audio = executable('test-audio', 'audio_tool.c', dependencies: test_support_dep)
+
+# A dictionary, so that a test can add to it: `env: test_env + {'NAME': 'value'}`.
+test_env = {
+  'PINFOLD_CORPUS': corpus,
+  'PINFOLD_TEST_AUDIO': test_audio.full_path(),
+}
+
+test('reference', executable('test-reference', 'test_reference.c', dependencies: test_support_dep),
+  suite: 'unit', timeout: 120)
+test('script-helpers', files('test_scripts.sh'), env: test_env, depends: test_audio, suite: 'host')

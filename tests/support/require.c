@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: ISC
+#include "support/require.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void test_die(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vdprintf(fileno(stderr), format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+  exit(EXIT_FAILURE);
+}
+
+void test_skip_program(const char *reason) {
+  printf("SKIP: %s\n", reason);
+  exit(TEST_SKIPPED);
+}
+
+void *test_zeros(size_t count, size_t size) {
+  void *memory = calloc(count ? count : 1, size);
+  if (!memory) {
+    test_die("no memory for %zu items of %zu bytes", count, size);
+  }
+  return memory;
+}
+
+char *test_format(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0) {
+    test_die("no memory for a string");
+  }
+  return text;
+}
