@@ -20,6 +20,7 @@
 #include <pinfold/engine.h>
 #include <pinfold/filter.h>
 #include <pinfold/ir.h>
+#include <pinfold/player.h>
 #include <pinfold/settings.h>
 #include <pinfold/shaping.h>
 #include <pinfold/status.h>

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: ISC
+// An engine that plays files: what a plugin or a live client needs above pinfold/engine.h.
+//
+// Requests say what should sound, and return at once. pinfold_player_work carries them out: call it
+// yourself, from a host's worker, or let the player's own thread do so. Requests that pile up
+// meanwhile are merged, the newest winning, and work that has begun is finished, so a stream of
+// them still gets through. A failed load keeps the old sound.
+//
+// Audio passes through until a file is named. While a named file is missing, with no earlier one,
+// the wet signal is silent.
+#ifndef PINFOLD_PLAYER_H
+#define PINFOLD_PLAYER_H
+
+#include <pinfold/engine.h>
+#include <pinfold/ir.h>
+
+/// The files that pinfold_player_set_file can put side by side.
+#define PINFOLD_PLAYER_FILES 4u
+
+typedef struct PinfoldPlayer PinfoldPlayer;
+
+/// The state of a player at one moment. The library allocates it, and may add fields at its end.
+typedef struct {
+  uint32_t serial; ///< Grows each time that work is done.
+  /// The files that are named, even if they are missing or still loading.
+  const char *const *files;
+  size_t file_count;
+  const PinfoldIrFile *linked; ///< The files that those name in turn, as a .conf does.
+  size_t linked_count;
+  const char *origin;          ///< Where the first file came from; "" with no file.
+  PinfoldStatus status;        ///< Whether what was last asked for sounds.
+  const char *error;           ///< If not, why; else "".
+  const char *const *warnings; ///< The loader's, on the files that sound.
+  size_t warning_count;
+  bool sounding;    ///< A filter from files is in the engine.
+  PinfoldPlan plan; ///< Its plan.
+} PinfoldReport;
+
+typedef enum {
+  PINFOLD_NEWS_LOADED = 0,  ///< Other files sound now, or the same ones were read again, or none.
+  PINFOLD_NEWS_CHANGED = 1, ///< The same files sound with other shaping or settings.
+  PINFOLD_NEWS_FAILED = 2,  ///< The report's error says why.
+  PINFOLD_NEWS_PLAN = 3,    ///< The engine changed its plan by itself; the plan's reason says why.
+} PinfoldNews;
+
+typedef struct {
+  uint32_t inputs, outputs, rate;
+  PinfoldSettings settings;
+  bool own_thread; ///< Work is done by a thread of the player's own.
+  /// PINFOLD_BACKEND and PINFOLD_TIMING stand in for auto, and PINFOLD_IR is the first request. If
+  /// that is set, pinfold_player_new carries it out; a failure shows in the report.
+  bool environment;
+  /// Told of each result, on the thread that did the work. It may only make requests. May be NULL.
+  void (*tell)(void *context, PinfoldNews news, const PinfoldReport *report);
+  /// Turns a number from pinfold_player_select into a pinfold_player_request, on the thread that
+  /// does the work. A failure counts as a failed load. May be NULL.
+  PinfoldStatus (*select)(void *context, PinfoldPlayer *player, uint32_t number, PinfoldError *why);
+  void *context;
+  uint64_t reserved[4];
+} PinfoldPlayerSetup;
+
+typedef struct {
+  /// Copied. No files means pass-through. The rate is the player's, and so are the channels unless
+  /// a slice is taken.
+  PinfoldIrOptions options;
+  /// What `options` gave, if the caller has loaded it already. The player frees it, come what may.
+  PinfoldIr *loaded;
+  const PinfoldSettings *settings; ///< NULL keeps them.
+  const char *origin; ///< Where the first file was copied from; steps go through that folder.
+  bool keep_controls; ///< Layout and shaping stay as they are, whatever `options` says.
+  /// The files stay named even if they fail while earlier ones sound, as saved state must.
+  bool keep_name;
+  uint64_t reserved[4];
+} PinfoldRequest;
+
+/// What knobs set. Back end, timing, slack and device replace those of the settings.
+typedef struct {
+  PinfoldLayout layout;
+  PinfoldShaping shaping;
+  PinfoldBackend backend;
+  PinfoldTiming timing;
+  float slack_ms;
+  uint32_t device;
+  uint32_t reserved[7];
+} PinfoldControls;
+
+/// All but `clipped` cover the calls since the meters were last read.
+typedef struct {
+  float input_peak, output_peak;     ///< The largest magnitude on any channel.
+  float mean_seconds, worst_seconds; ///< The time that one call took.
+  float worst_share; ///< The most that a call took of the time that its frames last.
+  uint32_t calls;
+  uint64_t clipped; ///< Calls so far whose output went above full scale.
+  uint64_t reserved[4];
+} PinfoldMeters;
+
+/// [not audio]
+PINFOLD_API PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup,
+                                             PinfoldPlayer **player, PinfoldError *why);
+
+/// Finishes work that its own thread has begun, and frees the player. NULL is ignored. [owner]
+PINFOLD_API void pinfold_player_free(PinfoldPlayer *player);
+
+/// For pinfold_stats and pinfold_set_block. Everything else goes through the player. [any thread]
+PINFOLD_API PINFOLD_REALTIME PinfoldEngine *pinfold_player_engine(PinfoldPlayer *player);
+
+// Requests
+
+/// Names files, which are read even if they are the same as before. [not audio]
+PINFOLD_API PinfoldStatus pinfold_player_request(PinfoldPlayer *player,
+                                                 const PinfoldRequest *request, PinfoldError *why);
+
+/// Asks for the named files to be read again. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_reload(PinfoldPlayer *player);
+
+/// Names one of PINFOLD_PLAYER_FILES files, with the other options as they are. Index 0 drops the
+/// others, and "" drops that one. False if the index or the path is too large. [audio thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index,
+                                                          const char *path);
+
+/// Moves `steps` files on through the folder, or back, in natural order and round its ends. Files
+/// that do not load are passed over. [audio thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_step(PinfoldPlayer *player, int32_t steps);
+
+/// Asks for what the setup's `select` makes of `number`. [audio thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_select(PinfoldPlayer *player, uint32_t number);
+
+/// A request only if they differ from those of the last call, which start as zero. [audio thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_controls(PinfoldPlayer *player,
+                                                              const PinfoldControls *controls);
+
+// Work
+
+/// Whether there is work to do, or work is under way. [any thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_busy(const PinfoldPlayer *player);
+
+/// Carries out all requests made so far, after any work that another thread is doing, and gives the
+/// status of the report. [not audio]
+PINFOLD_API PinfoldStatus pinfold_player_work(PinfoldPlayer *player, PinfoldError *why);
+
+/// The state now. Free it with pinfold_report_free. [not audio]
+PINFOLD_API PinfoldStatus pinfold_player_report(PinfoldPlayer *player, PinfoldReport **report,
+                                                PinfoldError *why);
+
+/// NULL is ignored. [not audio]
+PINFOLD_API void pinfold_report_free(PinfoldReport *report);
+
+/// The state when work last ended, valid until the next call. [audio thread]
+PINFOLD_API PINFOLD_REALTIME const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player);
+
+// Audio
+
+/// As pinfold_process. Where no sound card waits, it first finishes any work, waiting at most a
+/// minute for another thread's: in freewheel, and on the first call after a reset if the player has
+/// its own thread, the pace is unknown and the caller has no real-time priority. Elsewhere, if work
+/// is due at that first call, the wet signal is silent until it is done. [audio thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_process(PinfoldPlayer *player,
+                                                         const float *const *in, float *const *out,
+                                                         size_t frames);
+
+/// As pinfold_reset. [not audio, and not during pinfold_player_process]
+PINFOLD_API void pinfold_player_reset(PinfoldPlayer *player);
+
+/// As pinfold_set_mix. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_mix(PinfoldPlayer *player, float dry,
+                                                         float wet);
+
+/// Glides to the dry signal alone at unity gain, and back. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass);
+
+/// As pinfold_set_pace. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_pace(PinfoldPlayer *player, PinfoldPace pace);
+
+/// Reads the meters and starts them afresh; so it has one caller. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_meters(PinfoldPlayer *player,
+                                                        PinfoldMeters *meters);
+
+#endif

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: ISC
+#include "protocol.h"
+
+#include <lv2/atom/atom.h>
+
+const PropertyInfo property_table[PROPERTY_COUNT] = {
+    [PROPERTY_RATE] = {PINFOLD_URN "rate", "Sample rate", LV2_ATOM__Int},
+    [PROPERTY_BLOCK] = {PINFOLD_URN "block", "Block size", LV2_ATOM__Int},
+    [PROPERTY_PLAN] = {PINFOLD_URN "plan", "Plan", LV2_ATOM__String},
+    [PROPERTY_WARNING] = {PINFOLD_URN "warning", "Warning", LV2_ATOM__String},
+    [PROPERTY_ERROR] = {PINFOLD_URN "error", "Error", LV2_ATOM__String},
+    [PROPERTY_ORIGIN] = {PINFOLD_URN "origin", "Original file", LV2_ATOM__String},
+    [PROPERTY_LINKED] = {PINFOLD_URN "linked", "Linked files", LV2_ATOM__Tuple},
+    [PROPERTY_IR4] = {PINFOLD_URN "ir4", "Impulse response, file 4", LV2_ATOM__Path},
+    [PROPERTY_IR3] = {PINFOLD_URN "ir3", "Impulse response, file 3", LV2_ATOM__Path},
+    [PROPERTY_IR2] = {PINFOLD_URN "ir2", "Impulse response, file 2", LV2_ATOM__Path},
+    [PROPERTY_IR] = {PINFOLD_URN "ir", "Impulse response", LV2_ATOM__Path},
+};

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: ISC
+// The messages between the LV2 plugins and an editor or host.
+//
+// Each is a patch:Set of one property. The plugin sends them all on PORT_NOTIFY after each piece of
+// work and in answer to a patch:Get, in the order of PropertyId, so PROPERTY_IR ends the series. A
+// patch:Get with a patch:property gets that one alone. Meters and status are control outputs.
+//
+// What sounds is pinfold_ir_load of the non-empty files, with `moved` from PROPERTY_LINKED, the
+// plugin's inputs and outputs, PROPERTY_RATE, and the layout and shaping of port_controls.
+#ifndef PINFOLD_TTL_PROTOCOL_H
+#define PINFOLD_TTL_PROTOCOL_H
+
+#define PINFOLD_URN "urn:pinfold:"
+#define EDITOR_URI PINFOLD_URN "editor"
+
+/// The bytes that the plugins ask for in each atom port.
+#define ATOM_PORT_BYTES 32768u
+
+typedef enum {
+  PROPERTY_RATE,    ///< atom:Int, in Hz.
+  PROPERTY_BLOCK,   ///< atom:Int: the frames of the last call.
+  PROPERTY_PLAN,    ///< atom:String: back end, timing and why; "" with no IR.
+  PROPERTY_WARNING, ///< atom:String: the loader's warnings, one a line.
+  PROPERTY_ERROR,   ///< atom:String: why the last request failed, or "".
+  PROPERTY_ORIGIN,  ///< atom:String: where the IR was before a session took a copy of it.
+  /// atom:Tuple of atom:String, a name and a path for each file that a .conf names. It is empty if
+  /// it would not fit the port.
+  PROPERTY_LINKED,
+  /// atom:Path, writable, as are the rest: files whose channels go beside those of the first.
+  PROPERTY_IR4,
+  PROPERTY_IR3,
+  PROPERTY_IR2,
+  PROPERTY_IR, ///< Setting it drops the other three, so send it first. "" is no file.
+  PROPERTY_COUNT,
+} PropertyId;
+
+/// The property of the file with that index, from 0 to PINFOLD_PLAYER_FILES - 1.
+#define PROPERTY_OF_FILE(index) ((PropertyId)(PROPERTY_IR - (index)))
+
+typedef struct {
+  const char *uri;
+  const char *label;
+  const char *range; ///< The URI of its atom type.
+} PropertyInfo;
+
+extern const PropertyInfo property_table[PROPERTY_COUNT];
+
+#endif
