@@ -1,1 +1,20 @@
 # SPDX-License-Identifier: ISC
+engine_sources += files(
+  'costs.c', 'fft.c', 'filter_spectra.c', 'floats.c', 'head.c', 'input_spectra.c', 'kernels.c',
+  'lane.c', 'level.c', 'priority.c', 'scheduler.c', 'stage.c', 'workers.c',
+)
+
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f']}
+elif host_machine.cpu_family() == 'aarch64'
+  instruction_sets += {'neon': []}
+endif
+
+foreach name, flags : instruction_sets
+  engine_libraries += static_library('pinfold-' + name, 'simd' / name + '.c',
+    c_args: flags,
+    include_directories: engine_include,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: ISC
+#include "cpu/costs.h"
+
+#include "core/numbers.h"
+#include "cpu/executor.h"
+#include "cpu/fft.h"
+
+static const CostModel model = {
+    .smallest_partition = FFT_SMALLEST,
+    .largest_partition = 65536,
+    .transform = 0.08,
+    .product_cached = 0.2,
+    .product = 0.5,
+    .cache_bytes = 8 << 20,
+    .job = 15000,
+    .collect = 0.2,
+};
+
+const CostModel *cpu_cost_model(void) {
+  return &model;
+}
+
+double cost_of_transform(uint32_t size) {
+  return model.transform * size * (log2_of(size) + 1);
+}
+
+double cost_of_products(const SpectraTable *table, double bins) {
+  const double bytes = (double)table->stored * table->level.partition * 2 * sizeof(float);
+  return bins * (bytes < model.cache_bytes ? model.product_cached : model.product);
+}

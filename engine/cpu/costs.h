@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: ISC
+// Estimates in nanoseconds. They steer how work is cut up and shared out, never what it yields.
+#ifndef PINFOLD_CPU_COSTS_H
+#define PINFOLD_CPU_COSTS_H
+
+#include "core/spectra_table.h"
+
+/// One frame of one path in the time domain costs a dot, and this many taps.
+#define COST_OF_DOT 6.0
+#define COST_OF_TAP 0.12
+
+/// [any thread]
+double cost_of_transform(uint32_t size);
+
+/// That many bins of the level's products. [any thread]
+double cost_of_products(const SpectraTable *table, double bins);
+
+#endif

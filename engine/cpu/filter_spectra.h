@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: ISC
+// The spectra of one level of a filter, in the order in which the sums read them.
+#ifndef PINFOLD_CPU_FILTER_SPECTRA_H
+#define PINFOLD_CPU_FILTER_SPECTRA_H
+
+#include "core/spectra_table.h"
+#include "cpu/fft.h"
+
+typedef struct {
+  float *tiles; ///< Divided by the partition size, which the inverse transform leaves in.
+  Term *terms;  ///< One for each of the table's.
+} FilterSpectra;
+
+/// Free the spectra whatever the result. [not audio]
+PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table, const Fft *fft,
+                                  PinfoldError *why);
+
+/// [owner]
+void filter_spectra_free(FilterSpectra *spectra);
+
+#endif

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: ISC
+// Built with -mavx512f.
+#include <immintrin.h>
+
+#define WIDTH 16
+#define FUSED(a, b, c) _mm512_fmadd_ps(a, b, c)
+#include "cpu/simd/body.h"
+
+const Kernels kernels_avx512 = KERNELS("avx512");

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: ISC
+#include "cpu/workers.h"
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/float_mode.h"
+#include "core/numbers.h"
+#include "cpu/priority.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define MAX_WORKERS 32u
+#define STACK_BYTES ((size_t)512 << 10)
+
+// RLIMIT_RTTIME, which rtkit sets to 200 ms, kills a process whose real-time thread runs that long
+// without sleeping.
+#define LONGEST_REAL_TIME_RUN_NS (40 * NS_PER_MS)
+#define BREATHER_NS (20 * NS_PER_US)
+
+typedef struct {
+  pthread_t thread;
+  sem_t wake; ///< Posted by whoever sets the worker's bit in `awake`.
+  int followed_priority;
+  bool real_time;
+} Worker;
+
+static pthread_mutex_t users_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t users;
+
+static struct {
+  WorkFunction *work;
+  Worker workers[MAX_WORKERS];
+  uint32_t count;
+  _Atomic uint32_t awake; ///< A bit for each worker.
+  atomic_bool alerted;    ///< There may be work that no worker has looked for.
+  atomic_bool stopping;
+  atomic_int priority;
+} crew;
+
+uint32_t workers_count(void) {
+  return crew.count;
+}
+
+void workers_follow_priority(int priority) {
+  atomic_store(&crew.priority, priority);
+}
+
+void workers_recruit(uint32_t wanted) {
+  uint32_t awake = atomic_load(&crew.awake);
+  while ((uint32_t)__builtin_popcount(awake) < MIN(wanted, crew.count)) {
+    // Always the lowest that sleeps, so that light work stays in one core's cache.
+    const int index = __builtin_ctz(~awake);
+    if (atomic_compare_exchange_weak(&crew.awake, &awake, awake | 1u << index)) {
+      sem_post(&crew.workers[index].wake);
+      return;
+    }
+  }
+}
+
+void workers_alert(void) {
+  atomic_store(&crew.alerted, true);
+  workers_recruit(1);
+}
+
+static void work_until_idle(Worker *worker) {
+  int64_t rested_at = clock_now();
+  do {
+    const int priority = atomic_load(&crew.priority);
+    if (priority != worker->followed_priority) {
+      worker->followed_priority = priority;
+      worker->real_time = priority_go_below(priority);
+    }
+    if (worker->real_time && clock_now() - rested_at > LONGEST_REAL_TIME_RUN_NS) {
+      clock_nap(BREATHER_NS);
+      rested_at = clock_now();
+    }
+    atomic_store(&crew.alerted, false);
+  } while (crew.work());
+}
+
+static void *worker_main(void *argument) {
+  Worker *worker = argument;
+  pthread_setname_np(pthread_self(), "pinfold-worker");
+  float_mode_flush();
+  for (;;) {
+    while (sem_wait(&worker->wake) != 0 && errno == EINTR)
+      continue;
+    if (atomic_load(&crew.stopping))
+      return NULL;
+    work_until_idle(worker);
+    atomic_fetch_and(&crew.awake, ~(1u << (worker - crew.workers)));
+    if (atomic_load(&crew.alerted)) // It came while this worker still counted as awake.
+      workers_recruit(1);
+  }
+}
+
+static uint32_t usable_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores)
+                                                         : MAX_WORKERS;
+}
+
+static int start_worker(Worker *worker) {
+  *worker = (Worker){.followed_priority = -1}; // It inherits whatever its starter has.
+  sem_init(&worker->wake, 0, 0);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  int error = pthread_create(&worker->thread, &attributes, worker_main, worker);
+  if (error == EINVAL) // The host's thread-local storage does not fit in that stack.
+    error = pthread_create(&worker->thread, NULL, worker_main, worker);
+  pthread_attr_destroy(&attributes);
+  if (error != 0)
+    sem_destroy(&worker->wake);
+  return error;
+}
+
+/// Makes do with as many as can be started.
+static PinfoldStatus start_crew(WorkFunction *work, PinfoldError *why) {
+  crew.work = work;
+  crew.count = 0;
+  atomic_store(&crew.awake, 0);
+  atomic_store(&crew.stopping, false);
+  atomic_store(&crew.priority, 0);
+  sigset_t all, before; // Signals are the host's to handle.
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const uint32_t wanted = MIN(usable_cores(), MAX_WORKERS);
+  int error = 0;
+  while (crew.count < wanted && (error = start_worker(&crew.workers[crew.count])) == 0)
+    crew.count++;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (crew.count == 0)
+    return FAIL(why, PINFOLD_NO_MEMORY, "cannot start a worker thread: %s", strerror(error));
+  return PINFOLD_OK;
+}
+
+static void stop_crew(void) {
+  atomic_store(&crew.stopping, true);
+  for (uint32_t w = 0; w < crew.count; w++)
+    sem_post(&crew.workers[w].wake);
+  for (uint32_t w = 0; w < crew.count; w++)
+    pthread_join(crew.workers[w].thread, NULL);
+  for (uint32_t w = 0; w < crew.count; w++)
+    sem_destroy(&crew.workers[w].wake);
+}
+
+PinfoldStatus workers_acquire(WorkFunction *work, PinfoldError *why) {
+  pthread_mutex_lock(&users_lock);
+  const PinfoldStatus status = users == 0 ? start_crew(work, why) : PINFOLD_OK;
+  users += status == PINFOLD_OK;
+  pthread_mutex_unlock(&users_lock);
+  return status;
+}
+
+void workers_release(void) {
+  pthread_mutex_lock(&users_lock);
+  if (--users == 0)
+    stop_crew();
+  pthread_mutex_unlock(&users_lock);
+}
