@@ -77,10 +77,11 @@ PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *ta
                            .taps = floats_new((size_t)batch * fft->size),
                            .work = floats_new(fft_spectrum_floats(fft)),
                            .ends = calloc(table->range_count + 1, sizeof(uint32_t))};
-  const PinfoldStatus status =
-      spectra->tiles && spectra->terms && builder.taps && builder.work && builder.ends
-          ? transform_terms(&builder, spectra, why)
-          : FAIL_NO_MEMORY(why);
+  PinfoldStatus status = PINFOLD_OK;
+  if (spectra->tiles && spectra->terms && builder.taps && builder.work && builder.ends)
+    status = transform_terms(&builder, spectra, why);
+  else
+    status = FAIL_NO_MEMORY(why);
   free(builder.taps);
   free(builder.work);
   free(builder.ends);
