@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define CACHE_LINE ((size_t)64)
 #define HUGE_PAGE ((size_t)2 << 20)
 
 float *floats_new(size_t count) {

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define CACHE_LINE ((size_t)64)
+
 /// Floats aligned for any vector, with no values yet; NULL if out of memory. Release them with
 /// free. [not audio]
 float *floats_new(size_t count);

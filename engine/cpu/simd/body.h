@@ -4,7 +4,11 @@
 #define PINFOLD_CPU_SIMD_BODY_H
 
 #include "core/numbers.h"
+#include "cpu/floats.h"
 #include "cpu/simd/transform.h"
+
+/// How far ahead the filter is fetched. The hardware's own prefetcher stops at each page.
+#define PREFETCH_BYTES 1024
 
 /// Adds one term's products for one tile. `filter` and `input` point at that tile.
 INLINE Four add_term(Four sum, const Products *products, const Term *term, const Four *filter,
@@ -19,6 +23,8 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
   const Four *x = ring + (slot < slots ? slot : slot - slots);
   const Four *h = filter + term->index + (from - term->span.from);
   for (const Four *end = h + (to - from); h < end; h++) {
+    for (size_t line = 0; line < sizeof *h; line += CACHE_LINE)
+      __builtin_prefetch((const char *)h + PREFETCH_BYTES + line);
     sum = (Four){add_product(sum.a, h->a, x->a), add_product(sum.b, h->b, x->b),
                  add_product(sum.c, h->c, x->c), add_product(sum.d, h->d, x->d)};
     x = x + 1 < ring + slots ? x + 1 : ring;
