@@ -14,9 +14,15 @@ foreach name : instruction_sets.keys()
   test('cpu-head-' + name, test_cpu_head, env: {'PINFOLD_SIMD': name}, suite: 'unit', timeout: 120)
 endforeach
 
-foreach name : ['lanes']
+foreach name : ['lanes', 'workers']
   test('cpu-' + name,
     executable('test-cpu-' + name, 'test_' + name + '.c',
       link_with: cpu_rig, dependencies: cpu_test_deps),
     suite: ['unit', 'threads'], timeout: 240)
 endforeach
+
+test('cpu-exhaustion',
+  executable('test-cpu-exhaustion', 'test_exhaustion.c',
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=posix_memalign,--wrap=pthread_create',
+    link_with: cpu_rig, dependencies: cpu_test_deps),
+  suite: 'unit', timeout: 120)
