@@ -47,7 +47,10 @@ typedef struct {
 /// must lie in one block. [writer]
 Appended history_append(History *history, const float *const *in, size_t skip, uint32_t frames);
 
-/// Appends the frames of `from` up to `end`. [writer]
-void history_follow(History *history, const History *from, uint64_t end);
+/// Appends `frames` frames of another history, from its frame `first`. [writer]
+void history_copy(History *history, const History *from, uint64_t first, uint64_t frames);
+
+/// Whether history_append would see nothing but silence. [any thread]
+bool input_is_silent(const float *const *in, uint32_t channels, size_t frames);
 
 #endif

@@ -38,8 +38,9 @@ typedef struct {
   uint32_t block;  ///< The usual frames in a call. Only a hint; 0 plans for 64.
   uint32_t device; ///< Which GPU, as pinfold_devices counts them.
   float slack_ms;  ///< How long the GPU may take. 0: 4 ms in hybrid, one block in pipelined.
-  float fade_ms;   ///< The fade to this filter. 0: 20 ms.
-  /// How long a result is waited for before its executor counts as failed. 0: 2000 ms.
+  float fade_ms;   ///< The fade to this filter. 0: 20 ms; at most 250.
+  /// How long a result is waited for before its executor counts as failed.
+  /// 0: 250 ms where late results are dropped, else 2000 ms.
   uint32_t timeout_ms;
   /// The most device memory for this filter's spectra, in bytes; the rest is read from mapped host
   /// memory. 0: all but a reserve. 1 maps everything, as on an integrated GPU.

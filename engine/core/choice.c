@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: ISC
+#include "core/choice.h"
+
+#include "core/devices.h"
+#include "core/error.h"
+#include "core/numbers.h"
+#include "cpu/executor.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_BLOCK = 64, LARGEST_BLOCK = 1 << 20, LONGEST_SLACK_MS = 500 };
+#define DEFAULT_SLACK_MS 4.0F
+// Below these shares of a core, a GPU saves less than its service thread and its context cost.
+#define SMALL_LOAD 0.015
+#define SMALL_OFFLINE_LOAD 0.25
+// Above this share of a core, the head of hybrid timing leaves the host too little of its period.
+#define MOST_HEAD_LOAD 0.25
+
+PinfoldStatus settings_complete(const PinfoldSettings *given, uint32_t block_hint,
+                                PinfoldSettings *settings, PinfoldError *why) {
+  *settings = given ? *given : (PinfoldSettings){0};
+  if ((unsigned)settings->backend > PINFOLD_BACKEND_BASELINE ||
+      (unsigned)settings->timing > PINFOLD_TIMING_PIPELINED ||
+      (unsigned)settings->late > PINFOLD_LATE_DROP)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such back end, timing or rule for late results");
+  if (!(settings->slack_ms >= 0 && settings->slack_ms <= LONGEST_SLACK_MS))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "a slack of %g ms is outside 0 to %d ms",
+                (double)settings->slack_ms, LONGEST_SLACK_MS);
+  if (settings->block == 0)
+    settings->block = block_hint ? block_hint : DEFAULT_BLOCK;
+  settings->block = MIN(settings->block, LARGEST_BLOCK);
+  if (settings->backend == PINFOLD_BACKEND_BASELINE)
+    settings->timing = PINFOLD_TIMING_DIRECT;
+
+  const char *late = getenv("PINFOLD_LATE");
+  PinfoldError bad_name;
+  if (settings->late == PINFOLD_LATE_AUTO && late && *late &&
+      pinfold_late_parse(late, &settings->late, &bad_name))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "PINFOLD_LATE: %s", bad_name.message);
+  return PINFOLD_OK;
+}
+
+static uint32_t frames_in(float ms, uint32_t rate) {
+  return (uint32_t)ceil((double)ms * rate / 1000 - 1e-3);
+}
+
+uint32_t settings_latency(const PinfoldSettings *settings, uint32_t rate) {
+  if (settings->timing != PINFOLD_TIMING_PIPELINED)
+    return 0;
+  return plan_pipelined_latency(settings->block, frames_in(settings->slack_ms, rate));
+}
+
+void choice_explain(Choice *choice, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(choice->plan.reason, sizeof choice->plan.reason, format, arguments);
+  va_end(arguments);
+}
+
+double choice_head_load(const Choice *choice) {
+  const PinfoldLevel *first = &choice->plan.levels[0];
+  const bool has_head =
+      choice->plan.level_count && first->in_call && first->executor == PINFOLD_BACKEND_CPU;
+  return has_head ? plan_cpu_load(&choice->request, first) : 0;
+}
+
+static void plan_on(const Wish *wish, PinfoldBackend backend, PinfoldTiming timing,
+                    uint32_t gpu_largest_partition, Choice *choice) {
+  const PinfoldSettings *settings = &wish->settings;
+  const float asked_ms = settings->slack_ms > 0 ? settings->slack_ms : DEFAULT_SLACK_MS;
+  const bool wants_slack = backend_is_gpu(backend) || settings->slack_ms > 0;
+  choice->request = (PlanRequest){
+      .shape = wish->shape,
+      .backend = backend,
+      .timing = timing,
+      .block = settings->block,
+      .latency = wish->latency,
+      .slack = wants_slack ? frames_in(MAX(asked_ms, wish->least_slack_ms), wish->shape.rate) : 0,
+      .gpu_largest_partition = gpu_largest_partition,
+      .offline = settings->offline,
+      .cpu = cpu_cost_model()};
+  plan_make(&choice->request, &choice->plan);
+}
+
+static PinfoldTiming timing_or_hybrid(const Wish *wish) {
+  return wish->settings.timing == PINFOLD_TIMING_AUTO ? PINFOLD_TIMING_HYBRID
+                                                      : wish->settings.timing;
+}
+
+void choice_on_cpu(const Wish *wish, Choice *choice) {
+  *choice = (Choice){0};
+  plan_on(wish, PINFOLD_BACKEND_CPU, timing_or_hybrid(wish), 0, choice);
+  choice->load_on_cpu = choice->plan.cpu_load;
+}
+
+/// Returns what there is to say of the timing.
+static const char *plan_on_gpu(const Wish *wish, PinfoldBackend backend, const GpuState *state,
+                               Choice *choice) {
+  plan_on(wish, backend, timing_or_hybrid(wish), state->largest_partition, choice);
+  if (wish->settings.timing != PINFOLD_TIMING_AUTO)
+    return "";
+  if (choice_head_load(choice) <= MOST_HEAD_LOAD)
+    return wish->least_slack_ms > 0 ? "; hybrid with more slack, as the GPU kept being late"
+                                    : "; hybrid, which rides out other users of the GPU";
+  plan_on(wish, backend, PINFOLD_TIMING_DIRECT, state->largest_partition, choice);
+  return "; direct, as the head alone is too much for the CPU";
+}
+
+/// A process runs one kind of executor on a device, so a later engine joins the one that is there.
+static PinfoldBackend executor_to_join(const Wish *wish, const GpuState *state,
+                                       PinfoldBackend wanted) {
+  const bool others_run =
+      state->running != PINFOLD_BACKEND_AUTO && state->stages > wish->own_stages;
+  return others_run && wanted != PINFOLD_BACKEND_BASELINE ? state->running : wanted;
+}
+
+static PinfoldStatus choose_gpu(const Wish *wish, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &wish->settings;
+  const bool named = settings->backend != PINFOLD_BACKEND_AUTO;
+  PinfoldDevice device;
+  const PinfoldStatus status = device_find(settings->device, &choice->gpu, &device, why);
+  if (status)
+    return status;
+  if (!device_is_supported(&device) || (!named && device.choice == PINFOLD_BACKEND_CPU))
+    return FAIL(why, PINFOLD_UNAVAILABLE, "%s: %s", device.name, device.reason);
+
+  GpuState state;
+  choice->gpu->device_state(settings->device, &state);
+  const PinfoldBackend wanted = named ? settings->backend : device.choice;
+  const PinfoldBackend backend = executor_to_join(wish, &state, wanted);
+  if (!named && backend == PINFOLD_BACKEND_RESIDENT && device.choice != backend)
+    return FAIL(why, PINFOLD_BUSY, "%s: another instance keeps a kernel on it, and %s", device.name,
+                device.reason);
+  if (backend != PINFOLD_BACKEND_RESIDENT && !device.has_cufft)
+    return FAIL(why, PINFOLD_UNAVAILABLE,
+                "the cufft back end needs the cuFFT library, which is not installed");
+
+  const char *timing = plan_on_gpu(wish, backend, &state, choice);
+  choice_explain(choice, "%s on %s: %s%s", pinfold_backend_name(backend), device.name,
+                 backend != wanted ? "another instance already runs it there"
+                 : named           ? "it was asked for"
+                                   : device.reason,
+                 timing);
+  return PINFOLD_OK;
+}
+
+PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &wish->settings;
+  const bool automatic = settings->backend == PINFOLD_BACKEND_AUTO;
+  choice_on_cpu(wish, choice);
+  const double load = choice->load_on_cpu;
+  if (settings->backend == PINFOLD_BACKEND_CPU) {
+    choice_explain(choice, "cpu: it was asked for");
+    return PINFOLD_OK;
+  }
+  if (automatic &&
+      load + wish->load_elsewhere < (settings->offline ? SMALL_OFFLINE_LOAD : SMALL_LOAD)) {
+    choice_explain(choice, "cpu: the load is small, about %.2g %% of a core", 100 * load);
+    return PINFOLD_OK;
+  }
+
+  Choice on_gpu = *choice;
+  PinfoldError obstacle;
+  const PinfoldStatus status = choose_gpu(wish, &on_gpu, &obstacle);
+  if (status && !automatic && !settings->fallback)
+    return FAIL(why, status, "%s", obstacle.message);
+  if (status) {
+    choice->health = automatic ? PINFOLD_HEALTH_OK : PINFOLD_HEALTH_FALLBACK;
+    choice_explain(choice, "cpu: %s", obstacle.message);
+  } else if (automatic && (on_gpu.plan.cpu_load >= load || on_gpu.plan.device_bytes == 0)) {
+    choice_explain(choice, "cpu: a GPU would save nothing on a filter this short");
+  } else {
+    *choice = on_gpu;
+  }
+  return PINFOLD_OK;
+}
+
+/// In bytes; 0 if the kernel does not say.
+static uint64_t available_memory(void) {
+  static const char key[] = "MemAvailable:";
+  FILE *file = fopen("/proc/meminfo", "re");
+  uint64_t kilobytes = 0;
+  char line[128];
+  while (file && !kilobytes && fgets(line, sizeof line, file))
+    if (strncmp(line, key, sizeof key - 1) == 0)
+      kilobytes = strtoull(line + sizeof key - 1, NULL, 10);
+  if (file)
+    (void)fclose(file);
+  return kilobytes * 1024;
+}
+
+PinfoldStatus choice_check_memory(const Choice *choice, PinfoldError *why) {
+  // Linux grants more than it has, and kills the host when the pages are touched.
+  const uint64_t worth_asking = UINT64_C(64) << 20;
+  const uint64_t needed = choice->plan.host_bytes;
+  const uint64_t available = needed > worth_asking ? available_memory() : 0;
+  if (available && needed > available)
+    return FAIL(why, PINFOLD_NO_MEMORY, "the filter needs %.0f MB of memory, and %.0f MB are free",
+                (double)needed / 1e6, (double)available / 1e6);
+  return PINFOLD_OK;
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: ISC
+// From what the user asked for to a back end, a timing and a plan, with the reason.
+#ifndef PINFOLD_CORE_CHOICE_H
+#define PINFOLD_CORE_CHOICE_H
+
+#include "core/gpu_module.h"
+#include "core/plan.h"
+
+#include <pinfold/engine.h>
+
+typedef struct {
+  Shape shape;
+  PinfoldSettings settings; ///< From settings_complete.
+  uint32_t latency;
+  float least_slack_ms;  ///< What an engine has learnt from being late; it rules out direct.
+  double load_elsewhere; ///< What the process's other engines would take on the CPU, in cores.
+  uint32_t own_stages;   ///< The GPU stages of this engine, which can make way.
+} Wish;
+
+typedef struct {
+  PlanRequest request;
+  PinfoldPlan plan;
+  const GpuModule *gpu;
+  PinfoldHealth health;
+  double load_on_cpu; ///< What it would take there, wherever it runs.
+} Choice;
+
+/// Checks the settings, which may be NULL, and fills in their defaults. [not audio]
+PinfoldStatus settings_complete(const PinfoldSettings *given, uint32_t block_hint,
+                                PinfoldSettings *settings, PinfoldError *why);
+
+/// The latency that completed settings ask for. [any thread]
+uint32_t settings_latency(const PinfoldSettings *settings, uint32_t rate);
+
+/// Fails only where a back end was named, is not there and may not fall back. [not audio]
+PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why);
+
+/// The plan for the CPU, with no reason. [not audio]
+void choice_on_cpu(const Wish *wish, Choice *choice);
+
+/// The share of a core that a plan spends on CPU levels inside the call. [any thread]
+double choice_head_load(const Choice *choice);
+
+/// [any thread]
+__attribute__((format(printf, 2, 3))) void choice_explain(Choice *choice, const char *format, ...);
+
+/// Refuses a plan that the machine's free memory cannot hold. [not audio]
+PinfoldStatus choice_check_memory(const Choice *choice, PinfoldError *why);
+
+#endif

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: ISC
+// The public face of an engine.
+#include "core/engine.h"
+
+#include "core/error.h"
+#include "core/filter.h"
+#include "core/float_mode.h"
+
+#include <stdlib.h>
+
+static PinfoldStatus make_wish(const PinfoldFilter *filter, const Shape *stream,
+                               const PinfoldSettings *settings, uint32_t block_hint, Wish *wish,
+                               PinfoldError *why) {
+  *wish = (Wish){.shape = shape_of(filter, stream->inputs, stream->outputs, stream->rate)};
+  const PinfoldStatus status = settings_complete(settings, block_hint, &wish->settings, why);
+  if (!status)
+    wish->latency = settings_latency(&wish->settings, stream->rate);
+  return status;
+}
+
+static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32_t outputs,
+                                  PinfoldError *why) {
+  Wish *wish = &engine->loaded.wish;
+  *wish = (Wish){.shape = shape_of(NULL, inputs, outputs, engine->rate)};
+  const PinfoldSettings silent = {.late = PINFOLD_LATE_WAIT};
+  PinfoldStatus status = settings_complete(&silent, 0, &wish->settings, why);
+  if (status)
+    return status;
+  Choice choice;
+  choice_on_cpu(wish, &choice);
+  choice_explain(&choice, "no filter is loaded");
+  const ConvolverRecipe recipe = {
+      .request = &choice.request, .plan = &choice.plan, .settings = &wish->settings};
+  status = convolver_new(&recipe, &engine->newest, why);
+  if (status)
+    return status;
+  engine->newest->late = PINFOLD_LATE_AUTO;
+  status = stream_init(&engine->stream, engine->newest, why);
+  if (!status)
+    status = convolver_prime(engine->newest, NULL, why);
+  engine_report(engine, &choice, &choice.plan);
+  engine->plans = 0;
+  return status;
+}
+
+static void destroy(PinfoldEngine *engine) {
+  engine_report(engine, NULL, NULL);
+  stream_free(&engine->stream);
+  pinfold_filter_unref(engine->loaded.filter);
+  pthread_mutex_destroy(&engine->load_lock);
+  pthread_mutex_destroy(&engine->swap_lock);
+  pthread_mutex_destroy(&engine->report_lock);
+  free(engine);
+}
+
+PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rate,
+                                 PinfoldEngine **engine, PinfoldError *why) {
+  *engine = NULL;
+  PinfoldStatus status = filter_check_shape(inputs, outputs, rate, why);
+  if (status)
+    return status;
+  PinfoldEngine *made = calloc(1, sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  made->rate = rate;
+  made->ward = (Ward){.tend = engine_tend, .context = made};
+  pthread_mutex_init(&made->load_lock, NULL);
+  pthread_mutex_init(&made->swap_lock, NULL);
+  pthread_mutex_init(&made->report_lock, NULL);
+  status = start_silent(made, inputs, outputs, why);
+  if (!status)
+    status = steward_add(&made->ward, why);
+  if (status)
+    destroy(made);
+  else
+    *engine = made;
+  return status;
+}
+
+void pinfold_engine_free(PinfoldEngine *engine) {
+  if (!engine)
+    return;
+  steward_remove(&engine->ward);
+  destroy(engine);
+}
+
+PinfoldStatus pinfold_plan(const PinfoldFilter *filter, const PinfoldSettings *settings,
+                           PinfoldPlan *plan, PinfoldError *why) {
+  const Shape stream = {.inputs = filter->inputs, .outputs = filter->outputs, .rate = filter->rate};
+  Wish wish;
+  Choice choice;
+  PinfoldStatus status = make_wish(filter, &stream, settings, 0, &wish, why);
+  if (status)
+    return status;
+  wish = engine_situate(NULL, &wish);
+  status = choice_make(&wish, &choice, why);
+  if (!status)
+    *plan = choice.plan;
+  return status;
+}
+
+PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
+                           const PinfoldSettings *settings, PinfoldError *why) {
+  const Shape stream = {
+      .inputs = engine->stream.inputs, .outputs = engine->stream.outputs, .rate = engine->rate};
+  if (filter && (filter->inputs != stream.inputs || filter->outputs != stream.outputs))
+    return FAIL(why, PINFOLD_BAD_LAYOUT,
+                "the filter has %u inputs and %u outputs, the stream %u and %u", filter->inputs,
+                filter->outputs, stream.inputs, stream.outputs);
+  if (filter && filter->rate != stream.rate)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "the filter is for %u Hz, and the stream runs at %u Hz",
+                filter->rate, stream.rate);
+  Wish wish;
+  PinfoldStatus status = make_wish(filter, &stream, settings, engine->block_hint, &wish, why);
+  if (status)
+    return status;
+
+  const FloatMode callers_mode = float_mode_flush();
+  pthread_mutex_lock(&engine->load_lock);
+  Loaded *loaded = &engine->loaded;
+  if (wish.settings.timing == PINFOLD_TIMING_AUTO)
+    wish.least_slack_ms = loaded->wish.least_slack_ms;
+  status = engine_realise(engine, filter, &wish, why);
+  if (!status) {
+    PinfoldFilter *old = loaded->filter;
+    *loaded = (Loaded){.filter = pinfold_filter_ref(filter), .wish = wish};
+    pinfold_filter_unref(old);
+  }
+  pthread_mutex_unlock(&engine->load_lock);
+  float_mode_restore(callers_mode);
+  return status;
+}
+
+void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
+                     size_t frames) {
+  stream_process(&engine->stream, in, out, frames);
+}
+
+void pinfold_reset(PinfoldEngine *engine) {
+  pthread_mutex_lock(&engine->swap_lock);
+  // Other threads seize the stream only under this lock, and no call is under way.
+  if (stream_seize(&engine->stream)) {
+    stream_reset(&engine->stream);
+    stream_release(&engine->stream);
+  }
+  pthread_mutex_unlock(&engine->swap_lock);
+  steward_wake();
+}
+
+void pinfold_set_mix(PinfoldEngine *engine, float dry, float wet) {
+  mix_set(&engine->stream.mix, dry, wet);
+}
+
+void pinfold_set_pace(PinfoldEngine *engine, PinfoldPace pace) {
+  atomic_store_explicit(&engine->stream.pace, pace, memory_order_relaxed);
+}
+
+void pinfold_set_block(PinfoldEngine *engine, uint32_t block) {
+  if (block && atomic_load_explicit(&engine->block_hint, memory_order_relaxed) != block) {
+    atomic_store(&engine->block_hint, block);
+    atomic_store(&engine->block_changed, true);
+    steward_wake();
+  }
+}
+
+void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {
+  const Stream *stream = &engine->stream;
+  *stats = (PinfoldStats){.settling = stream_is_settling(stream),
+                          .backend = engine->backend,
+                          .timing = engine->timing,
+                          .health = engine->health,
+                          .latency = engine->latency,
+                          .plans = engine->plans,
+                          .misses = stream->misses,
+                          .bad_samples = stream->bad_samples};
+}
+
+void pinfold_current_plan(PinfoldEngine *engine, PinfoldPlan *plan) {
+  pthread_mutex_lock(&engine->report_lock);
+  *plan = engine->reported_plan;
+  pthread_mutex_unlock(&engine->report_lock);
+}

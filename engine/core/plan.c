@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: ISC
+#include "core/plan.h"
+
+#include "core/numbers.h"
+
+#include <math.h>
+
+enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_TAP = 8 };
+
+/// The host's time for a job and for collecting counts in full, the card's at what it is worth
+/// beside it. A cuFFT job is a graph launch; a resident one only a store.
+static CostModel gpu_cost_model(const PlanRequest *request) {
+  return (CostModel){.smallest_partition = GPU_SMALLEST_PARTITION,
+                     .largest_partition = request->gpu_largest_partition,
+                     .transform = 0.002,
+                     .product_cached = 0.015,
+                     .product = 0.015,
+                     .job = request->backend == PINFOLD_BACKEND_RESIDENT ? 150 : 8000,
+                     .collect = 1.0};
+}
+
+/// Calls end on every block boundary only if their size is a power of two.
+static bool is_aligned(uint32_t block) {
+  return block == power_of_two_from(block);
+}
+
+static uint32_t slack_at(uint32_t partition, uint32_t offset, uint32_t block) {
+  if (offset < partition)
+    return 0;
+  if (is_aligned(block) && block <= partition)
+    return (offset - partition) / block * block + block;
+  return (offset - partition + 1) / block * block;
+}
+
+/// The first offset at which a lane has `slack` frames.
+static uint32_t offset_for(uint32_t partition, uint32_t slack, uint32_t block) {
+  const uint32_t whole_calls = (uint32_t)round_up(slack, block);
+  return partition + whole_calls - (is_aligned(block) && block <= partition ? block : 1);
+}
+
+static uint32_t pipelined_partition(uint32_t block) {
+  return MIN(MAX(power_of_two_from(block + 1) / 2, GPU_SMALLEST_PARTITION), GPU_LARGEST_HEAD);
+}
+
+uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack) {
+  const uint32_t partition = pipelined_partition(block);
+  return (uint32_t)round_up(offset_for(partition, MAX(slack, block), block), partition);
+}
+
+/// Partitions that an average path has in a level.
+static double mean_partitions(const PlanRequest *request, const PinfoldLevel *level) {
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < SHAPE_LENGTHS; i++) {
+    const uint32_t end = request->shape.lengths[i] + request->latency;
+    if (end > level->offset)
+      sum += MIN(divide_up(end - level->offset, level->partition), level->partitions);
+  }
+  return (double)sum / SHAPE_LENGTHS;
+}
+
+/// What a lane costs the host, in nanoseconds a frame.
+static double lane_cost(const Shape *shape, const CostModel *model, const PinfoldLevel *level) {
+  return model->job / level->partition + model->collect * shape->outputs;
+}
+
+/// In nanoseconds a frame.
+static double level_cost(const PlanRequest *request, const CostModel *model,
+                         const PinfoldLevel *level) {
+  const Shape *shape = &request->shape;
+  const bool cached = (double)shape->stored_taps * SPECTRUM_BYTES_PER_TAP <= model->cache_bytes;
+  const uint32_t transforms = MIN(shape->inputs, shape->paths) + MIN(shape->outputs, shape->paths);
+  return transforms * model->transform * (log2_of(level->partition) + 1) +
+         shape->paths * mean_partitions(request, level) *
+             (cached ? model->product_cached : model->product) +
+         (level->in_call ? 0 : lane_cost(shape, model, level));
+}
+
+double plan_cpu_load(const PlanRequest *request, const PinfoldLevel *level) {
+  const CostModel gpu = gpu_cost_model(request);
+  const double cost = backend_is_gpu(level->executor) ? lane_cost(&request->shape, &gpu, level)
+                                                      : level_cost(request, request->cpu, level);
+  return cost * request->shape.rate * 1e-9;
+}
+
+/// A depth-first search over rising partition sizes. Each level ends as soon as the next may begin.
+typedef struct {
+  const PlanRequest *request;
+  CostModel lanes;
+  uint32_t block, end;
+  PinfoldLevel trial[PINFOLD_MAX_LEVELS];
+  double best_cost;
+  PinfoldPlan *best;
+} Search;
+
+static double trial_cost(const Search *search, uint32_t depth) {
+  const PinfoldLevel *level = &search->trial[depth];
+  const bool on_gpu = backend_is_gpu(level->executor);
+  return level_cost(search->request, on_gpu ? &search->lanes : search->request->cpu, level);
+}
+
+static void offer_trial(Search *search, uint32_t count, double cost) {
+  if (cost >= search->best_cost)
+    return;
+  search->best_cost = cost;
+  search->best->level_count = count;
+  for (uint32_t l = 0; l < count; l++)
+    search->best->levels[l] = search->trial[l];
+}
+
+static PinfoldLevel lane_level(const Search *search, uint32_t partition, uint32_t offset) {
+  return (PinfoldLevel){.executor = search->request->backend,
+                        .partition = partition,
+                        .offset = offset,
+                        .slack = slack_at(partition, offset, search->block)};
+}
+
+/// Tries every way to finish a plan whose level `depth` has its size and offset.
+// NOLINTNEXTLINE(misc-no-recursion): at most PINFOLD_MAX_LEVELS deep
+static void extend(Search *search, uint32_t depth, double cost) {
+  const PlanRequest *request = search->request;
+  PinfoldLevel *level = &search->trial[depth];
+  const uint32_t to_end = (uint32_t)divide_up(search->end - level->offset, level->partition);
+  const bool hands_to_gpu = level->executor != request->backend;
+  const uint32_t least_slack = request->timing == PINFOLD_TIMING_DIRECT ? 0 : request->slack;
+  bool could_go_on = false;
+
+  for (uint32_t next =
+           MAX(level->partition * (hands_to_gpu ? 1 : 2), search->lanes.smallest_partition);
+       next <= search->lanes.largest_partition && depth + 1 < PINFOLD_MAX_LEVELS; next *= 2) {
+    // A lane gets as long for a job as its next block takes to arrive.
+    const uint32_t earliest = offset_for(next, MAX(next, least_slack), search->block);
+    const uint32_t gap = earliest > level->offset ? earliest - level->offset : 1;
+    level->partitions = (uint32_t)divide_up(gap, level->partition);
+    if (level->partitions >= to_end)
+      break;
+    could_go_on = true;
+    const double so_far = cost + trial_cost(search, depth);
+    if (so_far >= search->best_cost)
+      break;
+    search->trial[depth + 1] =
+        lane_level(search, next, level->offset + level->partitions * level->partition);
+    extend(search, depth + 1, so_far);
+  }
+
+  // A GPU that was asked for gets the taps that it can take.
+  if (!(hands_to_gpu && could_go_on)) {
+    level->partitions = to_end;
+    offer_trial(search, depth + 1, cost + trial_cost(search, depth));
+  }
+}
+
+static void search_from_cpu_head(Search *search) {
+  const CostModel *cpu = search->request->cpu;
+  const uint32_t largest =
+      backend_is_gpu(search->request->backend) ? GPU_LARGEST_HEAD : cpu->largest_partition;
+  const uint32_t partition =
+      MIN(MAX(power_of_two_from(search->block), cpu->smallest_partition), largest);
+  search->trial[0] =
+      (PinfoldLevel){.executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = partition};
+  extend(search, 0, 0);
+}
+
+static void search_from_gpu_head(Search *search) {
+  const uint32_t partition = MAX(power_of_two_from(search->block), GPU_SMALLEST_PARTITION);
+  search->trial[0] = (PinfoldLevel){.executor = search->request->backend,
+                                    .in_call = true,
+                                    .partition = partition,
+                                    .partitions = 1};
+  if (search->end <= partition) {
+    offer_trial(search, 1, 0);
+    return;
+  }
+  search->trial[1] = lane_level(search, partition, partition);
+  extend(search, 1, 0);
+}
+
+uint32_t plan_reach(const PinfoldPlan *plan) {
+  uint32_t reach = plan->latency;
+  for (uint32_t l = 0; l < plan->level_count; l++) {
+    const PinfoldLevel *level = &plan->levels[l];
+    reach = MAX(reach, level->offset + (level->partitions + 1) * level->partition);
+  }
+  return reach;
+}
+
+uint32_t plan_history_margin(uint32_t rate) {
+  return rate + rate / 4 + 8192;
+}
+
+static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
+  const Shape *shape = &request->shape;
+  double path_taps = 0;
+  for (uint32_t i = 0; i < SHAPE_LENGTHS; i++)
+    path_taps += (double)shape->lengths[i] / SHAPE_LENGTHS;
+  const double stored_paths = path_taps > 0 ? (double)shape->stored_taps / path_taps : 0;
+
+  plan->host_bytes =
+      sizeof(float) * shape->inputs * (plan_reach(plan) + plan_history_margin(shape->rate));
+  for (uint32_t l = 0; l < plan->level_count; l++) {
+    const PinfoldLevel *level = &plan->levels[l];
+    const double partitions = stored_paths * mean_partitions(request, level) +
+                              (double)shape->inputs * level->partitions + shape->outputs;
+    const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
+    *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
+    plan->host_bytes += sizeof(float) * shape->outputs * (level->offset + 2 * level->partition);
+    plan->cpu_load += (float)plan_cpu_load(request, level);
+  }
+}
+
+void plan_make(const PlanRequest *request, PinfoldPlan *plan) {
+  *plan = (PinfoldPlan){.backend = request->backend,
+                        .timing = request->timing,
+                        .block = request->block,
+                        .latency = request->latency};
+  const bool on_gpu = backend_is_gpu(request->backend);
+  Search search = {
+      .request = request,
+      .lanes = on_gpu ? gpu_cost_model(request) : *request->cpu,
+      .block = MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : request->cpu->largest_partition),
+      .end = request->shape.length + request->latency,
+      .best_cost = INFINITY,
+      .best = plan};
+  const uint32_t first_lane = pipelined_partition(search.block);
+  if (plan->timing == PINFOLD_TIMING_PIPELINED &&
+      slack_at(first_lane, request->latency, search.block) == 0)
+    plan->timing = PINFOLD_TIMING_HYBRID;
+
+  if (request->shape.length == 0) {
+    plan->level_count = 0;
+  } else if (plan->timing == PINFOLD_TIMING_PIPELINED) {
+    search.trial[0] = lane_level(&search, first_lane, request->latency);
+    extend(&search, 0, 0);
+  } else if (on_gpu && plan->timing == PINFOLD_TIMING_DIRECT) {
+    search_from_gpu_head(&search);
+  } else {
+    search_from_cpu_head(&search);
+  }
+  estimate_needs(request, plan);
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: ISC
+// Giving a new convolver the past of a stream that is running on.
+#include "core/convolver.h"
+#include "core/error.h"
+#include "core/numbers.h"
+
+// Every lane's 32-bit counters wrap at frame 2^48. Streams start just before it, so that a fault in
+// the wrap would show within a second instead of after months.
+#define FIRST_FRAME ((UINT64_C(1) << 48) - (UINT64_C(1) << 16))
+enum { CATCH_UP_ROUNDS = 4, NEAR_ENOUGH_FRAMES = 256 };
+
+/// A phase for the long partitions that lies as far as possible from those of earlier convolvers,
+/// so that their jobs do not fall due together.
+static uint32_t next_stagger(uint32_t grain, uint32_t largest) {
+  static atomic_uint count;
+  const uint32_t turn = atomic_fetch_add(&count, 1);
+  // An odd step near the golden section visits every phase, evenly at each partition size.
+  const uint32_t phases = MAX(largest / grain, 1);
+  const uint32_t step = (uint32_t)(phases * 0.618) | 1;
+  return turn * step % phases * grain;
+}
+
+static uint64_t first_frame(const Convolver *convolver, const Convolver *predecessor,
+                            uint64_t played) {
+  const PinfoldPlan *plan = &convolver->plan;
+  const uint32_t largest = plan->level_count ? plan->levels[plan->level_count - 1].partition : 0;
+  const uint64_t frame = FIRST_FRAME + next_stagger(convolver->grain, largest);
+  // Hosts split some periods, so the predecessor's grid says better than the latest call where
+  // periods begin, unless their length has changed.
+  if (predecessor && predecessor->plan.block == plan->block)
+    return frame + (played & (MIN(convolver->grain, predecessor->grain) - 1));
+  return frame;
+}
+
+static PinfoldStatus start_lanes(Convolver *convolver, PinfoldError *why) {
+  Stage *stage = convolver->gpu_stage ? convolver->gpu_stage : convolver->cpu_stage;
+  if (!stage)
+    return PINFOLD_OK;
+  uint64_t first_jobs[PINFOLD_MAX_LEVELS] = {0};
+  for (uint32_t f = 0; f < convolver->feed_count; f++) {
+    Feed *feed = &convolver->feeds[f];
+    feed->fed = NO_LIMIT;
+    for (LaneDriver *driver = feed->lanes; driver < feed->lanes + feed->lane_count; driver++) {
+      const uint64_t audible = lane_job_at(driver, convolver_end(convolver));
+      const uint64_t oldest = audible - (driver->lane->table->level.partitions - 1);
+      const uint64_t first = MAX(oldest, convolver->history.begin >> driver->shift);
+      driver->submitted = driver->completed = first_jobs[driver->lane - stage->lanes] = first;
+      lane_skip_to(driver, convolver_end(convolver));
+      feed->fed = MIN(feed->fed, (first - 1) << driver->shift);
+    }
+  }
+  return stage->methods->start(stage, first_jobs, why);
+}
+
+/// Returns where the predecessor is, and keeps it from running so far past that frame that it would
+/// overwrite what has not been copied.
+static uint64_t hold(Convolver *predecessor, uint64_t copied) {
+  atomic_store(&predecessor->write_limit, copied + plan_history_margin(predecessor->rate) / 4);
+  return atomic_load_explicit(&predecessor->played, memory_order_acquire);
+}
+
+static PinfoldStatus catch_up(Convolver *convolver, Convolver *predecessor, PinfoldError *why) {
+  for (int round = 0;; round++) {
+    if (!convolver_drain(convolver)) {
+      const char *failure = atomic_load(&convolver->failure);
+      return FAIL(why, PINFOLD_DEVICE_FAILED, "%s",
+                  failure ? failure : "the CPU's workers do not run");
+    }
+    if (convolver->cpu_head)
+      cpu_head_prime(convolver->cpu_head, convolver_end(convolver));
+    if (!predecessor)
+      return PINFOLD_OK;
+    const uint64_t played = hold(predecessor, convolver->followed);
+    const uint64_t gap = played - convolver->followed;
+    // A live host is not held, and may have lapped a loader that got no time.
+    if (gap > plan_history_margin(convolver->rate))
+      return FAIL(why, PINFOLD_BUSY, "the machine is too busy to change the filter");
+    if (gap <= NEAR_ENOUGH_FRAMES)
+      return PINFOLD_OK;
+    convolver_follow(convolver, predecessor, played);
+    hold(predecessor, played);
+    if (round == CATCH_UP_ROUNDS)
+      return PINFOLD_OK;
+  }
+}
+
+PinfoldStatus convolver_prime(Convolver *convolver, Convolver *predecessor, PinfoldError *why) {
+  uint64_t played = 0;
+  uint64_t kept = 0;
+  if (predecessor) {
+    played = hold(predecessor, atomic_load(&predecessor->played));
+    kept = MIN(played - predecessor->history.begin, MIN(predecessor->reach, convolver->reach));
+  }
+  History *history = &convolver->history;
+  const uint64_t start = first_frame(convolver, predecessor, played);
+  history->begin = start - kept;
+  history->end = history->begin;
+  if (predecessor)
+    history_copy(history, &predecessor->history, played - kept, kept);
+  convolver->followed = played;
+  convolver->played = start;
+
+  const PinfoldStatus status = start_lanes(convolver, why);
+  return status ? status : catch_up(convolver, predecessor, why);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: ISC
+// Runs of samples. All but samples_new are for any thread.
+#ifndef PINFOLD_CORE_SAMPLES_H
+#define PINFOLD_CORE_SAMPLES_H
+
+#include "core/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, LINE_SAMPLES = CACHE_LINE / sizeof(float) };
+
+/// Aligned silence whose pages are touched, so that the audio thread takes no page fault. Release
+/// it with free. [not audio]
+static inline float *samples_new(size_t count) {
+  const size_t bytes = round_up(count * sizeof(float) + 1, CACHE_LINE);
+  float *samples = aligned_alloc(CACHE_LINE, bytes);
+  return samples ? memset(samples, 0, bytes) : NULL;
+}
+
+static inline void samples_clear(float *samples, size_t count) {
+  memset(samples, 0, count * sizeof *samples);
+}
+
+static inline void samples_copy(float *to, const float *from, size_t count) {
+  memcpy(to, from, count * sizeof *to);
+}
+
+static inline void samples_add(float *restrict to, const float *restrict from, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    to[i] += from[i];
+}
+
+/// Asks for the first lines of a run; the hardware follows a longer one by itself.
+static inline void samples_prefetch(const float *samples, size_t count) {
+  for (size_t i = 0; i < MIN(count, 4 * LINE_SAMPLES); i += LINE_SAMPLES)
+    __builtin_prefetch(samples + i);
+}
+
+#endif
