@@ -17,8 +17,8 @@ typedef struct {
   float peak;           ///< Its magnitude.
   float peak_gain_db;   ///< The highest gain of any one path at any frequency.
   float peak_gain_hz;   ///< That frequency.
-  float level_db;       ///< The loudest output's gain for independent white noise on each input.
-  float decay_seconds;  ///< The time to fall by 60 dB, from the decay's slope; 0 if it has none.
+  float level_db; ///< The loudest output's gain for independent noise up to 20 kHz on each input.
+  float decay_seconds; ///< The time to fall by 60 dB, from the decay's slope; 0 if it has none.
   uint64_t reserved[4];
 } PinfoldAnalysis;
 
@@ -27,7 +27,7 @@ PINFOLD_API PinfoldStatus pinfold_analyse(const PinfoldFilter *filter, uint32_t 
                                           uint32_t output, PinfoldAnalysis *analysis,
                                           PinfoldError *why);
 
-/// The level of each path alone, at `levels_db[input * outputs + output]`. [not audio]
+/// The energy of each path alone, at `levels_db[input * outputs + output]`. [not audio]
 PINFOLD_API PinfoldStatus pinfold_path_levels(const PinfoldFilter *filter, float *levels_db,
                                               PinfoldError *why);
 

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: ISC
+// The channels of taps in one file, whatever its format.
+#ifndef PINFOLD_IR_CLIP_H
+#define PINFOLD_IR_CLIP_H
+
+#include "ir/file.h"
+#include "ir/report.h"
+
+typedef struct {
+  char *name, *path; ///< As in PinfoldIrFile.
+  FileFacts facts;
+  char format[96];
+  uint32_t channels;
+  uint32_t rate; ///< 0: the file does not say.
+  uint64_t frames;
+  int packed_inputs; ///< From mcfx's tag: -1 is a diagonal matrix, and 0 no tag.
+  bool ambisonic;    ///< The header says B-format.
+  float *samples;    ///< One channel after another; NULL while they are only in the file.
+} Clip;
+
+/// Reads the header of an audio or raw file.
+PinfoldStatus audio_open(Clip *clip, PinfoldError *why);
+
+/// A part of a clip.
+typedef struct {
+  uint64_t first, frames;
+  uint32_t channel, channels;
+} Region;
+
+/// Decodes a region of an audio or raw file into `samples`, one channel after another.
+PinfoldStatus audio_read(const Clip *clip, const Region *region, float *samples, PinfoldError *why);
+
+/// Fills a clip from coefficients as text, which it overwrites.
+PinfoldStatus coefficients_parse(Clip *clip, char *text, Report *report, PinfoldError *why);
+
+/// Whether four channels of `frames` taps look like first-order B-format.
+bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t rate);
+
+#endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: ISC
+#include "ir/file.h"
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "ir/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_TEXT_BYTES (512u << 20)
+
+void path_format(Path *path, const char *format, ...) {
+  Path built; // Apart, so that an argument may be the path that it replaces.
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vsnprintf(built.text, sizeof built.text, format, arguments);
+  va_end(arguments);
+  const size_t kept = length > 0 && length < PATH_MAX ? (size_t)length : 0;
+  memcpy(path->text, built.text, kept);
+  path->text[kept] = '\0';
+}
+
+void path_join(Path *path, const char *folder, const char *name) {
+  if (name[0] == '/' || !folder[0])
+    path_format(path, "%s", name);
+  else
+    path_format(path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+void path_absolute(Path *path, const char *name) {
+  Path working;
+  path_join(path, getcwd(working.text, sizeof working.text) ? working.text : "", name);
+}
+
+void path_folder(Path *path, const char *file) {
+  path_format(path, "%.*s", (int)(path_base(file) - file), file);
+}
+
+static bool replace(Path *path, const char *token, uint32_t value) {
+  bool replaced = false;
+  for (const char *at; (at = strstr(path->text, token)); replaced = true)
+    path_format(path, "%.*s%u%s", (int)(at - path->text), path->text, value, at + strlen(token));
+  return replaced;
+}
+
+bool path_expand(Path *path, const char *name, const PinfoldIrOptions *options) {
+  path_format(path, "%s", name);
+  if (options->inputs)
+    replace(path, "$channels$", options->inputs);
+  return replace(path, "$samplerate$", options->rate ? options->rate : file_assumed_rate(options));
+}
+
+const char *path_base(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path) {
+  const char *dot = strrchr(path_base(path), '.');
+  return dot ? dot : path + strlen(path);
+}
+
+bool path_is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+const char *file_moved_to(const PinfoldIrOptions *options, const char *name) {
+  for (size_t i = 0; i < options->moved_count; i++) {
+    const PinfoldIrFile *file = &options->moved[i];
+    if (file->name && file->path && strcmp(file->name, name) == 0 && path_is_file(file->path))
+      return file->path;
+  }
+  return NULL;
+}
+
+uint32_t file_assumed_rate(const PinfoldIrOptions *options) {
+  return options->ir_rate ? options->ir_rate : options->rate ? options->rate : 48000;
+}
+
+typedef struct {
+  const char *extension;
+  FileKind kind;
+  PinfoldRawFormat raw_format;
+} Extension;
+
+static const Extension *find_extension(const char *path) {
+  static const Extension extensions[] = {
+      {".wav", FILE_AUDIO, 0},
+      {".wave", FILE_AUDIO, 0},
+      {".irs", FILE_AUDIO, 0},
+      {".flac", FILE_AUDIO, 0},
+      {".aif", FILE_AUDIO, 0},
+      {".aiff", FILE_AUDIO, 0},
+      {".aifc", FILE_AUDIO, 0},
+      {".sdir", FILE_AUDIO, 0},
+      {".amb", FILE_AUDIO, 0},
+      {".caf", FILE_AUDIO, 0},
+      {".w64", FILE_AUDIO, 0},
+      {".rf64", FILE_AUDIO, 0},
+      {".au", FILE_AUDIO, 0},
+      {".ogg", FILE_AUDIO, 0},
+      {".opus", FILE_AUDIO, 0},
+      {".mp3", FILE_AUDIO, 0},
+      {".sofa", FILE_SOFA, 0},
+      {".conf", FILE_CONF, 0},
+      {".txt", FILE_TEXT, 0},
+      {".csv", FILE_TEXT, 0},
+      {".tsv", FILE_TEXT, 0},
+      {".raw", FILE_RAW, 0},
+      {".pcm", FILE_RAW, PINFOLD_RAW_F32},
+      {".f32", FILE_RAW, PINFOLD_RAW_F32},
+      {".dbl", FILE_RAW, PINFOLD_RAW_F64},
+      {".f64", FILE_RAW, PINFOLD_RAW_F64},
+  };
+  for (size_t i = 0; i < COUNT_OF(extensions); i++)
+    if (text_equal(path_extension(path), extensions[i].extension))
+      return &extensions[i];
+  return NULL;
+}
+
+bool file_has_ir_extension(const char *path) {
+  return find_extension(path) != NULL;
+}
+
+PinfoldStatus file_fail(const char *path, PinfoldError *why) {
+  const int cause = errno;
+  char words[128];
+  return FAIL(why, cause == ENOMEM ? PINFOLD_NO_MEMORY : PINFOLD_IO_ERROR, "%s: %s", path,
+              strerror_r(cause, words, sizeof words));
+}
+
+static PinfoldStatus read_start(const char *path, char *bytes, size_t *size, PinfoldError *why) {
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return file_fail(path, why);
+  *size = fread(bytes, 1, *size, file);
+  const PinfoldStatus status = ferror(file) ? file_fail(path, why) : PINFOLD_OK;
+  (void)fclose(file);
+  return status;
+}
+
+static bool has_audio_header(const char *head) {
+  static const char *const marks[] = {"RIFF", "RIFX", "RF64", "riff", "FORM",
+                                      "fLaC", "OggS", "caff", ".snd", "NIST"};
+  for (size_t i = 0; i < COUNT_OF(marks); i++)
+    if (memcmp(head, marks[i], 4) == 0)
+      return true;
+  return false;
+}
+
+/// Content decides, but raw samples can look like anything: there the name and the option count.
+static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_expected) {
+  if (has_audio_header(head))
+    return FILE_AUDIO;
+  if (memcmp(head, "\x89HDF\r\n", 6) == 0)
+    return FILE_SOFA;
+  const bool named_text = named == FILE_TEXT || named == FILE_CONF;
+  if (raw_expected && !named_text && !text_is_ascii_lines(head, size))
+    return FILE_RAW;
+  const TextLook look = text_look(head, size);
+  if (look == LOOKS_BINARY)
+    return named == FILE_RAW ? FILE_RAW : FILE_AUDIO;
+  return look == LOOKS_LIKE_COMMANDS || (named == FILE_CONF && look != LOOKS_LIKE_NUMBERS)
+             ? FILE_CONF
+             : FILE_TEXT;
+}
+
+PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
+                           PinfoldError *why) {
+  if (stat(path, &facts->status) != 0)
+    return file_fail(path, why);
+  if (S_ISDIR(facts->status.st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
+  if (!S_ISREG(facts->status.st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
+  char head[16384] = {0};
+  size_t size = sizeof head;
+  const PinfoldStatus status = read_start(path, head, &size, why);
+  if (status)
+    return status;
+  if (size == 0)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: the file is empty", path);
+  if (memcmp(head, "wvIR", 4) == 0)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: Waves .wir files are not read: convert it to WAV",
+                path);
+  const Extension *extension = find_extension(path);
+  const FileKind named = extension ? extension->kind : FILE_AUDIO;
+  facts->raw_format = raw_format || !extension ? raw_format : extension->raw_format;
+  facts->kind = kind_of(head, size, named, facts->raw_format || named == FILE_RAW);
+  if (facts->kind == FILE_RAW && !facts->raw_format)
+    return FAIL(why, PINFOLD_BAD_FILE,
+                "%s: raw samples do not say their format: give --ir-format f32, f64, s16, s24, "
+                "s24in32 or s32",
+                path);
+  return PINFOLD_OK;
+}
+
+PinfoldStatus file_read_text(const char *path, char **text, PinfoldError *why) {
+  *text = NULL;
+  struct stat file;
+  if (stat(path, &file) != 0)
+    return file_fail(path, why);
+  if (file.st_size > MAX_TEXT_BYTES)
+    return FAIL(why, PINFOLD_TOO_LARGE, "%s: %lld MiB of text: the limit is %u MiB", path,
+                (long long)file.st_size >> 20, MAX_TEXT_BYTES >> 20);
+  size_t size = (size_t)file.st_size;
+  *text = malloc(size + 1);
+  if (!*text)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = read_start(path, *text, &size, why);
+  if (!status)
+    status = text_decode(path, text, size, why);
+  if (status) {
+    free(*text);
+    *text = NULL;
+  }
+  return status;
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: ISC
+// The loader from end to end: files, a recipe, a filter at the stream's rate, shaping, a slice.
+#include "ir/readers.h"
+
+#include "core/error.h"
+#include "core/filter.h"
+#include "core/numbers.h"
+#include "ir/shape.h"
+#include "ir/stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static PinfoldStatus check_options(const PinfoldIrOptions *options, PinfoldError *why) {
+  if (options->file_count > PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "more files than a matrix has paths");
+  if ((unsigned)options->layout > PINFOLD_LAYOUT_PACKED ||
+      (unsigned)options->ir_format > PINFOLD_RAW_S32)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such layout or sample format");
+  PinfoldStatus status = filter_check_shape(MAX(options->inputs, 1), MAX(options->outputs, 1),
+                                            file_assumed_rate(options), why);
+  if (!status && options->rate)
+    status = filter_check_shape(1, 1, options->rate, why);
+  return status ? status : shaping_check(&options->shaping, why);
+}
+
+/// One of the caller's files.
+typedef struct {
+  Path name;
+  const char *path;
+  bool at_stream_rate; ///< $samplerate$ picked it.
+} Named;
+
+static void find_named(const PinfoldIrOptions *options, size_t index, Named *named) {
+  named->at_stream_rate = path_expand(&named->name, options->files[index], options);
+  named->path = file_moved_to(options, named->name.text);
+  if (!named->path)
+    named->path = named->name.text[0] ? named->name.text : options->files[index];
+}
+
+static PinfoldStatus read_side_by_side(const Load *load, Clip **clips, PinfoldError *why) {
+  const PinfoldIrOptions *options = load->options;
+  for (size_t i = 0; i < options->file_count; i++) {
+    Named named;
+    find_named(options, i, &named);
+    const PinfoldStatus status = shelf_open(&load->recipe->shelf, named.name.text, named.path,
+                                            options->ir_format, load->report, &clips[i], why);
+    if (status)
+      return status;
+    if (named.at_stream_rate && !clips[i]->rate)
+      clips[i]->rate = options->rate;
+  }
+  return layout_read(load, clips, options->file_count, why);
+}
+
+static PinfoldStatus read_conf(const Load *load, PinfoldError *why) {
+  Path absolute;
+  path_absolute(&absolute, load->path);
+  report_file(load->report, load->name, absolute.text);
+  char *text;
+  PinfoldStatus status = file_read_text(load->path, &text, why);
+  if (!status)
+    status = conf_read(load, text, why);
+  free(text);
+  return status;
+}
+
+/// `clips` has room for one for each file.
+static PinfoldStatus read_files(const Load *load, Clip **clips, PinfoldError *why) {
+  FileFacts facts;
+  const PinfoldStatus status = file_examine(load->path, load->options->ir_format, &facts, why);
+  if (status)
+    return status;
+  if (load->options->file_count > 1 || (facts.kind != FILE_CONF && facts.kind != FILE_SOFA))
+    return read_side_by_side(load, clips, why);
+  if (load->options->layout != PINFOLD_LAYOUT_AUTO)
+    report_warn(load->report, "%s: has its own routing, so the %s layout is not used", load->path,
+                pinfold_layout_name(load->options->layout));
+  load->report->ir.layout = facts.kind == FILE_CONF ? PINFOLD_LAYOUT_CONF : PINFOLD_LAYOUT_SOFA;
+  return facts.kind == FILE_CONF ? read_conf(load, why) : sofa_read(load, why);
+}
+
+static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
+  const PinfoldIrOptions *options = load->options;
+  Recipe *recipe = load->recipe;
+  const uint32_t inputs = options->inputs ? options->inputs : recipe->inputs;
+  PinfoldStatus status = PINFOLD_OK;
+  if (options->outputs)
+    status = recipe_fit(recipe, inputs, options->outputs, load->path, load->report, why);
+  else if (inputs != recipe->inputs)
+    status = FAIL(why, PINFOLD_BAD_LAYOUT, "%s: is for %u input%s, but the stream has %u",
+                  load->path, recipe->inputs, recipe->inputs == 1 ? "" : "s", inputs);
+  const uint64_t slice_end = (uint64_t)options->slice_first + options->slice_count;
+  if (!status && options->slice_count && slice_end > recipe->outputs)
+    status = FAIL(why, PINFOLD_BAD_LAYOUT, "%s: has %u outputs, so there are no outputs %llu-%llu",
+                  load->path, recipe->outputs, options->slice_first + 1ULL,
+                  (unsigned long long)slice_end);
+  return status;
+}
+
+static void report_clips(const Load *load) {
+  const Shelf *shelf = &load->recipe->shelf;
+  PinfoldIr *ir = &load->report->ir;
+  for (size_t i = 0; i < shelf->count; i++) {
+    ir->channels += shelf->clips[i]->channels;
+    ir->file_frames = MAX(ir->file_frames, shelf->clips[i]->frames);
+  }
+  ir->all_outputs = load->recipe->outputs;
+  ir->format = ir->layout == PINFOLD_LAYOUT_CONF
+                   ? "jconvolver configuration"
+                   : report_text(load->report, "%s", shelf->clips[0]->format);
+}
+
+static PinfoldStatus write_recipe(const Load *load, PinfoldError *why) {
+  Clip **clips = calloc(load->options->file_count, sizeof(Clip *));
+  if (!clips)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = read_files(load, clips, why);
+  if (!status) {
+    recipe_settle(load->recipe, load->options, load->path, load->report);
+    status = match_stream(load, why);
+  }
+  if (!status)
+    status = recipe_load(load->recipe, why);
+  if (!status) {
+    layout_check_b_format(load, clips, load->options->file_count);
+    report_clips(load);
+  }
+  free(clips);
+  return status;
+}
+
+/// Takes over the recipe.
+static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError *why) {
+  const PinfoldIrOptions *options = load->options;
+  PinfoldIr *ir = &load->report->ir;
+  // Under a slice the whole matrix is only looked at, so it is never held.
+  const uint64_t whole_memory = options->slice_count ? 0 : memory;
+  PinfoldFilter *plain, *shaped = NULL;
+  PinfoldStatus status = recipe_build(load->recipe, whole_memory, &plain, why);
+  if (!status)
+    status = shape_filter(plain, &options->shaping, whole_memory, &shaped, why);
+  pinfold_filter_unref(plain);
+  if (status || !options->slice_count) {
+    ir->filter = shaped;
+    return status;
+  }
+  status =
+      stage_select(shaped, options->slice_first, options->slice_count, 1, memory, &ir->filter, why);
+  pinfold_filter_unref(shaped);
+  ir->output_ports += options->slice_first;
+  return status;
+}
+
+static bool is_silent(const PinfoldFilter *filter) {
+  for (uint32_t r = 0; r < filter->response_count; r++)
+    if (!filter_response_is_silent(filter, r, 0, filter->responses[r].length))
+      return false;
+  return true;
+}
+
+static PinfoldStatus run(const Load *load, PinfoldError *why) {
+  const PinfoldIrOptions *options = load->options;
+  const uint64_t memory = options->memory_limit ? options->memory_limit : stage_default_memory();
+  load->recipe->shelf.memory = memory;
+  PinfoldStatus status = check_options(options, why);
+  if (!status)
+    status = write_recipe(load, why);
+  if (status) {
+    recipe_free(load->recipe);
+    return status;
+  }
+  status = make_filter(load, memory, why);
+  if (status)
+    return status;
+  PinfoldIr *ir = &load->report->ir;
+  ir->in_memory = !ir->filter->source.read;
+  if (is_silent(ir->filter))
+    report_warn(load->report, "%s: every tap is zero, so the result is silence", load->path);
+  if (options->shaping.width_percent != 0 && ir->all_outputs != 2)
+    report_warn(load->report, "%s: width needs two outputs, so it is not applied", load->path);
+  return load->report->incomplete ? FAIL_NO_MEMORY(why) : PINFOLD_OK;
+}
+
+/// Makes sure that an error names a file: its own, or else the first.
+static void name_file(const PinfoldIrOptions *options, const char *first, const PinfoldError *cause,
+                      PinfoldError *why) {
+  for (size_t i = 0; i < options->file_count; i++) {
+    Named named;
+    find_named(options, i, &named);
+    const size_t length = strlen(named.path);
+    if (length < sizeof cause->message && strncmp(cause->message, named.path, length) == 0 &&
+        cause->message[length] == ':') {
+      error_format(why, "%s", cause->message);
+      return;
+    }
+  }
+  error_format(why, "%.500s: %s", first, cause->message);
+}
+
+PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir, PinfoldError *why) {
+  *ir = NULL;
+  bool named = options->file_count > 0;
+  for (size_t i = 0; i < options->file_count; i++)
+    named = named && options->files[i] && options->files[i][0];
+  if (!named)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "no IR file is named");
+  Named first;
+  find_named(options, 0, &first);
+  const Load load = {options, first.name.text, first.path, calloc(1, sizeof(Recipe)), report_new()};
+  PinfoldError cause;
+  PinfoldStatus status;
+  if (load.recipe && load.report) {
+    status = run(&load, &cause);
+  } else {
+    recipe_free(load.recipe);
+    status = FAIL_NO_MEMORY(&cause);
+  }
+  if (status) {
+    name_file(options, first.path, &cause, why);
+    pinfold_ir_free((PinfoldIr *)load.report);
+    return status;
+  }
+  *ir = &load.report->ir;
+  return PINFOLD_OK;
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: ISC
+// A linear-phase resampler rings for milliseconds before the first tap, and cutting that off
+// changes the level. So this one has minimum phase: it starts to ring some 5 samples of the lower
+// rate early, and has died away 200 later.
+#include "ir/resample.h"
+
+#include "core/error.h"
+#include "core/numbers.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <soxr.h>
+
+enum { RINGING = 224, CHUNK = 4096 };
+
+uint32_t resample_lead(uint32_t rate, double lowest) {
+  return lowest < 32000 ? rate / 4000 : rate / 5000;
+}
+
+uint64_t resample_length(const Resampling *resampling, uint64_t length) {
+  const double ratio = resampling->to / resampling->from;
+  return resampling->lead + (uint64_t)ceil((double)length * ratio + RINGING * fmax(ratio, 1));
+}
+
+/// Input zeros that cover the lead, and are as near as can be to a whole number of output frames:
+/// so responses from different rates line up.
+static size_t padding_for(const Resampling *resampling) {
+  const double ratio = resampling->to / resampling->from;
+  const size_t least = (size_t)ceil((resampling->lead + 1) / ratio) + 16;
+  size_t best = least;
+  double best_error = 1;
+  for (size_t padding = least; padding < least + CHUNK && best_error > 1e-6; padding++) {
+    const double error = fabs(remainder((double)padding * ratio, 1));
+    if (error < best_error) {
+      best_error = error;
+      best = padding;
+    }
+  }
+  return best;
+}
+
+static soxr_t create(const Resampling *resampling, soxr_error_t *error) {
+  // soxr sets up its process-wide FFT tables on first use, without a lock.
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  soxr_io_spec_t io = soxr_io_spec(SOXR_FLOAT32_I, SOXR_FLOAT32_I);
+  io.scale = resampling->from / resampling->to;
+  const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ | SOXR_MINIMUM_PHASE, 0);
+  const soxr_runtime_spec_t one_thread = soxr_runtime_spec(1);
+  pthread_mutex_lock(&lock);
+  soxr_t made = soxr_create(resampling->from, resampling->to, 1, error, &io, &quality, &one_thread);
+  pthread_mutex_unlock(&lock);
+  return made;
+}
+
+PinfoldStatus resample_add(const Resampling *resampling, const float *in, size_t length, float *out,
+                           PinfoldError *why) {
+  static const float zeros[CHUNK];
+  const size_t padding = padding_for(resampling);
+  const size_t begin =
+      (size_t)llround((double)padding * resampling->to / resampling->from) - resampling->lead;
+  const size_t end = begin + resample_length(resampling, length);
+  soxr_error_t error = NULL;
+  soxr_t soxr = create(resampling, &error);
+  for (size_t fed = 0, made = 0; !error && made < end;) {
+    const float *piece = zeros;
+    size_t offered = CHUNK;
+    if (fed < padding) {
+      offered = MIN(offered, padding - fed);
+    } else if (fed < padding + length) {
+      piece = in + (fed - padding);
+      offered = MIN(offered, padding + length - fed);
+    }
+    float result[CHUNK];
+    size_t taken = 0, given = 0;
+    error = soxr_process(soxr, piece, offered, &taken, result, CHUNK, &given);
+    for (size_t i = MAX(made, begin); i < MIN(made + given, end); i++)
+      out[i - begin] += result[i - made];
+    fed += taken;
+    made += given;
+  }
+  soxr_delete(soxr);
+  return error ? FAIL(why, PINFOLD_NO_MEMORY, "cannot resample: %s", error) : PINFOLD_OK;
+}

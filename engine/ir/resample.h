@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: ISC
+// Takes a response to another rate, with its gain at each frequency kept.
+#ifndef PINFOLD_IR_RESAMPLE_H
+#define PINFOLD_IR_RESAMPLE_H
+
+#include <pinfold/status.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+  double from, to; ///< Rates.
+  uint32_t lead;   ///< Output frames before the old first tap, for the filter's ringing.
+} Resampling;
+
+/// The lead at `rate`, where the lowest rate involved is `lowest`. Never more than 0.25 ms.
+uint32_t resample_lead(uint32_t rate, double lowest);
+
+/// The taps that `length` become, with the ringing at both ends.
+uint64_t resample_length(const Resampling *resampling, uint64_t length);
+
+/// Adds the result to `out`, which has room for resample_length taps.
+PinfoldStatus resample_add(const Resampling *resampling, const float *in, size_t length, float *out,
+                           PinfoldError *why);
+
+#endif

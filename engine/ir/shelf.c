@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: ISC
+#include "ir/shelf.h"
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "ir/list.h"
+
+#include <search.h>
+#include <string.h>
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(((const Clip *)a)->name, ((const Clip *)b)->name);
+}
+
+void shelf_clear(Shelf *shelf) {
+  for (size_t i = 0; i < shelf->count; i++) {
+    Clip *clip = shelf->clips[i];
+    if (clip->name)
+      tdelete(clip, &shelf->by_name, compare_names);
+    free(clip->name);
+    free(clip->path);
+    free(clip->samples);
+    free(clip);
+  }
+  free(shelf->clips);
+  free(shelf->window);
+  *shelf = (Shelf){0};
+}
+
+Clip *shelf_find(const Shelf *shelf, const char *name) {
+  const Clip key = {.name = (char *)name};
+  Clip **found = tfind(&key, &shelf->by_name, compare_names);
+  return found ? *found : NULL;
+}
+
+PinfoldStatus shelf_add(Shelf *shelf, const char *name, const char *path, Report *report,
+                        Clip **clip, PinfoldError *why) {
+  Clip **clips = list_grow(shelf->clips, shelf->count, sizeof(Clip *));
+  if (!clips)
+    return FAIL_NO_MEMORY(why);
+  shelf->clips = clips;
+  Clip *made = calloc(1, sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  *clip = clips[shelf->count++] = made;
+  made->name = strdup(name);
+  made->path = strdup(path);
+  if (!made->name || !made->path || !tsearch(made, &shelf->by_name, compare_names))
+    return FAIL_NO_MEMORY(why);
+  Path absolute;
+  path_absolute(&absolute, path);
+  report_file(report, name, absolute.text);
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus open_clip(Clip *clip, Report *report, PinfoldError *why) {
+  if (clip->facts.kind == FILE_AUDIO || clip->facts.kind == FILE_RAW)
+    return audio_open(clip, why);
+  if (clip->facts.kind != FILE_TEXT)
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: a %s file cannot be combined with other files",
+                clip->path, clip->facts.kind == FILE_SOFA ? "SOFA" : ".conf");
+  char *text;
+  PinfoldStatus status = file_read_text(clip->path, &text, why);
+  if (!status)
+    status = coefficients_parse(clip, text, report, why);
+  free(text);
+  return status;
+}
+
+PinfoldStatus shelf_open(Shelf *shelf, const char *name, const char *path,
+                         PinfoldRawFormat raw_format, Report *report, Clip **clip,
+                         PinfoldError *why) {
+  *clip = shelf_find(shelf, name);
+  if (*clip)
+    return PINFOLD_OK;
+  PinfoldStatus status = shelf_add(shelf, name, path, report, clip, why);
+  if (!status)
+    status = file_examine(path, raw_format, &(*clip)->facts, why);
+  if (!status)
+    status = open_clip(*clip, report, why);
+  if (status)
+    return status;
+  const uint32_t rate = (*clip)->rate;
+  if ((*clip)->frames == 0)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: the file holds no samples", path);
+  if ((*clip)->frames > (uint64_t)PINFOLD_MAX_TAPS * PINFOLD_MAX_CHANNELS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "%s: %llu frames: the limit is %u taps a path", path,
+                (unsigned long long)(*clip)->frames, PINFOLD_MAX_TAPS);
+  if (rate && (rate < PINFOLD_MIN_RATE || rate > PINFOLD_MAX_RATE))
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: its sample rate of %u Hz is outside %u to %u Hz", path,
+                rate, PINFOLD_MIN_RATE, PINFOLD_MAX_RATE);
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus decode(const Clip *clip, const Region *region, float **samples,
+                            PinfoldError *why) {
+  *samples = malloc(region->frames * region->channels * sizeof **samples);
+  if (!*samples)
+    return FAIL(why, PINFOLD_NO_MEMORY, "%s: out of memory", clip->path);
+  return audio_read(clip, region, *samples, why);
+}
+
+/// Gives the clip a path that holds when the working folder changes.
+static PinfoldStatus keep_in_file(Clip *clip, PinfoldError *why) {
+  float last;
+  const PinfoldStatus status = audio_read(clip, &(Region){clip->frames - 1, 1, 0, 1}, &last, why);
+  Path absolute;
+  path_absolute(&absolute, clip->path);
+  free(clip->path);
+  clip->path = strdup(absolute.text);
+  if (!clip->path)
+    return FAIL_NO_MEMORY(why);
+  return status;
+}
+
+PinfoldStatus shelf_load(Shelf *shelf, PinfoldError *why) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < shelf->count; i++)
+    bytes += shelf->clips[i]->frames * shelf->clips[i]->channels * sizeof(float);
+  PinfoldStatus status = PINFOLD_OK;
+  for (size_t i = 0; !status && i < shelf->count; i++) {
+    Clip *clip = shelf->clips[i];
+    if (!clip->samples && bytes > shelf->memory)
+      status = keep_in_file(clip, why);
+    else if (!clip->samples)
+      status = decode(clip, &(Region){0, clip->frames, 0, clip->channels}, &clip->samples, why);
+  }
+  return status;
+}
+
+PinfoldStatus shelf_samples(Shelf *shelf, const Clip *clip, uint32_t channel, uint64_t first,
+                            uint64_t frames, const float **samples, PinfoldError *why) {
+  if (clip->samples) {
+    *samples = clip->samples + channel * clip->frames + first;
+    return PINFOLD_OK;
+  }
+  Region *held = &shelf->window_region;
+  if (shelf->window_clip != clip || first < held->first ||
+      first + frames > held->first + held->frames || channel < held->channel ||
+      channel >= held->channel + held->channels) {
+    // Decoding one channel reads them all, and its neighbours are wanted next.
+    const uint64_t fitting = MAX(shelf->memory / (frames * sizeof(float)), 1);
+    *held = (Region){first, frames, channel, (uint32_t)MIN(fitting, clip->channels - channel)};
+    shelf->window_clip = NULL;
+    free(shelf->window);
+    const PinfoldStatus status = decode(clip, held, &shelf->window, why);
+    if (status)
+      return status;
+    shelf->window_clip = clip;
+  }
+  *samples = shelf->window + (channel - held->channel) * held->frames + (first - held->first);
+  return PINFOLD_OK;
+}

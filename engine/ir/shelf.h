@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: ISC
+// The clips of one load: each is opened once, and held in memory where all of them fit.
+#ifndef PINFOLD_IR_SHELF_H
+#define PINFOLD_IR_SHELF_H
+
+#include "ir/clip.h"
+
+typedef struct {
+  Clip **clips;
+  size_t count;
+  void *by_name;   ///< A tree of the same clips.
+  uint64_t memory; ///< Bytes for samples.
+  /// The part of a clip that was decoded last, where the clips do not fit.
+  const Clip *window_clip;
+  Region window_region;
+  float *window;
+} Shelf;
+
+/// Frees the clips.
+void shelf_clear(Shelf *shelf);
+
+/// The clip that was opened as `name`, or NULL.
+Clip *shelf_find(const Shelf *shelf, const char *name);
+
+/// Adds an empty clip for the caller to fill.
+PinfoldStatus shelf_add(Shelf *shelf, const char *name, const char *path, Report *report,
+                        Clip **clip, PinfoldError *why);
+
+/// Opens a file of audio, raw samples or text. Only text is decoded at once.
+PinfoldStatus shelf_open(Shelf *shelf, const char *name, const char *path,
+                         PinfoldRawFormat raw_format, Report *report, Clip **clip,
+                         PinfoldError *why);
+
+/// Decodes every clip if they all fit, and otherwise checks that each is whole.
+PinfoldStatus shelf_load(Shelf *shelf, PinfoldError *why);
+
+/// Points to `frames` samples of one channel from `first`. They last until the next call.
+PinfoldStatus shelf_samples(Shelf *shelf, const Clip *clip, uint32_t channel, uint64_t first,
+                            uint64_t frames, const float **samples, PinfoldError *why);
+
+#endif

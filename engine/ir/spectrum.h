@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: ISC
+// Power spectra in order of frequency, which the executors' unordered transforms do not give.
+#ifndef PINFOLD_IR_SPECTRUM_H
+#define PINFOLD_IR_SPECTRUM_H
+
+#include <pinfold/status.h>
+
+#include <stddef.h>
+
+/// Starts as zeros, and is used again from path to path.
+typedef struct {
+  size_t bins;  ///< Bin `bins` is half the rate.
+  float *power; ///< `bins` + 1 values, to be multiplied by `scale`.
+  double scale;
+  float *real, *imaginary, *cosines, *sines;
+} Spectrum;
+
+/// Zeros at the end of `taps` change nothing.
+PinfoldStatus spectrum_take(Spectrum *spectrum, const float *taps, size_t length,
+                            PinfoldError *why);
+
+/// The mean power from `low` to `high`, which are shares of half the rate.
+double spectrum_mean(const Spectrum *spectrum, double low, double high);
+
+/// The highest power, also between bins, and where it is as a share of half the rate.
+double spectrum_peak(const Spectrum *spectrum, double *where);
+
+void spectrum_clear(Spectrum *spectrum);
+
+#endif
