@@ -15,3 +15,31 @@ ports_dep = declare_dependency(
 
 lv2_install_dir = get_option('libdir') / 'lv2' / 'pinfold.lv2'
 lv2_install_rpath = '$ORIGIN/../..'
+
+# A plugin exports its entry point alone, whatever static libraries it takes in.
+plugin_link_args = ['-Wl,--exclude-libs,ALL']
+
+editor_enabled = (dependency('cairo-xlib', required: false).found()
+  and dependency('x11', required: false).found())
+
+turtle = custom_target('turtle',
+  output: ['manifest.ttl', 'pinfold.ttl', 'presets.ttl'],
+  command: [
+    executable('make-turtle', 'make_turtle.c', 'presets.c', dependencies: ports_dep),
+    '@OUTPUT@',
+    editor_enabled ? ['--editor'] : [],
+  ],
+  install: true,
+  install_dir: lv2_install_dir,
+)
+
+make_room = executable('make-room', 'make_room.c', dependencies: [m_dep, sndfile_dep])
+rooms = []
+foreach room : ['room', 'plate', 'hall', 'cathedral']
+  rooms += custom_target(room,
+    output: room + '.flac',
+    command: [make_room, room, '@OUTPUT@'],
+    install: true,
+    install_dir: lv2_install_dir,
+  )
+endforeach

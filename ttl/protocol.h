@@ -13,6 +13,13 @@
 #define PINFOLD_URN "urn:pinfold:"
 #define EDITOR_URI PINFOLD_URN "editor"
 
+/// Saved state has the four files and PROPERTY_ORIGIN under their own URIs, and these. Later
+/// versions may add keys, and keep the meaning of those that are there.
+#define STATE_VERSION 1
+#define STATE_KEY_VERSION PINFOLD_URN "version"
+#define STATE_KEY_LINKED_NAME PINFOLD_URN "linked:%zu:name" ///< atom:String, counted from 1.
+#define STATE_KEY_LINKED_PATH PINFOLD_URN "linked:%zu:path" ///< atom:Path.
+
 /// The bytes that the plugins ask for in each atom port.
 #define ATOM_PORT_BYTES 32768u
 

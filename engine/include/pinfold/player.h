@@ -52,6 +52,8 @@ typedef struct {
   bool environment;
   /// Told of each result, on the thread that did the work. It may only make requests. May be NULL.
   void (*tell)(void *context, PinfoldNews news, const PinfoldReport *report);
+  /// For a log: given each error, warning and loss of the GPU as one line, likewise. May be NULL.
+  void (*warn)(void *context, const char *line);
   /// Turns a number from pinfold_player_select into a pinfold_player_request, on the thread that
   /// does the work. A failure counts as a failed load. May be NULL.
   PinfoldStatus (*select)(void *context, PinfoldPlayer *player, uint32_t number, PinfoldError *why);
@@ -101,7 +103,7 @@ PINFOLD_API PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup,
 /// Finishes work that its own thread has begun, and frees the player. NULL is ignored. [owner]
 PINFOLD_API void pinfold_player_free(PinfoldPlayer *player);
 
-/// For pinfold_stats and pinfold_set_block. Everything else goes through the player. [any thread]
+/// For pinfold_stats. Everything else goes through the player. [any thread]
 PINFOLD_API PINFOLD_REALTIME PinfoldEngine *pinfold_player_engine(PinfoldPlayer *player);
 
 // Requests
@@ -167,6 +169,9 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_mix(PinfoldPlayer *player, 
 
 /// Glides to the dry signal alone at unity gain, and back. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass);
+
+/// As pinfold_set_block. A live player also follows the length of its calls by itself. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block);
 
 /// As pinfold_set_pace. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_pace(PinfoldPlayer *player, PinfoldPace pace);

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: ISC
+// The player's part of the audio callback.
+#include "player/player.h"
+
+#include "core/clock.h"
+
+#include <sched.h>
+
+enum {
+  WAIT_SECONDS = 60,
+  /// Calls of one length that show the host's period, which its hints often do not.
+  STEADY_CALLS = 16,
+};
+
+bool player_has_realtime_priority(void) {
+  const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+  return policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
+}
+
+/// Does the work here, as a host's worker may only run between calls.
+static void finish_work(PinfoldPlayer *player) {
+  const uint64_t served = atomic_load(&player->served);
+  if (served < player->audio.patient_from)
+    return;
+  struct timespec limit;
+  clock_gettime(CLOCK_REALTIME, &limit);
+  limit.tv_sec += WAIT_SECONDS;
+  if (pthread_mutex_timedlock(&player->work_lock, &limit) != 0) {
+    player->audio.patient_from = served + 1;
+    return;
+  }
+  if (pinfold_player_busy(player))
+    player_work(player);
+  pthread_mutex_unlock(&player->work_lock);
+}
+
+static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
+  Audio *audio = &player->audio;
+  const bool first = !audio->started;
+  if (first)
+    audio->file_tool =
+        player->setup.own_thread && pace == PINFOLD_PACE_UNKNOWN && !player_has_realtime_priority();
+  if (pinfold_player_busy(player) &&
+      (pace == PINFOLD_PACE_FREEWHEEL || (first && audio->file_tool)))
+    finish_work(player);
+  // What the engine has at the start may be the wrong file or level, and has not been heard yet.
+  if (first) {
+    audio->holding = atomic_load(&player->names_files);
+    audio->held_for = atomic_load(&player->asked);
+  }
+  if (audio->holding && atomic_load(&player->served) >= audio->held_for)
+    audio->holding = false;
+}
+
+static void update_mix(PinfoldPlayer *player) {
+  Audio *audio = &player->audio;
+  float wet = audio->holding ? 0.0F : atomic_load(&player->wet);
+  float dry = atomic_load(&player->dry) + (atomic_load(&player->passing) ? wet : 0.0F);
+  if (atomic_load(&player->bypass)) {
+    dry = 1.0F;
+    wet = 0.0F;
+  }
+  if (dry != audio->dry || wet != audio->wet)
+    pinfold_set_mix(player->engine, dry, wet);
+  audio->dry = dry;
+  audio->wet = wet;
+}
+
+static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace) {
+  Audio *audio = &player->audio;
+  // A new plan would arrive at a time that the clock picks, and change a file's last bits.
+  if (audio->file_tool || pace == PINFOLD_PACE_FREEWHEEL || frames > UINT32_MAX)
+    return;
+  if (frames != audio->last_frames) {
+    audio->last_frames = frames;
+    audio->equal_calls = 0;
+  }
+  if (audio->equal_calls < STEADY_CALLS && ++audio->equal_calls == STEADY_CALLS)
+    pinfold_player_set_block(player, (uint32_t)frames);
+}
+
+static void watch_plan(PinfoldPlayer *player) {
+  PinfoldStats stats;
+  pinfold_stats(player->engine, &stats);
+  if (!pinfold_player_busy(player) && stats.plans != atomic_load(&player->plans))
+    player_ask(player);
+}
+
+void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float *const *out,
+                            size_t frames) {
+  const PinfoldPlayerSetup *setup = &player->setup;
+  const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
+  prepare(player, pace);
+  if (frames == 0)
+    return;
+  player->audio.started = true;
+  const int64_t began = clock_now();
+  update_mix(player);
+  follow_block(player, frames, pace);
+  const float input_peak = meters_peak(in, setup->inputs, frames);
+  pinfold_process(player->engine, in, out, frames);
+  const float output_peak = meters_peak((const float *const *)out, setup->outputs, frames);
+  watch_plan(player);
+  meters_add(&player->meters, input_peak, output_peak, clock_now() - began,
+             (float)frames / (float)setup->rate);
+}
+
+void pinfold_player_reset(PinfoldPlayer *player) {
+  pinfold_reset(player->engine);
+  player->audio.started = false;
+}
+
+void pinfold_player_set_mix(PinfoldPlayer *player, float dry, float wet) {
+  atomic_store(&player->dry, dry);
+  atomic_store(&player->wet, wet);
+}
+
+void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass) {
+  atomic_store(&player->bypass, bypass);
+}
+
+void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block) {
+  if (atomic_exchange(&player->block, block) != block)
+    pinfold_set_block(player->engine, block);
+}
+
+void pinfold_player_set_pace(PinfoldPlayer *player, PinfoldPace pace) {
+  atomic_store(&player->pace, (int)pace);
+  pinfold_set_pace(player->engine, pace);
+}
+
+void pinfold_player_meters(PinfoldPlayer *player, PinfoldMeters *meters) {
+  *meters = meters_take(&player->meters);
+}

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: ISC
+// Levels and callback times: the audio thread adds to them, and one reader takes them.
+#ifndef PINFOLD_PLAYER_METERS_H
+#define PINFOLD_PLAYER_METERS_H
+
+#include <pinfold/player.h>
+
+#include <stdatomic.h>
+
+typedef struct {
+  _Atomic float input_peak, output_peak, worst_seconds, worst_share;
+  atomic_uint_fast64_t total_ns, clipped;
+  atomic_uint calls;
+} Meters;
+
+/// The largest finite magnitude in the buffers that are not NULL.
+float meters_peak(const float *const *buffers, uint32_t channels, size_t frames);
+
+/// Adds a call that took `ns`, for audio that lasts `seconds`. [audio thread]
+void meters_add(Meters *meters, float input_peak, float output_peak, int64_t ns, float seconds);
+
+PinfoldMeters meters_take(Meters *meters);
+
+#endif

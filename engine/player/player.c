@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: ISC
+// A player's life: its making, its first settings, its own thread and its end.
+#include "player/player.h"
+
+#include "core/error.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *serve(void *context) {
+  PinfoldPlayer *player = context;
+  pthread_setname_np(pthread_self(), "pinfold-load");
+  while (!atomic_load(&player->quit)) {
+    if (sem_wait(&player->wake) == 0 && !atomic_load(&player->quit))
+      (void)pinfold_player_work(player, NULL);
+  }
+  return NULL;
+}
+
+/// The thread takes neither its maker's priority nor the host's signals.
+static PinfoldStatus start_thread(PinfoldPlayer *player, PinfoldError *why) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  if (player_has_realtime_priority()) {
+    pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+    pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+  }
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const int error = pthread_create(&player->thread, &attributes, serve, player);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
+  player->has_thread = error == 0;
+  return error ? FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread: %s", strerror(error))
+               : PINFOLD_OK;
+}
+
+static const char *setting(const char *variable) {
+  const char *value = secure_getenv(variable);
+  return value && *value ? value : NULL;
+}
+
+static void complain(PinfoldPlayer *player, const char *variable, const PinfoldError *why) {
+  player->played.status =
+      FAIL(&player->played.error, PINFOLD_BAD_ARGUMENT, "%s: %s", variable, why->message);
+  player_announce(player, PINFOLD_NEWS_FAILED);
+}
+
+static PinfoldStatus read_environment(PinfoldPlayer *player, PinfoldError *why) {
+  PinfoldError fault;
+  const char *backend = setting("PINFOLD_BACKEND");
+  if (backend && pinfold_backend_parse(backend, &player->auto_backend, &fault))
+    complain(player, "PINFOLD_BACKEND", &fault);
+  const char *timing = setting("PINFOLD_TIMING");
+  if (timing && pinfold_timing_parse(timing, &player->auto_timing, &fault))
+    complain(player, "PINFOLD_TIMING", &fault);
+  const char *file = setting("PINFOLD_IR");
+  if (!file)
+    return PINFOLD_OK;
+  const PinfoldRequest request = {.options = {.files = &file, .file_count = 1}};
+  const PinfoldStatus status = pinfold_player_request(player, &request, why);
+  if (!status)
+    (void)pinfold_player_work(player, NULL);
+  return status;
+}
+
+static PinfoldStatus start(PinfoldPlayer *player, PinfoldError *why) {
+  const PinfoldPlayerSetup *setup = &player->setup;
+  PinfoldStatus status =
+      pinfold_engine_new(setup->inputs, setup->outputs, setup->rate, &player->engine, why);
+  if (status)
+    return status;
+  const PinfoldIrOptions no_files = {
+      .inputs = setup->inputs, .outputs = setup->outputs, .rate = setup->rate};
+  player->wanted.source = source_new(&no_files, NULL, false);
+  if (!player->wanted.source || !player_publish(player))
+    return FAIL_NO_MEMORY(why);
+  if (setup->environment)
+    status = read_environment(player, why);
+  return !status && setup->own_thread ? start_thread(player, why) : status;
+}
+
+PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer **player,
+                                 PinfoldError *why) {
+  *player = NULL;
+  PinfoldPlayer *made = malloc(sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  // Not calloc, whose pages the audio thread would be the first to touch.
+  explicit_bzero(made, sizeof *made);
+  made->setup = *setup;
+  made->wanted.settings = setup->settings;
+  made->audio.wet = 1.0F;
+  atomic_init(&made->wet, 1.0F);
+  atomic_init(&made->passing, true);
+  pthread_mutex_init(&made->work_lock, NULL);
+  pthread_mutex_init(&made->lock, NULL);
+  sem_init(&made->wake, 0, 0);
+  mailbox_init(&made->wish_box);
+  mailbox_init(&made->report_box);
+  const PinfoldStatus status = start(made, why);
+  if (status)
+    pinfold_player_free(made);
+  else
+    *player = made;
+  return status;
+}
+
+void pinfold_player_free(PinfoldPlayer *player) {
+  if (!player)
+    return;
+  if (player->has_thread) {
+    atomic_store(&player->quit, true);
+    sem_post(&player->wake);
+    pthread_join(player->thread, NULL);
+  }
+  pinfold_engine_free(player->engine);
+  reading_clear(&player->played.reading);
+  reading_clear(&player->wanted.given);
+  source_unref(player->wanted.source);
+  for (unsigned slot = 0; slot < MAILBOX_SLOTS; slot++)
+    pinfold_report_free(player->reports[slot]);
+  sem_destroy(&player->wake);
+  pthread_mutex_destroy(&player->lock);
+  pthread_mutex_destroy(&player->work_lock);
+  free(player);
+}
+
+PinfoldEngine *pinfold_player_engine(PinfoldPlayer *player) {
+  return player->engine;
+}

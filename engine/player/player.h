@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: ISC
+// The inside of a player. Wishes go from the audio thread to `wanted`, work turns that into
+// `played`, and reports go back.
+#ifndef PINFOLD_PLAYER_PLAYER_H
+#define PINFOLD_PLAYER_PLAYER_H
+
+#include "player/mailbox.h"
+#include "player/meters.h"
+#include "player/source.h"
+
+#include <pinfold/player.h>
+
+#include <limits.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+/// How often the audio thread has asked for each thing, so that a reader sees what is new to it.
+typedef struct {
+  uint32_t controls, selection, files[PINFOLD_PLAYER_FILES];
+  int64_t steps;
+} WishCounts;
+
+/// All that the audio thread has asked for.
+typedef struct {
+  WishCounts counts;
+  int64_t steps_before_file; ///< Those that the last first file made void.
+  uint32_t selection;
+  PinfoldControls controls;
+  char files[PINFOLD_PLAYER_FILES][PATH_MAX];
+} Wish;
+
+/// What should sound.
+typedef struct {
+  Source *source;
+  PinfoldLayout layout;
+  PinfoldShaping shaping;
+  PinfoldSettings settings;
+  uint32_t settings_serial;
+  // The rest is cleared when work begins.
+  bool changed;
+  bool reread;
+  int64_t steps;
+  Reading given; ///< The source, if the caller has read it.
+} Wanted;
+
+/// What sounds. Changed with both locks held, so either is enough to read it.
+typedef struct {
+  Reading reading;
+  PinfoldShaping shaping;
+  uint32_t settings_serial;
+  PinfoldStatus status;
+  PinfoldError error;
+  PinfoldPlan plan;
+  PinfoldHealth health;
+  PinfoldHealth health_told; ///< What the user last heard of. [holding `work_lock`]
+  uint32_t serial;
+} Played;
+
+/// What only the audio thread touches.
+typedef struct {
+  Wish wish;
+  bool started;   ///< Audio has run since the last reset.
+  bool file_tool; ///< At that first call, no sound card seemed to wait.
+  bool holding;   ///< The wet signal is silent until `held_for` is served.
+  uint64_t held_for;
+  uint64_t patient_from; ///< After a wait in vain, `served` must reach this before the next.
+  float dry, wet;
+  size_t last_frames;
+  uint32_t equal_calls;
+} Audio;
+
+struct PinfoldPlayer {
+  PinfoldPlayerSetup setup;
+  PinfoldEngine *engine;
+  PinfoldBackend auto_backend; ///< What stands in for auto.
+  PinfoldTiming auto_timing;
+
+  pthread_mutex_t work_lock; ///< Held through a piece of work, and taken before `lock`.
+  pthread_mutex_t lock;      ///< Held briefly, for the fields down to `played`.
+  WishCounts seen;
+  bool selection_due;
+  bool selecting; ///< Work is about to look at `wanted`, so a request need not ask for more.
+  uint32_t selection;
+  Wanted wanted;
+  Played played;
+
+  atomic_uint_fast64_t asked, served; ///< There is work while they differ.
+  atomic_bool reload;
+  atomic_bool names_files; ///< The last request was not for pass-through.
+  atomic_bool passing;     ///< Audio passes through.
+  atomic_uint plans;       ///< The engine's count of plans at the last report.
+  atomic_uint block;
+  atomic_int pace;
+  atomic_bool bypass;
+  _Atomic float dry, wet;
+  Meters meters;
+
+  Audio audio;
+  Mailbox wish_box, report_box;
+  Wish wishes[MAILBOX_SLOTS];
+  PinfoldReport *reports[MAILBOX_SLOTS];
+
+  bool has_thread;
+  atomic_bool quit;
+  sem_t wake;
+  pthread_t thread;
+};
+
+/// Of the calling thread.
+bool player_has_realtime_priority(void);
+
+/// Notes that there is work, and wakes the player's own thread. [any thread]
+void player_ask(PinfoldPlayer *player);
+
+/// Brings the audio thread's wishes into `wanted`. False for want of memory. [holding `lock`]
+bool player_absorb(PinfoldPlayer *player);
+
+/// Puts `source`, which it takes over, in place of the one that is wanted. [holding `lock`]
+void player_name(PinfoldPlayer *player, Source *source);
+
+/// [holding `work_lock`]
+void player_work(PinfoldPlayer *player);
+
+/// Sends a report to the audio thread and gives it; NULL for want of memory. [holding `work_lock`]
+const PinfoldReport *player_publish(PinfoldPlayer *player);
+
+/// Publishes, and tells the setup's listeners. [holding `work_lock`]
+void player_announce(PinfoldPlayer *player, PinfoldNews news);
+
+#endif

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: ISC
+// The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
+#include "ports.h"
+#include "slots.h"
+
+#include <ladspa.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SLOT, DRY, WET, LATENCY, MISSES, BACKEND, CONTROL_COUNT };
+
+enum {
+  MAX_AUDIO_PORTS = 10,
+  MAX_PORTS = MAX_AUDIO_PORTS + CONTROL_COUNT,
+  /// A plugin's ID is this plus its place in the table. Hosts save it, so it never changes.
+  FIRST_ID = 0x50464c,
+};
+
+typedef struct {
+  const PluginInfo *plugin;
+  PinfoldPlayer *player;
+  float *audio[MAX_AUDIO_PORTS];
+  float *controls[CONTROL_COUNT];
+  uint32_t slot;
+  float dry_db, wet_db;
+} Instance;
+
+static const PinfoldSettings default_settings = {.fallback = true};
+
+static void log_line(void *context, const char *line) {
+  (void)context;
+  (void)fprintf(stderr, "pinfold: %s\n", line);
+}
+
+static PinfoldStatus request_slot(PinfoldPlayer *player, uint32_t number, PinfoldError *why) {
+  char path[PATH_MAX];
+  if (!slots_path(path)) {
+    *why = (PinfoldError){"no slot file: neither XDG_CONFIG_HOME nor HOME is set"};
+    return PINFOLD_IO_ERROR;
+  }
+  Slot slot;
+  const PinfoldStatus status = slots_read(path, number, &slot, why);
+  if (status)
+    return status;
+  const char *files[PINFOLD_PLAYER_FILES];
+  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
+    files[i] = slot.files[i];
+  slot.options.files = files;
+  slot.settings.fallback = true;
+  return pinfold_player_request(
+      player, &(PinfoldRequest){.options = slot.options, .settings = &slot.settings}, why);
+}
+
+/// Slot 0 is what a new instance has.
+static PinfoldStatus select_slot(void *context, PinfoldPlayer *player, uint32_t number,
+                                 PinfoldError *why) {
+  (void)context;
+  if (number > 0)
+    return request_slot(player, number, why);
+  const char *file = secure_getenv("PINFOLD_IR");
+  const PinfoldRequest request = {.options = {.files = &file, .file_count = file && *file ? 1 : 0},
+                                  .settings = &default_settings};
+  return pinfold_player_request(player, &request, why);
+}
+
+static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate) {
+  Instance *self = calloc(1, sizeof *self);
+  if (!self)
+    return NULL;
+  self->plugin = descriptor->ImplementationData;
+  self->dry_db = LEVEL_OFF_DB;
+  const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
+                                    .outputs = self->plugin->outputs,
+                                    .rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX,
+                                    .settings = default_settings,
+                                    .own_thread = true,
+                                    .environment = true,
+                                    .warn = log_line,
+                                    .select = select_slot};
+  PinfoldError why;
+  if (pinfold_player_new(&setup, &self->player, &why)) {
+    log_line(NULL, why.message);
+    free(self);
+    return NULL;
+  }
+  return self;
+}
+
+static void connect_port(LADSPA_Handle handle, unsigned long index, LADSPA_Data *data) {
+  Instance *self = handle;
+  const uint32_t audio_ports = self->plugin->inputs + self->plugin->outputs;
+  if (index < audio_ports)
+    self->audio[index] = data;
+  else if (index - audio_ports < CONTROL_COUNT)
+    self->controls[index - audio_ports] = data;
+}
+
+static void read_slot(Instance *self) {
+  const float *port = self->controls[SLOT];
+  if (!port || isnan(*port))
+    return;
+  const uint32_t slot = (uint32_t)lroundf(fminf(fmaxf(*port, 0), SLOT_LAST));
+  if (slot != self->slot)
+    pinfold_player_select(self->player, slot);
+  self->slot = slot;
+}
+
+static void read_mix(Instance *self) {
+  const float dry = self->controls[DRY] ? *self->controls[DRY] : self->dry_db;
+  const float wet = self->controls[WET] ? *self->controls[WET] : self->wet_db;
+  if (dry != self->dry_db || wet != self->wet_db)
+    pinfold_player_set_mix(self->player, port_gain(PORT_DRY, dry), port_gain(PORT_WET, wet));
+  self->dry_db = dry;
+  self->wet_db = wet;
+}
+
+/// Most hosts have set the slot by now, and then it sounds from the first frame even in a live one.
+static void activate(LADSPA_Handle handle) {
+  Instance *self = handle;
+  pinfold_player_reset(self->player);
+  read_slot(self);
+  (void)pinfold_player_work(self->player, NULL);
+}
+
+static void put(const Instance *self, unsigned control, float value) {
+  if (self->controls[control])
+    *self->controls[control] = value;
+}
+
+static void run(LADSPA_Handle handle, unsigned long frames) {
+  Instance *self = handle;
+  read_slot(self);
+  read_mix(self);
+  pinfold_player_process(self->player, (const float *const *)self->audio,
+                         self->audio + self->plugin->inputs, frames);
+  PinfoldStats stats;
+  pinfold_stats(pinfold_player_engine(self->player), &stats);
+  put(self, LATENCY, (float)stats.latency);
+  put(self, MISSES, (float)stats.misses);
+  put(self, BACKEND, port_backend(stats.backend));
+}
+
+static void cleanup(LADSPA_Handle handle) {
+  Instance *self = handle;
+  pinfold_player_free(self->player);
+  free(self);
+}
+
+/// A descriptor, and what it points to.
+typedef struct {
+  LADSPA_Descriptor descriptor;
+  LADSPA_PortDescriptor kinds[MAX_PORTS];
+  const char *names[MAX_PORTS];
+  LADSPA_PortRangeHint hints[MAX_PORTS];
+  AudioPortInfo audio[MAX_AUDIO_PORTS];
+} Description;
+
+static Description descriptions[PLUGIN_COUNT];
+static unsigned long description_count;
+
+static void describe_control(Description *to, uint32_t index, unsigned control) {
+  enum { BOUNDED = LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE };
+  static const PortId ids[] = {[DRY] = PORT_DRY,
+                               [WET] = PORT_WET,
+                               [LATENCY] = PORT_LATENCY,
+                               [MISSES] = PORT_MISSES,
+                               [BACKEND] = PORT_BACKEND};
+  static const PortInfo slot = {.symbol = "slot", .kind = PORT_KIND_INTEGER, .maximum = SLOT_LAST};
+  const PortInfo port = control == SLOT ? slot : port_info(ids[control]);
+  to->kinds[index] = LADSPA_PORT_CONTROL | (port.output ? LADSPA_PORT_OUTPUT : LADSPA_PORT_INPUT);
+  to->names[index] = port.symbol;
+  to->hints[index] = (LADSPA_PortRangeHint){
+      BOUNDED | (port.kind == PORT_KIND_NUMBER ? 0 : LADSPA_HINT_INTEGER) |
+          (port.initial == 0 ? LADSPA_HINT_DEFAULT_0 : LADSPA_HINT_DEFAULT_MINIMUM),
+      port.minimum, port.maximum};
+}
+
+static void describe(Description *to, const PluginInfo *plugin) {
+  const uint32_t audio_ports = plugin->inputs + plugin->outputs;
+  for (uint32_t i = 0; i < audio_ports; i++) {
+    to->audio[i] = audio_port_info(plugin, i);
+    to->kinds[i] =
+        LADSPA_PORT_AUDIO | (i < plugin->inputs ? LADSPA_PORT_INPUT : LADSPA_PORT_OUTPUT);
+    to->names[i] = to->audio[i].symbol;
+  }
+  for (unsigned control = 0; control < CONTROL_COUNT; control++)
+    describe_control(to, audio_ports + control, control);
+  to->descriptor = (LADSPA_Descriptor){
+      .UniqueID = FIRST_ID + (unsigned long)(plugin - plugin_table),
+      .Label = plugin->ladspa_label,
+      .Name = plugin->name,
+      .Maker = "Pinfold",
+      .Copyright = "ISC",
+      .PortCount = audio_ports + CONTROL_COUNT,
+      .PortDescriptors = to->kinds,
+      .PortNames = to->names,
+      .PortRangeHints = to->hints,
+      .ImplementationData = (void *)plugin,
+      .instantiate = instantiate,
+      .connect_port = connect_port,
+      .activate = activate,
+      .run = run,
+      .cleanup = cleanup,
+  };
+}
+
+__attribute__((constructor)) static void describe_plugins(void) {
+  for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
+    if (plugin_table[i].ladspa_label)
+      describe(&descriptions[description_count++], &plugin_table[i]);
+}
+
+__attribute__((visibility("default"))) const LADSPA_Descriptor *
+ladspa_descriptor(unsigned long Index) {
+  return Index < description_count ? &descriptions[Index].descriptor : NULL;
+}

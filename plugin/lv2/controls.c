@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: ISC
+// The control ports, in and out.
+#include "instance.h"
+
+#include <math.h>
+
+enum { READINGS_PER_SECOND = 25 };
+
+static bool is_on(const Instance *self, PortId id) {
+  return port_value(id, self->values[id]) > 0;
+}
+
+static void apply(Instance *self) {
+  const PinfoldControls controls = port_controls(self->values);
+  pinfold_player_set_controls(self->player, &controls);
+  pinfold_player_set_mix(self->player, port_gain(PORT_DRY, self->values[PORT_DRY]),
+                         port_gain(PORT_WET, self->values[PORT_WET]));
+  pinfold_player_set_bypass(self->player, !is_on(self, PORT_ENABLED));
+  pinfold_player_set_pace(self->player, is_on(self, PORT_FREEWHEEL) ? PINFOLD_PACE_FREEWHEEL
+                                                                    : PINFOLD_PACE_UNKNOWN);
+}
+
+static bool is_pressed(const Instance *self, PortId id) {
+  const float *port = self->ports[id];
+  // A switch that is down at the start was saved that way, and is no press.
+  return self->has_run && port && *port > 0 && !(self->values[id] > 0);
+}
+
+void controls_read(Instance *self) {
+  const int32_t steps = is_pressed(self, PORT_NEXT) - is_pressed(self, PORT_PREVIOUS);
+  if (steps) {
+    pinfold_player_step(self->player, steps);
+    self->outbox.edited = true;
+  }
+  bool changed = false;
+  for (PortId id = PORT_ENABLED; id <= PORT_FREEWHEEL; id++) {
+    const float *port = self->ports[id];
+    if (port && *port != self->values[id]) {
+      self->values[id] = *port;
+      changed = true;
+    }
+  }
+  if (changed)
+    apply(self);
+  self->has_run = true;
+}
+
+static float level_of(PortId id, float peak) {
+  return peak > 0 ? port_value(id, 20.0F * log10f(peak)) : LEVEL_OFF_DB;
+}
+
+static void update_display(Instance *self, uint32_t frames) {
+  Display *display = &self->display;
+  display->clipping_frames -= frames < display->clipping_frames ? frames : display->clipping_frames;
+  display->frames_since_reading += frames;
+  if (display->frames_since_reading < self->rate / READINGS_PER_SECOND)
+    return;
+  PinfoldMeters meters;
+  pinfold_player_meters(self->player, &meters);
+  *display = (Display){
+      .level_in = level_of(PORT_LEVEL_IN, meters.input_peak),
+      .level_out = level_of(PORT_LEVEL_OUT, meters.output_peak),
+      .call_time = port_value(PORT_CALL_TIME, meters.worst_seconds * 1e6F),
+      .load = port_value(PORT_LOAD, meters.worst_share * 100.0F),
+      .clipped = meters.clipped,
+      .clipping_frames = meters.clipped != display->clipped ? self->rate : display->clipping_frames,
+  };
+}
+
+static PluginStatus status_of(PinfoldPlayer *player, PinfoldHealth health) {
+  if (pinfold_player_busy(player))
+    return STATUS_LOADING;
+  const PinfoldReport *report = pinfold_player_latest(player);
+  if (report->status)
+    return STATUS_FAILED;
+  if (!report->sounding)
+    return STATUS_NO_IR;
+  return health == PINFOLD_HEALTH_OK ? STATUS_READY : STATUS_FALLBACK;
+}
+
+static void put(const Instance *self, PortId id, float value) {
+  float *port = self->ports[id];
+  if (port)
+    *port = value;
+}
+
+void controls_write(Instance *self, uint32_t frames) {
+  update_display(self, frames);
+  PinfoldStats stats;
+  pinfold_stats(pinfold_player_engine(self->player), &stats);
+  put(self, PORT_LATENCY, (float)stats.latency);
+  put(self, PORT_MISSES, (float)stats.misses);
+  put(self, PORT_BACKEND, port_backend(stats.backend));
+  put(self, PORT_CLIPPING, self->display.clipping_frames ? 1.0F : 0.0F);
+  put(self, PORT_STATUS, (float)status_of(self->player, stats.health));
+  put(self, PORT_LEVEL_IN, self->display.level_in);
+  put(self, PORT_LEVEL_OUT, self->display.level_out);
+  put(self, PORT_CALL_TIME, self->display.call_time);
+  put(self, PORT_LOAD, self->display.load);
+}

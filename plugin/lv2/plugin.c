@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: ISC
+// The LV2 descriptors: an instance's life, its callback, its worker and its options.
+#include "instance.h"
+
+#include <lv2/buf-size/buf-size.h>
+#include <lv2/core/lv2_util.h>
+#include <lv2/options/options.h>
+#include <lv2/patch/patch.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void map_uris(Instance *self) {
+  LV2_URID_Map *map = self->map;
+  self->uris = (Uris){
+      .get = map->map(map->handle, LV2_PATCH__Get),
+      .set = map->map(map->handle, LV2_PATCH__Set),
+      .property = map->map(map->handle, LV2_PATCH__property),
+      .value = map->map(map->handle, LV2_PATCH__value),
+      .state_changed = map->map(map->handle, LV2_STATE__StateChanged),
+      .version = map->map(map->handle, STATE_KEY_VERSION),
+      .nominal_block = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
+      .maximum_block = map->map(map->handle, LV2_BUF_SIZE__maxBlockLength),
+  };
+  for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
+    self->uris.properties[id] = map->map(map->handle, property_table[id].uri);
+  lv2_atom_forge_init(&self->forge, map);
+}
+
+/// 0 if the host does not say.
+static uint32_t block_option(const Instance *self, const LV2_Options_Option *options,
+                             LV2_URID key) {
+  for (const LV2_Options_Option *option = options; option && option->key; option++) {
+    if (option->key != key || option->type != self->forge.Int || option->size != sizeof(int32_t) ||
+        !option->value)
+      continue;
+    const int32_t frames = *(const int32_t *)option->value;
+    return frames > 0 ? (uint32_t)frames : 0;
+  }
+  return 0;
+}
+
+static void log_line(void *context, const char *line) {
+  Instance *self = context;
+  lv2_log_warning(&self->logger, "pinfold: %s\n", line);
+}
+
+static void cleanup(LV2_Handle handle) {
+  Instance *self = handle;
+  pinfold_player_free(self->player);
+  free(self);
+}
+
+static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, const char *bundle,
+                              const LV2_Feature *const *features) {
+  (void)bundle;
+  Instance *self = calloc(1, sizeof *self);
+  if (!self)
+    return NULL;
+  self->plugin = plugin_find(descriptor->URI);
+  self->rate = rate > 0 && rate < INT32_MAX ? (uint32_t)lround(rate) : 0;
+  self->map = lv2_features_data(features, LV2_URID__map);
+  self->worker = lv2_features_data(features, LV2_WORKER__schedule);
+  lv2_log_logger_init(&self->logger, self->map,
+                      self->map ? lv2_features_data(features, LV2_LOG__log) : NULL);
+  if (self->map)
+    map_uris(self);
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    self->values[id] = port_info(id).initial;
+
+  const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
+  const uint32_t nominal = block_option(self, options, self->uris.nominal_block);
+  self->outbox.block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
+  const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
+                                    .outputs = self->plugin->outputs,
+                                    .rate = self->rate,
+                                    .settings = {.block = self->outbox.block, .fallback = true},
+                                    .own_thread = !self->worker,
+                                    .environment = true,
+                                    .warn = log_line,
+                                    .context = self};
+  PinfoldError why;
+  if (pinfold_player_new(&setup, &self->player, &why)) {
+    log_line(self, why.message);
+    cleanup(self);
+    return NULL;
+  }
+  return self;
+}
+
+static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
+  Instance *self = handle;
+  const PluginInfo *plugin = self->plugin;
+  if (index < plugin->inputs)
+    self->inputs[index] = data;
+  else if (index < plugin->inputs + plugin->outputs)
+    self->outputs[index - plugin->inputs] = data;
+  else if (port_at(plugin, index) != PORT_COUNT)
+    self->ports[port_at(plugin, index)] = data;
+}
+
+static void activate(LV2_Handle handle) {
+  Instance *self = handle;
+  pinfold_player_reset(self->player);
+  self->display = (Display){
+      .level_in = LEVEL_OFF_DB, .level_out = LEVEL_OFF_DB, .clipped = self->display.clipped};
+  // The host may have emptied its queue meanwhile.
+  atomic_store(&self->work_queued, false);
+}
+
+static void run(LV2_Handle handle, uint32_t frames) {
+  Instance *self = handle;
+  messages_receive(self);
+  controls_read(self);
+  // One message at a time is enough. If the queue is full, the next call tries again.
+  if (self->worker && pinfold_player_busy(self->player) &&
+      !atomic_exchange(&self->work_queued, true) && !schedule_work(self->worker))
+    atomic_store(&self->work_queued, false);
+  pinfold_player_process(self->player, self->inputs, self->outputs, frames);
+  self->outbox.block = frames ? frames : self->outbox.block;
+  controls_write(self, frames);
+  messages_send(self);
+}
+
+static LV2_Worker_Status work(LV2_Handle handle, LV2_Worker_Respond_Function respond,
+                              LV2_Worker_Respond_Handle respond_handle, uint32_t size,
+                              const void *data) {
+  (void)respond, (void)respond_handle, (void)size, (void)data;
+  Instance *self = handle;
+  (void)pinfold_player_work(self->player, NULL);
+  atomic_store(&self->work_queued, false);
+  return LV2_WORKER_SUCCESS;
+}
+
+/// There are no responses: the engine hands each filter to the audio thread by itself.
+static LV2_Worker_Status work_response(LV2_Handle handle, uint32_t size, const void *data) {
+  (void)handle, (void)size, (void)data;
+  return LV2_WORKER_SUCCESS;
+}
+
+static uint32_t get_options(LV2_Handle handle, LV2_Options_Option *options) {
+  (void)handle;
+  return options && options->key ? LV2_OPTIONS_ERR_BAD_KEY : LV2_OPTIONS_SUCCESS;
+}
+
+static uint32_t set_options(LV2_Handle handle, const LV2_Options_Option *options) {
+  Instance *self = handle;
+  const uint32_t block = block_option(self, options, self->uris.nominal_block);
+  if (block)
+    pinfold_player_set_block(self->player, block);
+  return LV2_OPTIONS_SUCCESS;
+}
+
+static const void *extension_data(const char *uri) {
+  static const LV2_Worker_Interface worker = {work, work_response, NULL};
+  static const LV2_Options_Interface options = {get_options, set_options};
+  if (strcmp(uri, LV2_WORKER__interface) == 0)
+    return &worker;
+  if (strcmp(uri, LV2_OPTIONS__interface) == 0)
+    return &options;
+  return strcmp(uri, LV2_STATE__interface) == 0 ? &state_interface : NULL;
+}
+
+static LV2_Descriptor descriptors[PLUGIN_COUNT];
+
+__attribute__((constructor)) static void describe_plugins(void) {
+  for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
+    descriptors[i] = (LV2_Descriptor){.URI = plugin_table[i].uri,
+                                      .instantiate = instantiate,
+                                      .connect_port = connect_port,
+                                      .activate = activate,
+                                      .run = run,
+                                      .cleanup = cleanup,
+                                      .extension_data = extension_data};
+}
+
+LV2_SYMBOL_EXPORT const LV2_Descriptor *lv2_descriptor(uint32_t index) {
+  return index < PLUGIN_COUNT ? &descriptors[index] : NULL;
+}

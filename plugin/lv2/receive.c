@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: ISC
+// Reads patch:Set and patch:Get. LV2's own iterators trust every size, so these are checked here.
+#include "instance.h"
+
+/// Items that each have a header which ends in an LV2_Atom: a sequence's events, or an object's
+/// properties.
+typedef struct {
+  const uint8_t *next;
+  size_t left;
+  size_t header;
+} Items;
+
+static Items items_in(const LV2_Atom *container, size_t body_header, size_t item_header) {
+  if (container->size < body_header)
+    return (Items){NULL, 0, item_header};
+  return (Items){(const uint8_t *)(container + 1) + body_header, container->size - body_header,
+                 item_header};
+}
+
+/// NULL at the end, or at an item that reaches past it.
+static const void *next_item(Items *items) {
+  if (items->left < items->header)
+    return NULL;
+  const uint8_t *item = items->next;
+  const LV2_Atom *atom = (const LV2_Atom *)(item + items->header) - 1;
+  if (atom->size > items->left - items->header)
+    return NULL;
+  const size_t padded = (items->header + atom->size + 7) / 8 * 8;
+  const size_t step = padded < items->left ? padded : items->left;
+  items->next += step;
+  items->left -= step;
+  return item;
+}
+
+static const LV2_Atom *field_of(const LV2_Atom_Object *object, LV2_URID key) {
+  Items items =
+      items_in(&object->atom, sizeof(LV2_Atom_Object_Body), sizeof(LV2_Atom_Property_Body));
+  const LV2_Atom_Property_Body *field;
+  while ((field = next_item(&items)))
+    if (field->key == key)
+      return &field->value;
+  return NULL;
+}
+
+static bool names(const Instance *self, const LV2_Atom *property, PropertyId id) {
+  return property->type == self->forge.URID && property->size == sizeof(LV2_URID) &&
+         ((const LV2_Atom_URID *)property)->body == self->uris.properties[id];
+}
+
+static void receive_get(Instance *self, const LV2_Atom *property) {
+  for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
+    self->outbox.due[id] |= !property || names(self, property, id);
+}
+
+static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom *value) {
+  if (!property || !value ||
+      (value->type != self->forge.Path && value->type != self->forge.String) ||
+      !is_text(value + 1, value->size))
+    return;
+  for (uint32_t index = 0; index < PINFOLD_PLAYER_FILES; index++)
+    if (names(self, property, PROPERTY_OF_FILE(index)))
+      self->outbox.edited |=
+          pinfold_player_set_file(self->player, index, (const char *)(value + 1));
+}
+
+void messages_receive(Instance *self) {
+  const LV2_Atom *sequence = self->ports[PORT_CONTROL];
+  if (!self->map || !sequence || sequence->type != self->forge.Sequence)
+    return;
+  Items events = items_in(sequence, sizeof(LV2_Atom_Sequence_Body), sizeof(LV2_Atom_Event));
+  const LV2_Atom_Event *event;
+  while ((event = next_item(&events))) {
+    if (!lv2_atom_forge_is_object_type(&self->forge, event->body.type) ||
+        event->body.size < sizeof(LV2_Atom_Object_Body))
+      continue;
+    const LV2_Atom_Object *message = (const LV2_Atom_Object *)&event->body;
+    const LV2_Atom *property = field_of(message, self->uris.property);
+    if (message->body.otype == self->uris.get)
+      receive_get(self, property);
+    else if (message->body.otype == self->uris.set)
+      receive_set(self, property, field_of(message, self->uris.value));
+  }
+}

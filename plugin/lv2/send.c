@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: ISC
+// Tells the host and the editor what the player reports.
+#include "instance.h"
+
+#include <string.h>
+
+enum {
+  /// More than an event and its patch:Set take, beside the value's body.
+  MESSAGE_BYTES = 96,
+  /// The most for a value that can be left out or cut short.
+  LONG_VALUE_BYTES = ATOM_PORT_BYTES / 2,
+};
+
+static const char *text_of(const PinfoldReport *report, PropertyId id) {
+  if (id == PROPERTY_PLAN)
+    return report->plan.reason;
+  if (id == PROPERTY_ERROR)
+    return report->error;
+  if (id == PROPERTY_ORIGIN)
+    return report->origin;
+  const size_t index = (size_t)(PROPERTY_IR - id);
+  return index < report->file_count ? report->files[index] : "";
+}
+
+static size_t string_bytes(const char *text) {
+  return sizeof(LV2_Atom) + lv2_atom_pad_size((uint32_t)strlen(text) + 1);
+}
+
+/// 0 where the list is too long to send.
+static size_t linked_bytes(const PinfoldReport *report) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < report->linked_count && bytes <= LONG_VALUE_BYTES; i++)
+    bytes += string_bytes(report->linked[i].name) + string_bytes(report->linked[i].path);
+  return bytes <= LONG_VALUE_BYTES ? bytes : 0;
+}
+
+/// The bytes of as many warnings as are sent, and their number.
+static size_t warning_bytes(const PinfoldReport *report, size_t *count) {
+  size_t bytes = 0;
+  for (*count = 0; *count < report->warning_count; ++*count) {
+    const size_t line = strlen(report->warnings[*count]) + 1;
+    if (bytes + line > LONG_VALUE_BYTES)
+      break;
+    bytes += line;
+  }
+  return bytes;
+}
+
+static size_t value_bytes(const PinfoldReport *report, PropertyId id) {
+  size_t count;
+  if (id == PROPERTY_LINKED)
+    return linked_bytes(report);
+  return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text_of(report, id));
+}
+
+static void forge_text(LV2_Atom_Forge *forge, LV2_URID type, const char *text) {
+  lv2_atom_forge_typed_string(forge, type, text, (uint32_t)strlen(text));
+}
+
+static void forge_warnings(LV2_Atom_Forge *forge, const PinfoldReport *report) {
+  size_t count;
+  const uint32_t bytes = (uint32_t)warning_bytes(report, &count);
+  if (count == 0) {
+    forge_text(forge, forge->String, "");
+    return;
+  }
+  lv2_atom_forge_atom(forge, bytes, forge->String);
+  for (size_t i = 0; i < count; i++) {
+    lv2_atom_forge_raw(forge, report->warnings[i], (uint32_t)strlen(report->warnings[i]));
+    lv2_atom_forge_raw(forge, i + 1 < count ? "\n" : "", 1);
+  }
+  lv2_atom_forge_pad(forge, bytes);
+}
+
+static void forge_linked(LV2_Atom_Forge *forge, const PinfoldReport *report) {
+  const size_t count = linked_bytes(report) ? report->linked_count : 0;
+  LV2_Atom_Forge_Frame tuple;
+  lv2_atom_forge_tuple(forge, &tuple);
+  for (size_t i = 0; i < count; i++) {
+    forge_text(forge, forge->String, report->linked[i].name);
+    forge_text(forge, forge->String, report->linked[i].path);
+  }
+  lv2_atom_forge_pop(forge, &tuple);
+}
+
+static void forge_property(Instance *self, const PinfoldReport *report, PropertyId id) {
+  LV2_Atom_Forge *forge = &self->forge;
+  LV2_Atom_Forge_Frame message;
+  lv2_atom_forge_frame_time(forge, 0);
+  lv2_atom_forge_object(forge, &message, 0, self->uris.set);
+  lv2_atom_forge_key(forge, self->uris.property);
+  lv2_atom_forge_urid(forge, self->uris.properties[id]);
+  lv2_atom_forge_key(forge, self->uris.value);
+  if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
+    lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->outbox.block));
+  else if (id == PROPERTY_WARNING)
+    forge_warnings(forge, report);
+  else if (id == PROPERTY_LINKED)
+    forge_linked(forge, report);
+  else
+    forge_text(forge, id >= PROPERTY_IR4 ? forge->Path : forge->String, text_of(report, id));
+  lv2_atom_forge_pop(forge, &message);
+}
+
+static void send_properties(Instance *self, const PinfoldReport *report) {
+  const LV2_Atom_Forge *forge = &self->forge;
+  const size_t capacity = forge->size - forge->offset;
+  for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
+    if (!self->outbox.due[id])
+      continue;
+    // What the port could never hold must not hold up the rest.
+    const size_t bytes = MESSAGE_BYTES + value_bytes(report, id);
+    if (bytes <= forge->size - forge->offset)
+      forge_property(self, report, id);
+    else if (bytes <= capacity)
+      return;
+    self->outbox.due[id] = false;
+  }
+}
+
+/// So that the host knows that the session needs saving.
+static void send_state_changed(Instance *self) {
+  LV2_Atom_Forge *forge = &self->forge;
+  if (forge->size - forge->offset < MESSAGE_BYTES)
+    return;
+  LV2_Atom_Forge_Frame message;
+  lv2_atom_forge_frame_time(forge, 0);
+  lv2_atom_forge_object(forge, &message, 0, self->uris.state_changed);
+  lv2_atom_forge_pop(forge, &message);
+  self->outbox.edited = false;
+}
+
+void messages_send(Instance *self) {
+  LV2_Atom *port = self->ports[PORT_NOTIFY];
+  // On entry the size is the capacity.
+  if (!self->map || !port || port->size < sizeof(LV2_Atom_Sequence))
+    return;
+  LV2_Atom_Forge_Frame sequence;
+  lv2_atom_forge_set_buffer(&self->forge, (uint8_t *)port, port->size);
+  lv2_atom_forge_sequence_head(&self->forge, &sequence, 0);
+
+  const bool settled = !pinfold_player_busy(self->player);
+  const PinfoldReport *report = pinfold_player_latest(self->player);
+  if (report->serial != self->outbox.serial) {
+    self->outbox.serial = report->serial;
+    for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
+      self->outbox.due[id] = true;
+  }
+  send_properties(self, report);
+  if (self->outbox.edited && settled)
+    send_state_changed(self);
+  lv2_atom_forge_pop(&self->forge, &sequence);
+}

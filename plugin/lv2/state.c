@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: ISC
+// Saves and restores the named files. The host saves the controls.
+#include "instance.h"
+#include "session_files.h"
+
+#include <lv2/core/lv2_util.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  STORE_FLAGS = LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE,
+  MAX_LINKED = PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS,
+};
+
+typedef struct {
+  LV2_URID name, path;
+} LinkedKeys;
+
+static LinkedKeys linked_keys(const Instance *self, size_t index) {
+  char name[64];
+  char path[64];
+  (void)snprintf(name, sizeof name, STATE_KEY_LINKED_NAME, index + 1);
+  (void)snprintf(path, sizeof path, STATE_KEY_LINKED_PATH, index + 1);
+  return (LinkedKeys){self->map->map(self->map->handle, name),
+                      self->map->map(self->map->handle, path)};
+}
+
+/// One save or restore. After the first failure, which `status` keeps, the rest does nothing.
+typedef struct {
+  Instance *self;
+  LV2_State_Store_Function store;
+  LV2_State_Retrieve_Function retrieve;
+  LV2_State_Handle handle;
+  SessionFiles session;
+  LV2_State_Status status;
+} Transfer;
+
+static void put(Transfer *to, LV2_URID key, LV2_URID type, const void *value, size_t size) {
+  if (!to->status)
+    to->status = to->store(to->handle, key, value, size, type, STORE_FLAGS);
+}
+
+static void put_text(Transfer *to, LV2_URID key, const char *text) {
+  put(to, key, to->self->forge.String, text, strlen(text) + 1);
+}
+
+static void put_file(Transfer *to, LV2_URID key, const char *path) {
+  char *saved = session_keep(&to->session, path);
+  if (saved)
+    put(to, key, to->self->forge.Path, saved, strlen(saved) + 1);
+  else
+    to->status = LV2_STATE_ERR_NO_SPACE;
+  free(saved);
+}
+
+static LV2_State_Status save(LV2_Handle instance, LV2_State_Store_Function store,
+                             LV2_State_Handle handle, uint32_t flags,
+                             const LV2_Feature *const *features) {
+  (void)flags;
+  Instance *self = instance;
+  if (!self->map)
+    return LV2_STATE_ERR_NO_FEATURE;
+  PinfoldReport *report;
+  if (pinfold_player_report(self->player, &report, NULL))
+    return LV2_STATE_ERR_NO_SPACE;
+  Transfer to = {self, .store = store, .handle = handle, .session = session_files(features)};
+  const int32_t version = STATE_VERSION;
+  put(&to, self->uris.version, self->forge.Int, &version, sizeof version);
+  for (uint32_t i = 0; i < report->file_count && i < PINFOLD_PLAYER_FILES; i++)
+    put_file(&to, self->uris.properties[PROPERTY_OF_FILE(i)], report->files[i]);
+  if (report->file_count)
+    put_text(&to, self->uris.properties[PROPERTY_ORIGIN], report->origin);
+  for (size_t i = 0; i < report->linked_count; i++) {
+    const LinkedKeys keys = linked_keys(self, i);
+    put_text(&to, keys.name, report->linked[i].name);
+    put_file(&to, keys.path, report->linked[i].path);
+  }
+  pinfold_report_free(report);
+  return to.status;
+}
+
+/// NULL if there is none. The host keeps it until restore returns.
+static const char *get_text(Transfer *from, LV2_URID key) {
+  size_t size = 0;
+  uint32_t type = 0;
+  uint32_t flags = 0;
+  const char *text = from->status ? NULL : from->retrieve(from->handle, key, &size, &type, &flags);
+  const LV2_Atom_Forge *types = &from->self->forge;
+  if (!text || ((type == types->Path || type == types->String) && is_text(text, size)))
+    return text;
+  from->status = LV2_STATE_ERR_BAD_TYPE;
+  return NULL;
+}
+
+/// NULL if there is none. Release it with free.
+static char *get_file(Transfer *from, LV2_URID key) {
+  const char *saved = get_text(from, key);
+  char *path = saved && *saved ? session_find(&from->session, saved) : NULL;
+  if (saved && *saved && !path)
+    from->status = LV2_STATE_ERR_NO_SPACE;
+  return path;
+}
+
+typedef struct {
+  char *files[PINFOLD_PLAYER_FILES];
+  size_t file_count;
+  const char *origin;
+  PinfoldIrFile *linked;
+  size_t linked_count;
+} Saved;
+
+static void get_linked(Transfer *from, Saved *saved) {
+  size_t count = 0;
+  while (count < MAX_LINKED && get_text(from, linked_keys(from->self, count).name))
+    count++;
+  saved->linked = calloc(count + 1, sizeof *saved->linked);
+  if (!saved->linked) {
+    from->status = LV2_STATE_ERR_NO_SPACE;
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const LinkedKeys keys = linked_keys(from->self, i);
+    const char *name = get_text(from, keys.name);
+    const char *path = name ? get_file(from, keys.path) : NULL;
+    if (path)
+      saved->linked[saved->linked_count++] = (PinfoldIrFile){name, path};
+  }
+}
+
+static Saved get_saved(Transfer *from) {
+  const LV2_URID *keys = from->self->uris.properties;
+  Saved saved = {.origin = get_text(from, keys[PROPERTY_ORIGIN])};
+  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++) {
+    char *path = get_file(from, keys[PROPERTY_OF_FILE(i)]);
+    if (path)
+      saved.files[saved.file_count++] = path;
+  }
+  get_linked(from, &saved);
+  return saved;
+}
+
+static void free_saved(Saved *saved) {
+  for (size_t i = 0; i < saved->file_count; i++)
+    free(saved->files[i]);
+  for (size_t i = 0; i < saved->linked_count; i++)
+    free((char *)saved->linked[i].path);
+  free(saved->linked);
+}
+
+static LV2_State_Status request_saved(Instance *self, const Saved *saved) {
+  const char *files[PINFOLD_PLAYER_FILES];
+  memcpy(files, saved->files, sizeof files);
+  // Where the session's copy is lost, the original may still be there.
+  if (files[0] && saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
+    files[0] = saved->origin;
+  const PinfoldRequest request = {.options = {.files = files,
+                                              .file_count = saved->file_count,
+                                              .moved = saved->linked,
+                                              .moved_count = saved->linked_count},
+                                  .origin = saved->file_count ? saved->origin : NULL,
+                                  .keep_controls = true,
+                                  .keep_name = true};
+  return pinfold_player_request(self->player, &request, NULL) ? LV2_STATE_ERR_NO_SPACE
+                                                              : LV2_STATE_SUCCESS;
+}
+
+static bool has_key(const Transfer *from, LV2_URID key) {
+  size_t size;
+  uint32_t type;
+  uint32_t flags;
+  return from->retrieve(from->handle, key, &size, &type, &flags) != NULL;
+}
+
+/// A file that fails to load is no failure here: its name is kept, and the report says why.
+static LV2_State_Status restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,
+                                LV2_State_Handle handle, uint32_t flags,
+                                const LV2_Feature *const *features) {
+  (void)flags;
+  Instance *self = instance;
+  if (!self->map)
+    return LV2_STATE_ERR_NO_FEATURE;
+  Transfer from = {self, .retrieve = retrieve, .handle = handle,
+                   .session = session_files(features)};
+  // A preset of controls alone leaves the files as they are.
+  if (!has_key(&from, self->uris.version) && !has_key(&from, self->uris.properties[PROPERTY_IR]))
+    return LV2_STATE_SUCCESS;
+  Saved saved = get_saved(&from);
+  if (!from.status)
+    from.status = request_saved(self, &saved);
+  free_saved(&saved);
+  const LV2_Worker_Schedule *worker = lv2_features_data(features, LV2_WORKER__schedule);
+  if (!from.status && !(worker && schedule_work(worker)))
+    (void)pinfold_player_work(self->player, NULL);
+  return from.status;
+}
+
+const LV2_State_Interface state_interface = {save, restore};

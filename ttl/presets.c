@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: ISC
+#include "presets.h"
+
+#include "protocol.h"
+
+typedef struct {
+  const char *name;
+  const char *label;
+  bool room; ///< It loads NAME.flac from the bundle, which make-room writes.
+  /// The controls that differ from their defaults, of those that make the sound.
+  struct {
+    PortId id;
+    float value;
+  } changes[3];
+} Preset;
+
+static const Preset presets[] = {
+    {"room", "Small room", true, {{PORT_DRY, 0}, {PORT_WET, -12}}},
+    {"plate", "Bright plate", true, {{PORT_DRY, 0}, {PORT_WET, -12}, {PORT_LOW_CUT, 120}}},
+    {"hall", "Concert hall", true, {{PORT_DRY, 0}, {PORT_WET, -10}}},
+    {"cathedral", "Cathedral", true, {{PORT_DRY, 0}, {PORT_WET, -9}}},
+    {"cabinets",
+     "Level cabinets",
+     false,
+     {{PORT_NORMALISE, PINFOLD_NORMALISE_PEAK}, {PORT_TRIM, 1}}},
+};
+
+static float value_in(const Preset *preset, PortId id) {
+  for (size_t i = 0; i < sizeof preset->changes / sizeof preset->changes[0]; i++)
+    if (preset->changes[i].id == id)
+      return preset->changes[i].value;
+  return port_info(id).initial;
+}
+
+static void write_link(FILE *out, const Preset *preset) {
+  (void)preset;
+  (void)fputs("  rdfs:seeAlso <presets.ttl> .\n", out);
+}
+
+static void write_settings(FILE *out, const Preset *preset) {
+  if (preset->room)
+    (void)fprintf(out, "  state:state [ <%s> <%s.flac> ] ;\n", property_table[PROPERTY_IR].uri,
+                  preset->name);
+  for (PortId id = PORT_DRY; id <= PORT_WIDTH; id++)
+    if (port_info(id).kind != PORT_KIND_TRIGGER)
+      (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] %c\n",
+                    port_info(id).symbol, (double)value_in(preset, id),
+                    id == PORT_WIDTH ? '.' : ';');
+}
+
+static void write_each(FILE *out, void (*write_body)(FILE *, const Preset *)) {
+  for (const PluginInfo *plugin = plugin_table; plugin->inputs <= 2; plugin++) {
+    for (size_t i = 0; i < sizeof presets / sizeof presets[0]; i++) {
+      (void)fprintf(out,
+                    "\n<%s:preset:%s> a pset:Preset ;\n"
+                    "  lv2:appliesTo <%s> ;\n"
+                    "  rdfs:label \"%s\" ;\n",
+                    plugin->uri, presets[i].name, plugin->uri, presets[i].label);
+      write_body(out, &presets[i]);
+    }
+  }
+}
+
+void presets_list(FILE *out) {
+  write_each(out, write_link);
+}
+
+void presets_describe(FILE *out) {
+  write_each(out, write_settings);
+}
