@@ -1,1 +1,19 @@
 # SPDX-License-Identifier: ISC
+
+# The command finds the library by its own place, so that a prefix can be moved.
+library_from_bin = get_option('prefix') / get_option('libdir')
+if not get_option('libdir').startswith('/') and not get_option('bindir').startswith('/')
+  library_from_bin = '$ORIGIN'
+  foreach folder : get_option('bindir').split('/')
+    library_from_bin = library_from_bin / '..'
+  endforeach
+  library_from_bin = library_from_bin / get_option('libdir')
+endif
+
+pinfold_exe = executable('pinfold',
+  'console.c', 'devices.c', 'flags.c', 'info.c', 'input.c', 'jack.c', 'json.c', 'main.c',
+  'options.c', 'output.c', 'pipeline.c', 'plot.c', 'render.c', 'target.c',
+  dependencies: [bench_dep, live_dep, m_dep, pinfold_dep, sndfile_dep, text_dep, threads_dep],
+  install: true,
+  install_rpath: library_from_bin,
+)

@@ -1,1 +1,21 @@
 # SPDX-License-Identifier: ISC
+jack_dep = dependency('jack', required: false)
+liblo_dep = dependency('liblo', required: false)
+
+if jack_dep.found()
+  live_sources = files('events.c', 'live.c', 'ports.c', 'session.c', 'stream.c', 'watch.c',
+    liblo_dep.found() ? 'osc.c' : 'without_osc.c')
+  live_deps = [jack_dep, liblo_dep, m_dep, pinfold_dep]
+else
+  live_sources = files('without_jack.c')
+  live_deps = [pinfold_dep]
+endif
+
+live_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library('pinfold-jack', live_sources, dependencies: live_deps),
+  dependencies: live_deps,
+)
+
+summary({'JACK client': jack_dep.found(), 'OSC': jack_dep.found() and liblo_dep.found()},
+  bool_yn: true)

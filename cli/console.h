@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: ISC
+// All that the command says on standard error. Any thread but audio may call these.
+#ifndef PINFOLD_CLI_CONSOLE_H
+#define PINFOLD_CLI_CONSOLE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { EXIT_USAGE = 2 };
+
+/// Prints one line, after the program's name.
+__attribute__((format(printf, 1, 2))) void console_say(const char *format, ...);
+
+/// The same for the first failure only: later ones are its consequences.
+__attribute__((format(printf, 1, 2))) void console_fail(const char *format, ...);
+
+/// Reports a failure and gives false. A macro, so that static analysis sees the result.
+#define FAILED(...) (console_fail(__VA_ARGS__), false)
+
+/// Shows a line that the next one overwrites, if standard error is a terminal. "" removes it.
+void console_status(const char *line);
+
+/// Writes a name from outside, with its control characters as spaces.
+void console_put_name(FILE *to, const char *name);
+
+#endif

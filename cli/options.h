@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: ISC
+// The flags that render, jack and info share: which filter, shaped how, on which engine.
+// [main thread]
+#ifndef PINFOLD_CLI_OPTIONS_H
+#define PINFOLD_CLI_OPTIONS_H
+
+#include "flags.h"
+
+#include <pinfold/ir.h>
+#include <pinfold/settings.h>
+
+typedef struct {
+  PinfoldIrOptions ir;
+  PinfoldSettings settings;
+  float dry, wet; ///< Linear.
+  const char **files;
+  char shaping_values[PINFOLD_SHAPE_COUNT][48]; ///< For the help.
+} Options;
+
+/// Adds the shared flags to the command's own, and reads the arguments as flags_parse does.
+void options_parse(Options *options, CommandLine *line, int argc, char **argv);
+
+void options_free(Options *options);
+
+/// Loads the filter, or reports why not and gives NULL.
+PinfoldIr *options_load(const Options *options);
+
+#endif

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: ISC
+// The audio that render writes. [main thread; output_write from one thread at a time]
+#ifndef PINFOLD_CLI_OUTPUT_H
+#define PINFOLD_CLI_OUTPUT_H
+
+#include "target.h"
+
+#include <sndfile.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define OUTPUT_TYPES "auto|wav|rf64|flac|aiff|raw"
+typedef enum { TYPE_AUTO, TYPE_WAV, TYPE_RF64, TYPE_FLAC, TYPE_AIFF, TYPE_RAW } OutputType;
+
+#define OUTPUT_FORMATS "auto|f32|f64|s16|s24|s32"
+typedef enum {
+  FORMAT_AUTO,
+  FORMAT_F32,
+  FORMAT_F64,
+  FORMAT_S16,
+  FORMAT_S24,
+  FORMAT_S32
+} OutputFormat;
+
+typedef struct {
+  OutputType type; ///< Not auto.
+  OutputFormat format;
+  uint32_t channels, rate;
+  uint64_t frames; ///< Or UNKNOWN_FRAMES.
+  bool durable;    ///< Reach the disk before replacing the old file.
+} OutputShape;
+
+typedef struct {
+  OutputShape shape;
+  Target target;
+  SNDFILE *file;
+  uint64_t frames_written;
+  uint64_t clipped; ///< Samples.
+  float peak;       ///< Measured for integer formats only.
+  int64_t position; ///< In a stream, in bytes.
+  int64_t end;
+  int error; ///< The errno of a stream.
+} Output;
+
+/// The type that a name asks for: WAV if it has no extension, auto if that is unknown.
+OutputType output_type_of(const char *path);
+
+/// "-" is standard output. The Output must not move afterwards.
+bool output_open(Output *output, const char *path, const OutputShape *shape);
+
+/// Writes interleaved frames.
+bool output_write(Output *output, const float *samples, size_t frames);
+
+/// With `keep`, finishes the file and warns of clipping. Without, an earlier file stays.
+bool output_close(Output *output, bool keep);
+
+#endif

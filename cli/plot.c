@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: ISC
+#include "plot.h"
+
+#include "console.h"
+#include "target.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+enum {
+  WIDTH = 960,
+  LEFT = 64,
+  POINTS = 872, // One for each pixel of a panel's width.
+  FIRST_TOP = 104,
+  PANEL_HEIGHT = 190,
+  PANEL_PITCH = 256,
+  HEIGHT = FIRST_TOP + 3 * PANEL_PITCH - 24,
+  MOST_TRACES = 4,
+  DECAY_RANGE_DB = 90,
+};
+
+#define LOWEST_HZ 20.0F
+#define SMOOTHING_OCTAVES (1.0F / 12)
+
+// They stay apart for colour-blind eyes.
+static const char *const colours[MOST_TRACES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};
+
+typedef struct {
+  uint32_t input, output;
+  float lowest[POINTS], highest[POINTS], decay[POINTS], response[POINTS];
+} Trace;
+
+typedef struct {
+  FILE *file;
+  size_t frames, time_points;
+  double rate;
+  Trace traces[MOST_TRACES];
+  size_t trace_count;
+} Plot;
+
+/// A rectangle of the page, and the values at its bottom and top.
+typedef struct {
+  double top, height, low, high;
+} Panel;
+
+static float highest_hz(const Plot *plot) {
+  return (float)fmin(plot->rate / 2, 48000);
+}
+
+/// A few paths get a trace each; more share one.
+static PinfoldStatus measure(Plot *plot, const PinfoldFilter *filter, PinfoldError *why) {
+  const uint32_t outputs = pinfold_filter_outputs(filter);
+  const bool few = pinfold_filter_paths(filter) <= MOST_TRACES;
+  for (uint32_t cell = 0; few && cell < pinfold_filter_inputs(filter) * outputs; cell++)
+    if (pinfold_filter_path_length(filter, cell / outputs, cell % outputs))
+      plot->traces[plot->trace_count++] = (Trace){.input = cell / outputs, .output = cell % outputs};
+  if (plot->trace_count == 0)
+    plot->traces[plot->trace_count++] = (Trace){.input = PINFOLD_ALL, .output = PINFOLD_ALL};
+  PinfoldStatus status = PINFOLD_OK;
+  for (Trace *t = plot->traces; !status && t < plot->traces + plot->trace_count; t++) {
+    status = pinfold_waveform_curve(filter, t->input, t->output, plot->frames, plot->time_points,
+                                    t->lowest, t->highest, why);
+    if (!status)
+      status = pinfold_decay_curve(filter, t->input, t->output, plot->frames, plot->time_points,
+                                   t->decay, why);
+    if (!status)
+      status = pinfold_response_curve(filter, t->input, t->output, LOWEST_HZ, highest_hz(plot),
+                                      SMOOTHING_OCTAVES, POINTS, t->response, why);
+  }
+  return status;
+}
+
+static double y_of(const Panel *panel, double value) {
+  const double share = (panel->high - value) / (panel->high - panel->low);
+  return panel->top + panel->height * fmin(fmax(share, 0), 1);
+}
+
+/// The 1, 2 or 5 times a power of ten that cuts `span` into at most `parts`.
+static double round_step(double span, double parts) {
+  const double least = span / parts, power = pow(10, floor(log10(least)));
+  return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
+static Panel begin_panel(const Plot *plot, int index, const char *title, double low, double high) {
+  const Panel panel = {FIRST_TOP + index * PANEL_PITCH, PANEL_HEIGHT, low, high};
+  (void)fprintf(plot->file,
+                "<text x='%d' y='%.0f' font-size='14' font-weight='bold' fill='#222'>%s</text>\n"
+                "<rect x='%d' y='%.0f' width='%d' height='%d' fill='#fafafa' stroke='#bbb'/>\n",
+                LEFT, panel.top - 9, title, LEFT, panel.top, POINTS, PANEL_HEIGHT);
+  return panel;
+}
+
+static void mark_x(const Plot *plot, const Panel *panel, double share, double value,
+                   const char *unit) {
+  const double x = LEFT + POINTS * share;
+  (void)fprintf(plot->file, "<path d='M%.1f %.0fv%.0f' stroke='#ddd'/>\n", x, panel->top,
+                panel->height);
+  if (unit)
+    (void)fprintf(plot->file, "<text x='%.1f' y='%.0f' text-anchor='middle'>%g %s</text>\n", x,
+                  panel->top + panel->height + 17, value, unit);
+}
+
+static void mark_y(const Plot *plot, const Panel *panel, double value, const char *unit) {
+  const double y = y_of(panel, value);
+  (void)fprintf(plot->file,
+                "<path d='M%d %.1fh%d' stroke='#ddd'/>"
+                "<text x='%d' y='%.1f' text-anchor='end'>%.3g%s</text>\n",
+                LEFT, y, POINTS, LEFT - 7, y + 4, value, unit);
+}
+
+static void mark_times(const Plot *plot, const Panel *panel) {
+  const bool brief = (double)plot->frames < plot->rate;
+  const double span = (double)plot->frames / plot->rate * (brief ? 1000 : 1);
+  const double step = round_step(span, 10);
+  for (int i = 0; i * step <= span; i++)
+    mark_x(plot, panel, i * step / span, i * step, brief ? "ms" : "s");
+}
+
+static void mark_levels(const Plot *plot, const Panel *panel) {
+  const double step = round_step(panel->high - panel->low, 9);
+  for (long i = lround(ceil(panel->low / step)); (double)i * step <= panel->high; i++)
+    mark_y(plot, panel, (double)i * step, " dB");
+}
+
+static void mark_frequencies(const Plot *plot, const Panel *panel) {
+  for (int power = 10; power <= 10000; power *= 10)
+    for (int digit = 1; digit < 10; digit++) {
+      const double hz = digit * power;
+      const double share = log(hz / LOWEST_HZ) / log(highest_hz(plot) / LOWEST_HZ);
+      const bool named = digit == 1 || digit == 2 || digit == 5;
+      const char *unit = hz < 1000 ? "Hz" : "kHz";
+      if (share >= 0 && share <= 1)
+        mark_x(plot, panel, share, hz < 1000 ? hz : hz / 1000, named ? unit : NULL);
+    }
+}
+
+static void draw_curve(const Plot *plot, const Panel *panel, size_t trace, const float *values,
+                       size_t count, double spacing) {
+  (void)fprintf(plot->file,
+                "<polyline fill='none' stroke='%s' stroke-width='1.4' stroke-linejoin='round' "
+                "opacity='0.85' points='",
+                colours[trace]);
+  for (size_t i = 0; i < count; i++)
+    (void)fprintf(plot->file, "%.1f,%.1f ", LEFT + (double)i * spacing, y_of(panel, values[i]));
+  (void)fputs("'/>\n", plot->file);
+}
+
+/// Each trace has a lane, and all lanes one scale. A short filter shows as its single taps.
+static void draw_waveforms(const Plot *plot, double peak) {
+  const Panel panel = begin_panel(plot, 0, "Waveform", 0, 1);
+  mark_times(plot, &panel);
+  const double reach = peak > 0 ? peak * 1.05 : 1, spacing = POINTS / (double)plot->time_points;
+  const double height = panel.height / (double)plot->trace_count;
+  for (size_t t = 0; t < plot->trace_count; t++) {
+    const Trace *trace = &plot->traces[t];
+    const Panel lane = {panel.top + (double)t * height, height, -reach, reach};
+    mark_y(plot, &lane, 0, "");
+    if (t == 0 && peak > 0)
+      mark_y(plot, &lane, peak, "");
+    (void)fprintf(plot->file, "<path stroke='%s' stroke-width='%.1f' d='", colours[t],
+                  fmin(fmax(spacing * 0.6, 1.2), 4));
+    for (size_t i = 0; i < plot->time_points; i++)
+      (void)fprintf(plot->file, "M%.1f %.1fV%.1f", LEFT + (double)i * spacing,
+                    y_of(&lane, fmax(trace->highest[i], 0)) - 0.3,
+                    y_of(&lane, fmin(trace->lowest[i], 0)) + 0.3);
+    (void)fputs("'/>\n", plot->file);
+  }
+}
+
+static void draw_decays(const Plot *plot) {
+  const Panel panel = begin_panel(plot, 1, "Decay: the energy still to come", -DECAY_RANGE_DB, 0);
+  mark_times(plot, &panel);
+  mark_levels(plot, &panel);
+  for (size_t t = 0; t < plot->trace_count; t++)
+    draw_curve(plot, &panel, t, plot->traces[t].decay, plot->time_points,
+               POINTS / (double)plot->time_points);
+}
+
+static void draw_responses(const Plot *plot) {
+  double high = PINFOLD_SILENCE_DB, low = INFINITY;
+  for (size_t t = 0; t < plot->trace_count; t++)
+    for (size_t i = 0; i < POINTS; i++) {
+      high = fmax(high, fmin(plot->traces[t].response[i], 1000));
+      low = fmin(low, plot->traces[t].response[i]);
+    }
+  high = ceil((high + 1) / 5) * 5;
+  low = fmin(fmax(floor((low - 1) / 5) * 5, high - 60), high - 10);
+  const Panel panel = begin_panel(plot, 2, "Frequency response, in 1/12 octaves", low, high);
+  mark_frequencies(plot, &panel);
+  mark_levels(plot, &panel);
+  for (size_t t = 0; t < plot->trace_count; t++)
+    draw_curve(plot, &panel, t, plot->traces[t].response, POINTS, POINTS / (POINTS - 1.0));
+}
+
+static void draw_legend(const Plot *plot, uint32_t first_output) {
+  enum { ENTRY_WIDTH = 136, Y = FIRST_TOP - 9 };
+  for (size_t t = 0; t < plot->trace_count; t++) {
+    const Trace *trace = &plot->traces[t];
+    const size_t x = LEFT + POINTS + 24 - (plot->trace_count - t) * ENTRY_WIDTH;
+    (void)fprintf(plot->file,
+                  "<path d='M%zu %dh16' stroke='%s' stroke-width='4'/><text x='%zu' y='%d'>", x,
+                  Y - 4, colours[t], x + 21, Y);
+    if (trace->input == PINFOLD_ALL)
+      (void)fputs("all paths</text>\n", plot->file);
+    else
+      (void)fprintf(plot->file, "in %u to out %u</text>\n", trace->input + 1,
+                    trace->output + first_output);
+  }
+}
+
+static void draw_heading(const Plot *plot, const PinfoldIr *ir, const PinfoldAnalysis *whole) {
+  FILE *file = plot->file;
+  const char *name = ir->file_count ? basename(ir->files[0].path) : "";
+  (void)fprintf(file,
+                "<?xml version='1.0' encoding='UTF-8'?>\n"
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d "
+                "%d' font-family='sans-serif' font-size='12' fill='#555'>\n<title>",
+                WIDTH, HEIGHT, WIDTH, HEIGHT);
+  text_put_markup(file, name);
+  (void)fprintf(file,
+                "</title>\n<rect width='100%%' height='100%%' fill='#fff'/>\n"
+                "<text x='%d' y='36' font-size='20' font-weight='bold' fill='#222'>",
+                LEFT);
+  text_put_markup(file, name);
+  (void)fprintf(file,
+                "</text>\n<text x='%d' y='58' font-size='13'>%u × %u, %s · %zu taps at %.0f Hz · "
+                "peak at %.2f ms · peak gain %+.1f dB",
+                LEFT, pinfold_filter_inputs(ir->filter), pinfold_filter_outputs(ir->filter),
+                pinfold_layout_name(ir->layout), whole->length, plot->rate,
+                1000 * (double)whole->peak_position / plot->rate, whole->peak_gain_db);
+  if (whole->decay_seconds > 0)
+    (void)fprintf(file, " · decay %.3g s", whole->decay_seconds);
+  (void)fputs("</text>\n", file);
+}
+
+static bool is_source(const char *path, const PinfoldIr *ir) {
+  struct stat plot, source;
+  for (size_t i = 0; i < ir->file_count && stat(path, &plot) == 0; i++)
+    if (stat(ir->files[i].path, &source) == 0 && source.st_dev == plot.st_dev &&
+        source.st_ino == plot.st_ino)
+      return true;
+  return false;
+}
+
+static bool save(const char *path, const char *text, size_t size) {
+  Target target;
+  if (!target_open(&target, path))
+    return false;
+  const bool written = dprintf(target.descriptor, "%s", text) == (int)size ||
+                       FAILED("%s: %s", target.name, strerror(errno));
+  return target_close(&target, written);
+}
+
+bool plot_write(const char *path, const PinfoldIr *ir, const PinfoldAnalysis *whole,
+                uint32_t first_output) {
+  if (is_source(path, ir))
+    return FAILED("%s: the plot would replace a file of the filter", path);
+  Plot plot = {.frames = MAX(whole->length, 1), .rate = pinfold_filter_rate(ir->filter)};
+  plot.time_points = MIN(plot.frames, POINTS);
+  PinfoldError why;
+  if (measure(&plot, ir->filter, &why))
+    return FAILED("%s: %s", path, why.message);
+  char *text = NULL;
+  size_t size = 0;
+  plot.file = open_memstream(&text, &size);
+  if (!plot.file)
+    return FAILED("out of memory");
+  draw_heading(&plot, ir, whole);
+  draw_legend(&plot, first_output);
+  draw_waveforms(&plot, whole->peak);
+  draw_decays(&plot);
+  draw_responses(&plot);
+  (void)fputs("</svg>\n", plot.file);
+  const bool drawn = !ferror(plot.file);
+  const bool good =
+      ((fclose(plot.file) == 0 && drawn) || FAILED("out of memory")) && save(path, text, size);
+  free(text);
+  return good;
+}

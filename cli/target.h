@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: ISC
+// A file that appears whole or not at all. One may be open at a time. [main thread]
+#ifndef PINFOLD_CLI_TARGET_H
+#define PINFOLD_CLI_TARGET_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+typedef struct {
+  const char *name; ///< For messages.
+  int descriptor;
+  bool is_stream;       ///< A pipe or a device, which is written in place and cannot seek.
+  char final[PATH_MAX]; ///< Where the file goes, with links followed.
+} Target;
+
+/// Opens a temporary file beside `path`, which a fatal signal removes. "-" is standard output.
+bool target_open(Target *target, const char *path);
+
+/// Closes the file. With `keep` it takes its name; without, or on failure, it is removed.
+bool target_close(Target *target, bool keep);
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: ISC
+// The main loop: everything that is not audio happens here, one thing at a time.
+#include "live.h"
+
+#include "events.h"
+#include "osc.h"
+#include "watch.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+enum { TICK_NS = 200000000, TICKS_BETWEEN_WARNINGS = 50 };
+
+typedef enum { RUNNING, STOPPED, BROKEN } State;
+
+typedef struct {
+  const LiveOptions *options;
+  Session session;
+  Watch watch;
+  int events, timer, osc;
+  uint64_t misses_told;
+  unsigned ticks_until_warning;
+} Live;
+
+static PinfoldStats stats_of(Live *live) {
+  PinfoldStats stats;
+  pinfold_stats(pinfold_player_engine(live->session.player), &stats);
+  return stats;
+}
+
+static void show_status(const Live *live, const PinfoldStats *stats) {
+  const Session *session = &live->session;
+  const PinfoldMeters *meters = &session->meters;
+  char line[160];
+  (void)snprintf(line, sizeof line,
+                 "in %5.1f  out %5.1f dB | call %4.0f us %3.0f%% | misses %" PRIu64
+                 "  xruns %u | %s%s%s",
+                 20 * log10(meters->input_peak), 20 * log10(meters->output_peak),
+                 meters->worst_seconds * 1e6, meters->worst_share * 100.0, stats->misses,
+                 atomic_load(&session->stream.xruns), pinfold_backend_name(stats->backend),
+                 session->bypass ? " bypass" : "", meters->output_peak > 1 ? " CLIP" : "");
+  live->options->show(line);
+}
+
+/// For a log, where there is no status line.
+static void warn_of_misses(Live *live, uint64_t misses) {
+  if (live->ticks_until_warning) {
+    live->ticks_until_warning--;
+  } else if (misses > live->misses_told) {
+    live->options->say("warning: %" PRIu64 " missed deadlines so far", misses);
+    live->misses_told = misses;
+    live->ticks_until_warning = TICKS_BETWEEN_WARNINGS;
+  }
+}
+
+static void connect_ports(Live *live) {
+  Stream *stream = &live->session.stream;
+  ports_connect(&stream->inputs, stream->client, live->options);
+  ports_connect(&stream->outputs, stream->client, live->options);
+}
+
+static void tick(Live *live) {
+  uint64_t ticks;
+  if (read(live->timer, &ticks, sizeof ticks) != sizeof ticks)
+    return;
+  Session *session = &live->session;
+  connect_ports(live);
+  if (watch_due(&live->watch))
+    pinfold_player_reload(session->player);
+  const PinfoldStats stats = stats_of(live);
+  stream_set_latency(&session->stream, stats.latency);
+  pinfold_player_meters(session->player, &session->meters);
+  warn_of_misses(live, stats.misses);
+  if (live->options->show)
+    show_status(live, &stats);
+}
+
+static void follow_files(Live *live) {
+  PinfoldReport *report = NULL;
+  if (!pinfold_player_report(live->session.player, &report, NULL))
+    watch_follow(&live->watch, report);
+  pinfold_report_free(report);
+}
+
+static void notice_port(Stream *stream, jack_port_id_t id) {
+  jack_port_t *port = jack_port_by_id(stream->client, id);
+  if (port) {
+    ports_notice(&stream->inputs, port);
+    ports_notice(&stream->outputs, port);
+  }
+}
+
+static State handle(Live *live, Event event) {
+  switch (event.kind) {
+  case EVENT_STOP:
+    return STOPPED;
+  case EVENT_SERVER_GONE:
+    live->options->fail("the JACK server has gone");
+    return BROKEN;
+  case EVENT_RATE:
+    return session_follow_rate(&live->session) ? RUNNING : BROKEN;
+  case EVENT_RELOAD:
+    pinfold_player_reload(live->session.player);
+    break;
+  case EVENT_NEW_PORT:
+    notice_port(&live->session.stream, event.value);
+    break;
+  case EVENT_NEWS:
+    follow_files(live);
+    break;
+  }
+  return RUNNING;
+}
+
+static State serve(Live *live) {
+  enum { EVENTS, WATCH, OSC, TIMER, SOURCES };
+  struct pollfd sources[SOURCES] = {[EVENTS] = {live->events, POLLIN, 0},
+                                    [WATCH] = {live->watch.descriptor, POLLIN, 0},
+                                    [OSC] = {live->osc, POLLIN, 0},
+                                    [TIMER] = {live->timer, POLLIN, 0}};
+  poll(sources, SOURCES, -1);
+  State state = RUNNING;
+  for (Event event; state == RUNNING && events_next(&event);)
+    state = handle(live, event);
+  if (state != RUNNING)
+    return state;
+  if (sources[WATCH].revents)
+    watch_read(&live->watch);
+  if (sources[OSC].revents)
+    osc_serve(live->osc, &live->session);
+  if (sources[TIMER].revents)
+    tick(live);
+  return RUNNING;
+}
+
+static bool open_sources(Live *live) {
+  const LiveOptions *options = live->options;
+  const struct itimerspec period = {{.tv_nsec = TICK_NS}, {.tv_nsec = TICK_NS}};
+  if ((live->events = events_open()) < 0 ||
+      (live->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0 ||
+      timerfd_settime(live->timer, 0, &period, NULL) != 0) {
+    options->fail("cannot start: %s", strerror(errno));
+    return false;
+  }
+  if (options->watch && !watch_open(&live->watch)) {
+    options->fail("cannot watch %s: %s", options->ir.files[0], strerror(errno));
+    return false;
+  }
+  return !options->osc || (live->osc = osc_open(options)) >= 0;
+}
+
+static bool run(Live *live) {
+  const LiveOptions *options = live->options;
+  Stream *stream = &live->session.stream;
+  events_catch_stop();
+  follow_files(live);
+  connect_ports(live);
+  if (live->osc >= 0)
+    osc_announce(live->osc, options);
+  options->say("running as '%s': %u in, %u out, %u Hz, period %u",
+               jack_get_client_name(stream->client), stream->inputs.count, stream->outputs.count,
+               live->session.ir.rate, jack_get_buffer_size(stream->client));
+  State state;
+  while ((state = serve(live)) == RUNNING)
+    continue;
+  if (state == BROKEN)
+    return false;
+  const PinfoldStats stats = stats_of(live);
+  options->say("stopped: back end %s, timing %s, %u reloads, %" PRIu64 " misses, %u xruns",
+               pinfold_backend_name(stats.backend), pinfold_timing_name(stats.timing),
+               atomic_load(&live->session.reloads), stats.misses, atomic_load(&stream->xruns));
+  return true;
+}
+
+bool live_run(const LiveOptions *options) {
+  Live live = {.options = options, .watch.descriptor = -1, .timer = -1, .osc = -1};
+  const bool good = open_sources(&live) && session_open(&live.session, options) && run(&live);
+  session_close(&live.session);
+  watch_close(&live.watch);
+  if (live.osc >= 0)
+    close(live.osc);
+  if (live.timer >= 0)
+    close(live.timer);
+  return good;
+}

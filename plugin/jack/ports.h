@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: ISC
+// The client's ports in one direction, and the connections that they keep. [main thread]
+#ifndef PINFOLD_JACK_PORTS_H
+#define PINFOLD_JACK_PORTS_H
+
+#include "live.h"
+
+#include <jack/jack.h>
+
+typedef struct {
+  jack_port_t *handle;
+  char *peer;  ///< The port to stay connected to, or NULL.
+  bool wanted; ///< It has not been connected since the peer last appeared.
+  bool warned;
+} Port;
+
+typedef struct {
+  bool input;
+  uint32_t count;
+  Port ports[PINFOLD_MAX_CHANNELS];
+} Ports;
+
+/// Registers the filter's inputs or its outputs.
+bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr *ir,
+                const LiveOptions *options);
+
+void ports_free(Ports *ports);
+
+/// Notes that a port has appeared. Only that brings a connection back: one that the user has
+/// removed stays removed.
+void ports_notice(Ports *ports, jack_port_t *other);
+
+/// Makes the connections that are wanted and possible.
+void ports_connect(Ports *ports, jack_client_t *client, const LiveOptions *options);
+
+/// Gives `to` the latency range that spans `from`, plus `delay`. [JACK's latency callback]
+void ports_pass_latency(const Ports *from, const Ports *to, jack_latency_callback_mode_t mode,
+                        uint32_t delay);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: ISC
+#include "session.h"
+
+#include "events.h"
+
+#include <math.h>
+
+static void announce(const Session *session, const char *verb, const PinfoldReport *report) {
+  const LiveOptions *options = session->options;
+  for (size_t i = 0; i < report->warning_count; i++)
+    options->say("warning: %s", report->warnings[i]);
+  options->say("%s %s%s: back end %s, timing %s, latency %u frames", verb,
+               report->file_count ? report->files[0] : "nothing",
+               report->file_count > 1 ? " and others" : "",
+               pinfold_backend_name(report->plan.backend), pinfold_timing_name(report->plan.timing),
+               report->plan.latency);
+}
+
+/// [the player's thread]
+static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
+  Session *session = context;
+  if (!atomic_load(&session->started))
+    return;
+  if (news == PINFOLD_NEWS_FAILED) {
+    session->options->say("warning: the old filter stays: %s", report->error);
+  } else if (news == PINFOLD_NEWS_PLAN) {
+    session->options->say("new plan: %s", report->plan.reason);
+  } else {
+    atomic_fetch_add(&session->reloads, 1);
+    announce(session, "reloaded", report);
+  }
+  events_post(EVENT_NEWS, 0);
+}
+
+void session_apply_mix(Session *session) {
+  const float gain = powf(10, session->gain_db / 20);
+  pinfold_player_set_mix(session->player, session->options->dry * gain,
+                         session->options->wet * gain);
+  pinfold_player_set_bypass(session->player, session->bypass);
+}
+
+/// The request sounds from the player's first frame.
+static bool start_player(Session *session, const PinfoldRequest *request) {
+  Stream *stream = &session->stream;
+  PinfoldPlayerSetup setup = {.inputs = stream->inputs.count,
+                              .outputs = stream->outputs.count,
+                              .rate = session->ir.rate,
+                              .settings = session->options->settings,
+                              .own_thread = true,
+                              .tell = tell,
+                              .context = session};
+  if (stream->follows_period)
+    setup.settings.block = jack_get_buffer_size(stream->client);
+  PinfoldError why;
+  if (pinfold_player_new(&setup, &session->player, &why))
+    pinfold_ir_free(request->loaded);
+  if (!session->player || pinfold_player_request(session->player, request, &why) ||
+      pinfold_player_work(session->player, &why)) {
+    session->options->fail("%s", why.message);
+    return false;
+  }
+  session_apply_mix(session);
+  stream_set_player(stream, session->player);
+  return true;
+}
+
+static PinfoldIr *load_at_server_rate(Session *session, PinfoldError *why) {
+  jack_client_t *client = session->stream.client;
+  session->ir.rate = client ? jack_get_sample_rate(client) : 0;
+  PinfoldIr *ir = NULL;
+  return pinfold_ir_load(&session->ir, &ir, why) ? NULL : ir;
+}
+
+/// The server's rate decides how the files are loaded, but a .conf may name the server. So this
+/// tries the likely one first, and seldom has to load twice.
+static PinfoldIr *join_and_load(Session *session, PinfoldError *why) {
+  const LiveOptions *options = session->options;
+  Stream *stream = &session->stream;
+  PinfoldError refusal;
+  bool joined = stream_join(stream, options->server, options->name, &refusal);
+  PinfoldIr *ir = load_at_server_rate(session, why);
+  if (!ir)
+    return NULL;
+  const char *server = options->server ? options->server : ir->jack_server;
+  const char *name = options->name ? options->name : ir->jack_client;
+  if (server != options->server || name != options->name)
+    joined = stream_join(stream, server, name, &refusal);
+  session->ir.rate = pinfold_filter_rate(ir->filter);
+  if (joined && jack_get_sample_rate(stream->client) == session->ir.rate)
+    return ir;
+  pinfold_ir_free(ir);
+  *why = refusal;
+  return joined ? load_at_server_rate(session, why) : NULL;
+}
+
+bool session_open(Session *session, const LiveOptions *options) {
+  session->options = options;
+  session->ir = options->ir;
+  Stream *stream = &session->stream;
+  stream->follows_period = options->settings.block == 0;
+  PinfoldError why;
+  PinfoldIr *ir = join_and_load(session, &why);
+  if (!ir) {
+    options->fail("%s", why.message);
+    return false;
+  }
+  if (!ports_open(&stream->inputs, true, stream->client, ir, options) ||
+      !ports_open(&stream->outputs, false, stream->client, ir, options)) {
+    pinfold_ir_free(ir);
+    return false;
+  }
+  session->ir.inputs = stream->inputs.count;
+  PinfoldReport *report = NULL;
+  if (!start_player(session, &(PinfoldRequest){.options = session->ir, .loaded = ir}))
+    return false;
+  if (pinfold_player_report(session->player, &report, &why)) {
+    options->fail("%s", why.message);
+    return false;
+  }
+  atomic_store(&stream->latency, report->plan.latency);
+  const bool active = stream_activate(stream);
+  if (active)
+    announce(session, "loaded", report);
+  else
+    options->fail("the JACK server does not activate the client");
+  pinfold_report_free(report);
+  atomic_store(&session->started, true);
+  return active;
+}
+
+void session_close(Session *session) {
+  stream_close(&session->stream);
+  pinfold_player_free(session->player);
+}
+
+static PinfoldRequest request_for(const Session *session, const char *const *files, size_t count) {
+  PinfoldRequest request = {.options = session->ir};
+  request.options.files = files;
+  request.options.file_count = count;
+  return request;
+}
+
+bool session_follow_rate(Session *session) {
+  const uint32_t rate = jack_get_sample_rate(session->stream.client);
+  if (rate == session->ir.rate)
+    return true;
+  PinfoldReport *report = NULL;
+  PinfoldError why;
+  if (pinfold_player_report(session->player, &report, &why)) {
+    session->options->fail("%s", why.message);
+    return false;
+  }
+  stream_set_player(&session->stream, NULL);
+  pinfold_player_free(session->player);
+  session->player = NULL;
+  session->ir.rate = rate;
+  session->options->say("the sample rate is now %u Hz", rate);
+  const PinfoldRequest request = request_for(session, report->files, report->file_count);
+  const bool good = start_player(session, &request);
+  pinfold_report_free(report);
+  return good;
+}
+
+void session_load(Session *session, const char *const *files, size_t count) {
+  const PinfoldRequest request = request_for(session, files, count);
+  PinfoldError why;
+  if (pinfold_player_request(session->player, &request, &why))
+    session->options->say("warning: the old filter stays: %s", why.message);
+}

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: ISC
+// Plays seeded noise into JACK ports and records other ports in the same cycles.
+//
+// It is two clients, one on each side of what it measures. One client alone would close a loop in
+// the graph, which JACK breaks with a period of delay.
+#include <jack/jack.h>
+#include <sndfile.h>
+
+#include <err.h>
+#include <getopt.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+enum {
+  MAX_PORTS = 256,
+  PATIENCE_MS = 30000, // For a port to appear, or for the next cycle.
+  SETTLE_CYCLES = 16,  // A connection takes effect some cycles after it is made.
+  EXIT_CYCLE_LOST = 3,
+};
+
+typedef struct {
+  const char *peers[MAX_PORTS];
+  jack_port_t *ports[MAX_PORTS];
+  unsigned count;
+  float *samples; ///< Interleaved.
+} Side;
+
+typedef struct {
+  jack_client_t *player, *recorder;
+  Side sent, received;
+  jack_port_t *ticks_out, *ticks_in; ///< Each sample is its frame's number, so lost cycles show.
+  size_t frames, played;
+  atomic_size_t recorded;
+  atomic_uint cycles;
+  atomic_bool started, lost, server_gone;
+} Probe;
+
+typedef struct {
+  const char *sent_path, *received_path;
+  double seconds;
+  uint64_t seed;
+  bool freewheel;
+} Options;
+
+static float tick_of(size_t frame) {
+  return (float)(frame % (1U << 23) + 1);
+}
+
+static int play(jack_nframes_t frames, void *context) {
+  Probe *probe = context;
+  const bool started = atomic_load(&probe->started);
+  const size_t count = started ? MIN(frames, probe->frames - probe->played) : 0;
+  const Side *side = &probe->sent;
+  for (unsigned c = 0; c < side->count; c++) {
+    float *out = jack_port_get_buffer(side->ports[c], frames);
+    for (size_t i = 0; i < frames; i++)
+      out[i] = i < count ? side->samples[(probe->played + i) * side->count + c] : 0.0F;
+  }
+  float *ticks = jack_port_get_buffer(probe->ticks_out, frames);
+  for (size_t i = 0; i < frames; i++)
+    ticks[i] = i < count ? tick_of(probe->played + i) : 0.0F;
+  probe->played += count;
+  return 0;
+}
+
+static int record(jack_nframes_t frames, void *context) {
+  Probe *probe = context;
+  atomic_fetch_add(&probe->cycles, 1);
+  const size_t done = atomic_load(&probe->recorded);
+  const float *ticks = jack_port_get_buffer(probe->ticks_in, frames);
+  if (done == probe->frames || (done == 0 && ticks[0] == 0.0F))
+    return 0;
+  if (ticks[0] != tick_of(done))
+    atomic_store(&probe->lost, true);
+  const size_t count = MIN(frames, probe->frames - done);
+  const Side *side = &probe->received;
+  for (unsigned c = 0; c < side->count; c++) {
+    const float *in = jack_port_get_buffer(side->ports[c], frames);
+    for (size_t i = 0; i < count; i++)
+      side->samples[(done + i) * side->count + c] = in[i];
+  }
+  atomic_store(&probe->recorded, done + count);
+  return 0;
+}
+
+static void note_shutdown(void *context) {
+  atomic_store(&((Probe *)context)->server_gone, true);
+}
+
+/// One millisecond of a wait that has lasted `waited` of them.
+static void wait_more(const Probe *probe, unsigned waited, const char *for_what) {
+  if (atomic_load(&probe->server_gone))
+    errx(EXIT_FAILURE, "the server has gone");
+  if (waited > PATIENCE_MS)
+    errx(EXIT_FAILURE, "gave up waiting for %s", for_what);
+  nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static jack_client_t *open_client(const char *name, JackProcessCallback process, Probe *probe) {
+  jack_client_t *client = jack_client_open(name, JackNoStartServer, NULL);
+  if (!client)
+    errx(EXIT_FAILURE, "no JACK server");
+  jack_set_process_callback(client, process, probe);
+  jack_on_shutdown(client, note_shutdown, probe);
+  return client;
+}
+
+static jack_port_t *add_port(jack_client_t *client, unsigned number, unsigned long flags) {
+  char name[16];
+  (void)snprintf(name, sizeof name, "%u", number);
+  jack_port_t *port = jack_port_register(client, name, JACK_DEFAULT_AUDIO_TYPE, flags, 0);
+  if (!port)
+    errx(EXIT_FAILURE, "the server has no more ports");
+  return port;
+}
+
+static void open_side(Side *side, jack_client_t *client, unsigned long flags, size_t frames) {
+  for (unsigned c = 0; c < side->count; c++)
+    side->ports[c] = add_port(client, c + 1, flags);
+  side->samples = calloc(frames * side->count, sizeof *side->samples);
+  if (!side->samples)
+    errx(EXIT_FAILURE, "out of memory");
+}
+
+static void make_noise(const Side *side, size_t frames, uint64_t seed) {
+  unsigned short state[3] = {(unsigned short)seed, (unsigned short)(seed >> 16), 1};
+  for (size_t i = 0; i < frames * side->count; i++)
+    side->samples[i] = (float)(erand48(state) - 0.5) / 2.0F;
+}
+
+static void join(const Probe *probe, const char *from, const char *to) {
+  unsigned waited = 0;
+  while (!jack_port_by_name(probe->player, from))
+    wait_more(probe, waited++, from);
+  while (!jack_port_by_name(probe->player, to))
+    wait_more(probe, waited++, to);
+  // A port is there before its client is active.
+  while (jack_connect(probe->player, from, to) != 0)
+    wait_more(probe, waited += 10, "a connection");
+}
+
+static void connect_all(const Probe *probe) {
+  join(probe, jack_port_name(probe->ticks_out), jack_port_name(probe->ticks_in));
+  for (unsigned c = 0; c < probe->sent.count; c++)
+    join(probe, jack_port_name(probe->sent.ports[c]), probe->sent.peers[c]);
+  for (unsigned c = 0; c < probe->received.count; c++)
+    join(probe, probe->received.peers[c], jack_port_name(probe->received.ports[c]));
+}
+
+static void run(Probe *probe) {
+  const unsigned first = atomic_load(&probe->cycles);
+  for (unsigned waited = 0; atomic_load(&probe->cycles) - first < SETTLE_CYCLES; waited++)
+    wait_more(probe, waited, "a cycle");
+  atomic_store(&probe->started, true);
+  puts("playing");
+  (void)fflush(stdout);
+  size_t done = 0;
+  for (unsigned waited = 0; done < probe->frames && !atomic_load(&probe->lost); waited++) {
+    wait_more(probe, waited, "a cycle");
+    const size_t now = atomic_load(&probe->recorded);
+    if (now != done)
+      waited = 0;
+    done = now;
+  }
+}
+
+static void save(const Side *side, const char *path, size_t frames, int rate) {
+  SF_INFO info = {
+      .samplerate = rate, .channels = (int)side->count, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+  SNDFILE *file = sf_open(path, SFM_WRITE, &info);
+  if (!file || sf_writef_float(file, side->samples, (sf_count_t)frames) != (sf_count_t)frames)
+    errx(EXIT_FAILURE, "%s: %s", path, sf_strerror(file));
+  sf_close(file);
+  free(side->samples);
+}
+
+static _Noreturn void usage(void) {
+  errx(2, "usage: [-t SECONDS] [-s SEED] [-f] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
+          "  -p plays a channel into PORT, -r records PORT, -f freewheels");
+}
+
+static Options parse(int argc, char **argv, Probe *probe) {
+  Options options = {.seconds = 1, .seed = 1};
+  for (int flag; (flag = getopt(argc, argv, "t:s:fp:r:")) != -1;) {
+    Side *side = flag == 'p' ? &probe->sent : &probe->received;
+    if (flag == 't')
+      options.seconds = strtod(optarg, NULL);
+    else if (flag == 's')
+      options.seed = strtoull(optarg, NULL, 10);
+    else if (flag == 'f')
+      options.freewheel = true;
+    else if ((flag == 'p' || flag == 'r') && side->count < MAX_PORTS)
+      side->peers[side->count++] = optarg;
+    else
+      usage();
+  }
+  if (argc - optind != 2 || !probe->sent.count || !probe->received.count || !(options.seconds > 0))
+    usage();
+  options.sent_path = argv[optind];
+  options.received_path = argv[optind + 1];
+  return options;
+}
+
+int main(int argc, char **argv) {
+  static Probe probe;
+  const Options options = parse(argc, argv, &probe);
+  probe.player = open_client("probe-play", play, &probe);
+  probe.recorder = open_client("probe-record", record, &probe);
+  const jack_nframes_t rate = jack_get_sample_rate(probe.player);
+  probe.frames = (size_t)(options.seconds * rate);
+  open_side(&probe.sent, probe.player, JackPortIsOutput, probe.frames);
+  open_side(&probe.received, probe.recorder, JackPortIsInput, probe.frames);
+  probe.ticks_out = add_port(probe.player, 0, JackPortIsOutput);
+  probe.ticks_in = add_port(probe.recorder, 0, JackPortIsInput);
+  make_noise(&probe.sent, probe.frames, options.seed);
+  if (jack_activate(probe.player) || jack_activate(probe.recorder))
+    errx(EXIT_FAILURE, "the server does not activate the clients");
+  connect_all(&probe);
+  if (options.freewheel && jack_set_freewheel(probe.player, 1))
+    errx(EXIT_FAILURE, "the server does not freewheel");
+  run(&probe);
+  if (options.freewheel)
+    jack_set_freewheel(probe.player, 0);
+  jack_client_close(probe.player);
+  jack_client_close(probe.recorder);
+  if (atomic_load(&probe.lost))
+    errx(EXIT_CYCLE_LOST, "the server lost a cycle");
+  save(&probe.sent, options.sent_path, probe.frames, (int)rate);
+  save(&probe.received, options.received_path, probe.frames, (int)rate);
+  return EXIT_SUCCESS;
+}
