@@ -89,7 +89,8 @@ static _Noreturn void print_help(const CommandLine *line) {
     if (flag->heading)
       printf("\n%s:\n", flag->heading);
     int column = flag->letter ? printf("  -%c, ", flag->letter) : printf("  ");
-    column += printf("--%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
+    column +=
+        printf("--%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
     if (column > HELP_COLUMN - 2) {
       putchar('\n');
       column = 0;

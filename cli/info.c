@@ -167,13 +167,12 @@ static json_t *merged(json_t *object, json_t *more) {
 }
 
 static json_t *analysis_json(const PinfoldAnalysis *analysis) {
-  return json_pack("{sI sI so so so so so}", "length", (json_int_t)analysis->length,
-                   "peak_position", (json_int_t)analysis->peak_position, "peak",
-                   number_json(analysis->peak), "peak_gain_db", number_json(analysis->peak_gain_db),
-                   "peak_gain_hz", number_json(analysis->peak_gain_hz), "level_db",
-                   number_json(analysis->level_db), "decay_seconds",
-                   analysis->decay_seconds > 0 ? number_json(analysis->decay_seconds)
-                                               : json_null());
+  return json_pack(
+      "{sI sI so so so so so}", "length", (json_int_t)analysis->length, "peak_position",
+      (json_int_t)analysis->peak_position, "peak", number_json(analysis->peak), "peak_gain_db",
+      number_json(analysis->peak_gain_db), "peak_gain_hz", number_json(analysis->peak_gain_hz),
+      "level_db", number_json(analysis->level_db), "decay_seconds",
+      analysis->decay_seconds > 0 ? number_json(analysis->decay_seconds) : json_null());
 }
 
 static json_t *plan_json(const PinfoldPlan *plan) {
@@ -198,14 +197,14 @@ static json_t *source_json(const Facts *facts) {
     files = json_grow(files, text_json(ir->files[i].path));
   for (size_t i = 0; i < ir->warning_count; i++)
     warnings = json_grow(warnings, text_json(ir->warnings[i]));
-  return json_pack(
-      "{ss so so si sI so so ss si si si si si si}", "version", pinfold_version(), "files", files,
-      "format", text_json(ir->format), "file_channels", (int)ir->channels, "file_frames",
-      (json_int_t)ir->file_frames, "file_rate",
-      ir->file_rate ? json_integer(ir->file_rate) : json_null(), "warnings", warnings, "layout",
-      pinfold_layout_name(ir->layout), "inputs", (int)facts->inputs, "outputs", (int)facts->outputs,
-      "paths", (int)pinfold_filter_paths(ir->filter), "rate", (int)facts->rate, "added_frames",
-      (int)ir->added_frames, "all_outputs", (int)ir->all_outputs);
+  return json_pack("{ss so so si sI so so ss si si si si si si}", "version", pinfold_version(),
+                   "files", files, "format", text_json(ir->format), "file_channels",
+                   (int)ir->channels, "file_frames", (json_int_t)ir->file_frames, "file_rate",
+                   ir->file_rate ? json_integer(ir->file_rate) : json_null(), "warnings", warnings,
+                   "layout", pinfold_layout_name(ir->layout), "inputs", (int)facts->inputs,
+                   "outputs", (int)facts->outputs, "paths", (int)pinfold_filter_paths(ir->filter),
+                   "rate", (int)facts->rate, "added_frames", (int)ir->added_frames, "all_outputs",
+                   (int)ir->all_outputs);
 }
 
 static json_t *facts_json(const Facts *facts) {
@@ -225,13 +224,12 @@ int info_main(int argc, char **argv) {
   CommandLine line = {.name = "info",
                       .synopsis = "--ir FILE [OPTIONS]",
                       .summary = "Describes a filter, and the plan that it would get."};
-  const Flag flags[] = {
-      {"json", NULL, "print JSON", flag_switch, .target = &json},
-      {"plot", "FILE", "draw waveform, decay and frequency response as SVG", flag_text,
-       .target = &plot},
-      {"rate", "HZ", "the stream's sample rate; by default the file's", flag_count, .target = &rate,
-       PINFOLD_MIN_RATE, PINFOLD_MAX_RATE},
-      {0}};
+  const Flag flags[] = {{"json", NULL, "print JSON", flag_switch, .target = &json},
+                        {"plot", "FILE", "draw waveform, decay and frequency response as SVG",
+                         flag_text, .target = &plot},
+                        {"rate", "HZ", "the stream's sample rate; by default the file's",
+                         flag_count, .target = &rate, PINFOLD_MIN_RATE, PINFOLD_MAX_RATE},
+                        {0}};
   flags_add(&line, "Output", flags);
   Options options;
   options_parse(&options, &line, argc, argv);

@@ -123,9 +123,9 @@ static void add_shaping_flags(CommandLine *line, Options *options) {
     const PinfoldParameter *parameter = pinfold_shaping_parameter((PinfoldShapeId)id);
     const char *value =
         name_value(parameter, options->shaping_values[id], sizeof options->shaping_values[id]);
-    flags[id + 2] = (Flag){
-        parameter->name, value, parameter->help, read_shape, .target = &options->ir.shaping,
-        .key = id};
+    flags[id + 2] =
+        (Flag){parameter->name, value, parameter->help, read_shape, .target = &options->ir.shaping,
+               .key = id};
   }
   flags_add(line, "Shaping", flags);
 }

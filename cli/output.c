@@ -31,9 +31,10 @@ OutputType output_type_of(const char *path) {
   static const struct {
     const char *extension;
     OutputType type;
-  } known[] = {{".wav", TYPE_WAV},   {".wave", TYPE_WAV}, {".irs", TYPE_WAV},   {".rf64", TYPE_RF64},
-               {".flac", TYPE_FLAC}, {".aif", TYPE_AIFF}, {".aiff", TYPE_AIFF}, {".aifc", TYPE_AIFF},
-               {".raw", TYPE_RAW},   {".pcm", TYPE_RAW},  {NULL, TYPE_AUTO}};
+  } known[] = {{".wav", TYPE_WAV},   {".wave", TYPE_WAV},  {".irs", TYPE_WAV},
+               {".rf64", TYPE_RF64}, {".flac", TYPE_FLAC}, {".aif", TYPE_AIFF},
+               {".aiff", TYPE_AIFF}, {".aifc", TYPE_AIFF}, {".raw", TYPE_RAW},
+               {".pcm", TYPE_RAW},   {NULL, TYPE_AUTO}};
   const char *extension = strrchr(basename(path), '.');
   if (!extension)
     return TYPE_WAV;
@@ -153,8 +154,10 @@ static bool start_encoder(Output *output) {
   SF_INFO info = {.samplerate = (int)shape->rate,
                   .channels = (int)shape->channels,
                   .format = container_of(output) | formats[shape->format].code};
-  SF_VIRTUAL_IO stream = {
-      .get_filelen = stream_length, .seek = stream_seek, .write = stream_write, .tell = stream_tell};
+  SF_VIRTUAL_IO stream = {.get_filelen = stream_length,
+                          .seek = stream_seek,
+                          .write = stream_write,
+                          .tell = stream_tell};
   if (output->target.is_stream && shape->type == TYPE_WAV)
     write_wav_header(output);
   output->file = output->target.is_stream

@@ -180,7 +180,8 @@ static bool run_threads(Pipeline *pipeline) {
   pthread_t threads[2];
   size_t started = 0;
   int error = 0;
-  while (started < 2 && !(error = pthread_create(&threads[started], NULL, bodies[started], pipeline)))
+  while (started < 2 &&
+         !(error = pthread_create(&threads[started], NULL, bodies[started], pipeline)))
     started++;
   if (error)
     pass_on(pipeline, &pipeline->chunks[0], FAILED("cannot start a thread: %s", strerror(error)));
@@ -192,7 +193,7 @@ static bool run_threads(Pipeline *pipeline) {
 
 bool pipeline_run(const PipelineJob *job) {
   const size_t chunk_frames = roundup((size_t)MIN_CHUNK_FRAMES, job->block);
-  const size_t stride = roundup(chunk_frames, PLANE_GAP) + PLANE_GAP;
+  const size_t stride = (chunk_frames / PLANE_GAP + 2) * PLANE_GAP;
   const size_t samples = stride * MAX(job->input->channels, job->output->shape.channels);
   Pipeline *pipeline = calloc(1, sizeof *pipeline);
   float *planes = malloc(CHUNKS * samples * sizeof *planes);

@@ -3,7 +3,7 @@
 
 #include "console.h"
 #include "target.h"
-#include "text/text.h"
+#include "text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -58,7 +58,8 @@ static PinfoldStatus measure(Plot *plot, const PinfoldFilter *filter, PinfoldErr
   const bool few = pinfold_filter_paths(filter) <= MOST_TRACES;
   for (uint32_t cell = 0; few && cell < pinfold_filter_inputs(filter) * outputs; cell++)
     if (pinfold_filter_path_length(filter, cell / outputs, cell % outputs))
-      plot->traces[plot->trace_count++] = (Trace){.input = cell / outputs, .output = cell % outputs};
+      plot->traces[plot->trace_count++] =
+          (Trace){.input = cell / outputs, .output = cell % outputs};
   if (plot->trace_count == 0)
     plot->traces[plot->trace_count++] = (Trace){.input = PINFOLD_ALL, .output = PINFOLD_ALL};
   PinfoldStatus status = PINFOLD_OK;

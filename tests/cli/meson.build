@@ -1,1 +1,9 @@
 # SPDX-License-Identifier: ISC
+foreach name : ['render', 'render_corpus', 'formats', 'errors', 'info', 'manual']
+  test('cli-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)),
+    env: test_env + {'PINFOLD': pinfold_exe.full_path()},
+    depends: [pinfold_exe, test_audio],
+    suite: 'host',
+    timeout: 300,
+  )
+endforeach

@@ -13,6 +13,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -181,7 +182,8 @@ static void save(const Side *side, const char *path, size_t frames, int rate) {
 
 static _Noreturn void usage(void) {
   errx(2, "usage: [-t SECONDS] [-s SEED] [-f] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
-          "  -p plays a channel into PORT, -r records PORT, -f freewheels");
+          "  -p plays a channel into PORT, -r records PORT, -f freewheels\n"
+          "  -q alone only asks whether a server is running");
 }
 
 static Options parse(int argc, char **argv, Probe *probe) {
@@ -208,6 +210,8 @@ static Options parse(int argc, char **argv, Probe *probe) {
 
 int main(int argc, char **argv) {
   static Probe probe;
+  if (argc == 2 && strcmp(argv[1], "-q") == 0)
+    return jack_client_close(open_client("probe", play, &probe));
   const Options options = parse(argc, argv, &probe);
   probe.player = open_client("probe-play", play, &probe);
   probe.recorder = open_client("probe-record", record, &probe);

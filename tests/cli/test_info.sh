@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: ISC
+# info and devices, as text, JSON and SVG.
+# shellcheck source=tests/cli/common.sh
+. "$(dirname "$0")/common.sh"
+need jq xmllint
+
+# holds FILTER: jq finds it true of the last output.
+holds() {
+  jq -e "$@" stdout >/dev/null || fail "not true: $*, of $(<stdout)"
+}
+
+test_audio impulse late.wav --frames 60000 --delay 48000 --gain 0.5
+expect_status 0 pinfold info --ir late.wav
+expect_text stdout "1 input, 1 output, 1 path"
+expect_text stdout "60000 taps, 1250.0 ms"
+expect_text stdout "0.5 (-6.0 dB) at tap 48000, 1000.00 ms"
+expect_text stdout "peak gain  -6.0 dB"
+expect_status 0 pinfold info --ir late.wav --trim --json
+holds '.peak_position < 100 and .peak == 0.5'
+
+# 90 dB in 1.5 s is 60 dB in 1 s.
+test_audio ir hall.wav --channels 4 --frames 72000 --decay 90
+expect_status 0 pinfold info --ir hall.wav --inputs 2 --block 128 --backend cpu --json
+holds '[.layout, .inputs, .outputs, .paths, .length, .rate] == ["true-stereo", 2, 2, 4, 72000, 48000]'
+holds '[.decay_seconds, .matrix[].decay_seconds] | all(. > 0.95 and . < 1.05)'
+holds '[.matrix[] | [.input, .output]] == [[1, 1], [1, 2], [2, 1], [2, 2]]'
+holds '.plan | .backend == "cpu" and .block == 128 and .latency == 0 and .host_bytes > 4 * 72000 * 4'
+holds '[.plan.levels[] | .first_tap + .partitions * .partition] | max >= 72000'
+expect_status 0 pinfold info --ir hall.wav --inputs 2 --outputs 2 --rate 96000 --json
+holds '[.matrix[].output] == [2, 2] and .all_outputs == 2 and .rate == 96000 and .file_rate == 48000'
+
+# A name stays text.
+name=$'<b>&"\'%s\\ \xc3\xa9\xff\n\x1b.wav'
+cp hall.wav "$name"
+expect_status 0 pinfold info --ir "$name" --json --plot plot.svg
+# shellcheck disable=SC2016 # The variable is jq's.
+holds --arg tail $'/<b>&"\'%s\\ \xc3\xa9\xef\xbf\xbd\n\x1b.wav' '.files[0] | endswith($tail)'
+xmllint --xpath 'string(/*/*[local-name() = "title"])' plot.svg >title
+expect_text title $'<b>&"\'%s\\ \xc3\xa9'
+expect_status 0 pinfold info --ir "$name"
+! grep -q $'\x1b' stdout || fail "an escape reached the terminal"
+
+# plotted CURVES OPTION...: decay and response for each of a few paths, or for all together.
+plotted() {
+  pinfold info "${@:2}" --plot - >plot.svg
+  expect_equal "the curves" "$(xmllint --xpath 'count(//*[local-name() = "polyline"])' plot.svg)" "$1"
+  ! grep -Ew 'nan|inf' plot.svg || fail "the plot has a number that is none"
+}
+test_audio impulse one.wav --frames 1
+test_audio ir many.wav --channels 9 --frames 300 --rate 8000
+plotted 8 --ir hall.wav --inputs 2
+plotted 2 --ir one.wav
+plotted 2 --ir many.wav --inputs 3
+expect_error "would replace" pinfold info --ir one.wav --plot one.wav
+expect_error "nowhere/plot.svg" pinfold info --ir one.wav --plot nowhere/plot.svg
+
+expect_status 0 pinfold devices --json
+holds '.cpu.instructions != "" and all(.devices[]; .memory_bytes > 0 and .auto.reason != "")'
+export CUDA_VISIBLE_DEVICES=
+expect_status 0 pinfold devices --json
+holds '.devices == [] and .auto.backend == "cpu" and .auto.reason != ""'
+expect_status 0 pinfold devices
+expect_text stdout "auto picks cpu: "

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: ISC
+# shellcheck shell=bash
+# A JACK server of the script's own, and `pinfold jack` on it.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/lib.sh"
+
+pinfold=${PINFOLD:-pinfold}
+export JACK_NO_AUDIO_RESERVATION=1 JACK_NO_START_SERVER=1 JACK_DEFAULT_SERVER=pinfold-$$
+
+# Plays noise into ports and records others. Run it with no arguments for its usage.
+probe() {
+  "${PINFOLD_JACK_PROBE:-jack-probe}" "$@"
+}
+
+server_answers() {
+  has_ended "$server_pid" && fail "the server did not start: $(<"$scratch/server.log")"
+  probe -q 2>/dev/null
+}
+
+# start_server RATE PERIOD [OPTION...]: sets $server_pid. The server is synchronous and patient, so
+# that on a busy machine a cycle comes late but whole.
+start_server() {
+  start jackd -n "$JACK_DEFAULT_SERVER" -r -S -t 4000 "${@:3}" -d dummy -r "$1" -p "$2" \
+    >"$scratch/server.log" 2>&1
+  server_pid=$!
+  wait_for server_answers
+}
+
+# has_logged LOG TEXT [COUNT]: that many lines hold the text, or more.
+has_logged() {
+  (($(grep -cF -- "$2" "$1") >= ${3:-1}))
+}
+
+client_runs() {
+  has_ended "$client_pid" && fail "pinfold jack did not start: $(<"$client_log")"
+  has_logged "$client_log" "running as"
+}
+
+# start_client OPTION...: sets $client_pid and $client_log.
+start_client() {
+  client_log=$(mktemp -p "$scratch" client-XXXX.log)
+  start "$pinfold" jack "$@" 2>"$client_log"
+  client_pid=$!
+  wait_for client_runs
+}
+
+# record INPUTS OUTPUTS [OPTION...]: plays $scratch/sent.wav through the client named pinfold into
+# $scratch/received.wav. The client must have heard only silence for as long as its filter lasts.
+record() {
+  local ports=() i
+  for ((i = 1; i <= $1; i++)); do ports+=(-p "pinfold:in_$i"); done
+  for ((i = 1; i <= $2; i++)); do ports+=(-r "pinfold:out_$i"); done
+  probe "${ports[@]}" "${@:3}" "$scratch/sent.wav" "$scratch/received.wav"
+}
+
+# start_recording INPUTS OUTPUTS [OPTION...]: the same in the background, returning once the noise
+# plays. Sets $recorder_pid.
+start_recording() {
+  start record "$@" >"$scratch/probe.log"
+  recorder_pid=$!
+  wait_for has_logged "$scratch/probe.log" playing
+}
+
+# Reloads the client again and again, each time once the last is done, until the recording ends.
+reload_while_recording() {
+  local count=0
+  until has_ended "$recorder_pid"; do
+    kill -HUP "$client_pid"
+    wait_for has_logged "$client_log" "pinfold: reloaded" $((++count))
+    sleep 0.1
+  done
+  wait "$recorder_pid"
+  ((count > 0)) || fail "the recording was over before the first reload"
+}
+
+# check_recording IR [OPTION...]: what was received is the float64 convolution of what was sent.
+check_recording() {
+  local frames
+  read -r _ frames _ < <(test_audio info "$scratch/sent.wav")
+  test_audio check "$scratch/received.wav" "$scratch/sent.wav" "$@" --frames "$frames"
+}
