@@ -25,7 +25,7 @@ enum {
 };
 
 typedef struct {
-  const char *peers[MAX_PORTS];
+  char *peers[MAX_PORTS];
   jack_port_t *ports[MAX_PORTS];
   unsigned count;
   float *samples; ///< Interleaved.
@@ -148,7 +148,8 @@ static void join(const Probe *probe, const char *from, const char *to) {
 static void connect_all(const Probe *probe) {
   join(probe, jack_port_name(probe->ticks_out), jack_port_name(probe->ticks_in));
   for (unsigned c = 0; c < probe->sent.count; c++)
-    join(probe, jack_port_name(probe->sent.ports[c]), probe->sent.peers[c]);
+    for (char *rest = probe->sent.peers[c]; rest;)
+      join(probe, jack_port_name(probe->sent.ports[c]), strsep(&rest, ","));
   for (unsigned c = 0; c < probe->received.count; c++)
     join(probe, probe->received.peers[c], jack_port_name(probe->received.ports[c]));
 }
@@ -182,7 +183,7 @@ static void save(const Side *side, const char *path, size_t frames, int rate) {
 
 static _Noreturn void usage(void) {
   errx(2, "usage: [-t SECONDS] [-s SEED] [-f] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
-          "  -p plays a channel into PORT, -r records PORT, -f freewheels\n"
+          "  -p plays a channel into PORT[,PORT...], -r records PORT, -f freewheels\n"
           "  -q alone only asks whether a server is running");
 }
 

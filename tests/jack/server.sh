@@ -79,3 +79,9 @@ check_recording() {
   read -r _ frames _ < <(test_audio info "$scratch/sent.wav")
   test_audio check "$scratch/received.wav" "$scratch/sent.wav" "$@" --frames "$frames"
 }
+
+# sounds_like CHANNELS IR [OPTION...]: a short recording, for filters of up to 2000 taps on a period
+# of 256. The probe's own silence before it plays is enough for those to die away.
+sounds_like() {
+  record "$1" "$1" -t 0.2 >/dev/null && check_recording "${@:2}"
+}
