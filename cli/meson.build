@@ -17,3 +17,5 @@ pinfold_exe = executable('pinfold',
   install: true,
   install_rpath: library_from_bin,
 )
+
+subdir('data')

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: ISC
+install_man('pinfold.1')
+install_data('pinfold.bash', rename: 'pinfold',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+
+installed_paths = {
+  'pinfold': get_option('prefix') / get_option('bindir') / 'pinfold',
+  'ladspa': get_option('prefix') / get_option('libdir') / 'ladspa' / 'pinfold.so',
+}
+
+foreach use : ['room-correction', 'headphones']
+  configure_file(input: 'pinfold-@0@.conf.in'.format(use), output: '@BASENAME@',
+    configuration: installed_paths, install_dir: get_option('datadir') / 'pinfold' / 'pipewire')
+endforeach
+
+if jack_dep.found()
+  # Under ~/.local, systemd looks only in share.
+  units = get_option('prefix').startswith('/usr') ? 'lib' : get_option('datadir')
+  configure_file(input: 'pinfold@.service.in', output: 'pinfold@.service',
+    configuration: installed_paths, install_dir: units / 'systemd' / 'user')
+endif
+
+cli_data_dir = meson.current_build_dir()

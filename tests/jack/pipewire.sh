@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: ISC
+# shellcheck shell=bash
+# A PipeWire daemon of the script's own, which every JACK client of the script then joins.
+# shellcheck source=tests/jack/server.sh
+. "$(dirname "${BASH_SOURCE[0]}")/server.sh"
+need pipewire pw-jack pw-metadata
+
+export XDG_RUNTIME_DIR=$scratch XDG_CONFIG_HOME=$scratch/config
+unset JACK_DEFAULT_SERVER PIPEWIRE_REMOTE PIPEWIRE_RUNTIME_DIR PIPEWIRE_CONFIG_DIR
+# The clients look for no real-time service on the machine's D-Bus.
+export DBUS_SYSTEM_BUS_ADDRESS=unix:path=$scratch/none DBUS_SESSION_BUS_ADDRESS=unix:path=$scratch/none
+LD_LIBRARY_PATH=$(pw-jack printenv LD_LIBRARY_PATH)
+export LD_LIBRARY_PATH
+
+mkdir -p "$XDG_CONFIG_HOME/pipewire/pipewire.conf.d"
+cat >"$XDG_CONFIG_HOME/pipewire/pipewire.conf" <<'END'
+context.properties = {
+  core.daemon = true
+  core.name = pipewire-0
+  support.dbus = false
+  default.clock.rate = 48000
+  default.clock.quantum = 2048
+}
+context.spa-libs = {
+  audio.convert.* = audioconvert/libspa-audioconvert
+  support.* = support/libspa-support
+}
+context.modules = [
+  { name = libpipewire-module-protocol-native }
+  { name = libpipewire-module-access }
+  { name = libpipewire-module-metadata }
+  { name = libpipewire-module-spa-node-factory }
+  { name = libpipewire-module-client-node }
+  { name = libpipewire-module-adapter }
+  { name = libpipewire-module-link-factory }
+]
+context.objects = [
+  { factory = spa-node-factory
+    args = { factory.name = support.node.driver, node.name = clock, node.group = pipewire.dummy,
+             priority.driver = 20000 } }
+]
+END
+
+start_pipewire() {
+  start pipewire >"$scratch/server.log" 2>&1
+  server_pid=$!
+  wait_for server_answers
+}
+
+# PipeWire waits for no client, so on a busy machine it can lose a cycle and spoil a recording.
+# eventually COMMAND...: one of a few attempts succeeds.
+eventually() {
+  local _
+  for _ in 1 2 3 4 5; do
+    "$@" && return
+  done
+  fail "never right: $*: $(<"$scratch/server.log")"
+}
