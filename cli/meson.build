@@ -19,3 +19,6 @@ pinfold_exe = executable('pinfold',
 )
 
 subdir('data')
+
+# For scripts/demo.
+make_dry = executable('make-dry', 'demo/make_dry.c', dependencies: [m_dep, sndfile_dep])
