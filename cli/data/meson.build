@@ -19,5 +19,3 @@ if jack_dep.found()
   configure_file(input: 'pinfold@.service.in', output: 'pinfold@.service',
     configuration: installed_paths, install_dir: units / 'systemd' / 'user')
 endif
-
-cli_data_dir = meson.current_build_dir()

@@ -4,3 +4,27 @@ if not jack_dep.found()
 endif
 
 jack_probe = executable('jack-probe', 'probe.c', dependencies: [jack_dep, sndfile_dep])
+jack_test = {
+  'env': test_env + {
+    'PINFOLD': pinfold_exe.full_path(),
+    'PINFOLD_JACK_PROBE': jack_probe.full_path(),
+    'PINFOLD_BUILD': meson.project_build_root(),
+  },
+  'depends': [pinfold_exe, jack_probe, test_audio],
+  'timeout': 300,
+}
+
+names = ['stream', 'conf', 'reload', 'pw_jack', 'pipewire_configs', 'unit']
+if liblo_dep.found()
+  names += 'osc'
+endif
+foreach name : names
+  test('jack-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)), suite: 'host',
+    kwargs: jack_test)
+endforeach
+
+test('jack-live-cpu', files('test_live.sh'), args: 'cpu', suite: 'host', kwargs: jack_test)
+foreach backend : ['resident', 'cufft']
+  test('jack-live-' + backend, files('test_live.sh'), args: backend, suite: 'gpu',
+    is_parallel: false, kwargs: jack_test)
+endforeach
