@@ -4,6 +4,7 @@
 #include "console.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -95,7 +96,7 @@ static _Noreturn void print_help(const CommandLine *line) {
       putchar('\n');
       column = 0;
     }
-    printf("%*s%s\n", HELP_COLUMN - column, "", flag->help);
+    printf("%*s%c%s\n", HELP_COLUMN - column, "", toupper(flag->help[0]), flag->help + 1);
   }
   exit(EXIT_SUCCESS);
 }

@@ -57,8 +57,10 @@ static bool gather(Facts *facts, const Options *options, bool every_path) {
   PinfoldError why;
   if (pinfold_plan(filter, &options->settings, &facts->plan, &why) ||
       pinfold_analyse(filter, PINFOLD_ALL, PINFOLD_ALL, &facts->whole, &why) ||
-      (list && analyse_paths(facts, &why)))
-    return FAILED("%s: %s", options->files[0], why.message);
+      (list && analyse_paths(facts, &why))) {
+    options_blame(options, &why);
+    return false;
+  }
   return true;
 }
 

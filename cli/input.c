@@ -166,7 +166,8 @@ bool input_open(Input *input, const char *path) {
 }
 
 bool input_read(Input *input, float *samples, size_t frames, size_t *got) {
-  *got = (size_t)MAX(sf_readf_float(input->file, samples, (sf_count_t)frames), 0);
+  const sf_count_t count = sf_readf_float(input->file, samples, (sf_count_t)frames);
+  *got = (size_t)MAX(count, 0);
   input->frames_read += *got;
   const bool ended = *got < frames;
   // FLAC states its length exactly, unless it was written to a pipe; lossy formats only guess.

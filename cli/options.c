@@ -177,3 +177,12 @@ PinfoldIr *options_load(const Options *options) {
   console_fail("%s", why.message);
   return NULL;
 }
+
+void options_blame(const Options *options, const PinfoldError *why) {
+  const PinfoldBackend backend = options->settings.backend;
+  if (backend == PINFOLD_BACKEND_AUTO)
+    console_fail("%s: %s", options->files[0], why->message);
+  else
+    console_fail("%s on the %s back end: %s", options->files[0], pinfold_backend_name(backend),
+                 why->message);
+}

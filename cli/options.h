@@ -25,4 +25,7 @@ void options_free(Options *options);
 /// Loads the filter, or reports why not and gives NULL.
 PinfoldIr *options_load(const Options *options);
 
+/// Reports why the filter cannot run.
+void options_blame(const Options *options, const PinfoldError *why);
+
 #endif

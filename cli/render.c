@@ -55,8 +55,10 @@ static bool start_engine(Render *render) {
   PinfoldError why;
   if (pinfold_engine_new(render->input.channels, pinfold_filter_outputs(filter), render->input.rate,
                          &render->engine, &why) ||
-      pinfold_load(render->engine, filter, settings, &why))
-    return FAILED("%s: %s", render->options.files[0], why.message);
+      pinfold_load(render->engine, filter, settings, &why)) {
+    options_blame(&render->options, &why);
+    return false;
+  }
   if (settings->late != PINFOLD_LATE_DROP)
     pinfold_set_pace(render->engine, PINFOLD_PACE_FREEWHEEL);
   pinfold_set_mix(render->engine, render->options.dry, render->options.wet);

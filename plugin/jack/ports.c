@@ -78,7 +78,7 @@ void ports_notice(Ports *ports, jack_port_t *other) {
   if (!text)
     return;
   char *const aliases[2] = {text, text + size};
-  for (int i = MIN(jack_port_get_aliases(other, aliases), 2); i > 0; i--)
+  for (int i = jack_port_get_aliases(other, aliases); i > 0; i--)
     want_peer(ports, aliases[i - 1]);
   free(text);
 }

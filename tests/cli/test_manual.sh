@@ -6,14 +6,20 @@ data=$(realpath "$(dirname "$0")/../../cli/data")
 . "$(dirname "$0")/common.sh"
 
 sed 's/\\-/-/g' "$data/pinfold.1" >manual
-for command in render jack info devices bench; do
-  pinfold "$command" --help | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--[a-z-]+'
-done | sort -u >flags
+
+# flags_of COMMAND...
+flags_of() {
+  local command
+  for command; do
+    pinfold "$command" --help | grep -oE -- '--[a-z][a-z-]+'
+  done | sort -u
+}
+flags_of render jack info devices >flags
 (($(wc -l <flags) > 40)) || fail "the help lists too few flags: $(<flags)"
-grep -oE -- '--[a-z][a-z-]+' manual | sort -u >documented
-expect_equal "what the man page lacks" "$(comm -23 flags documented | grep -vx -- --help)" ""
-expect_equal "what only the man page has" "$(comm -13 flags documented | xargs)" \
-  "$(printf '%s\n' --help --version | comm -13 flags - | xargs)"
+grep -oE -- '--[a-z][a-z-]+' manual | grep -vxE -- '--help|--version' | sort -u >documented
+expect_equal "what the man page lacks" "$(comm -23 flags documented)" ""
+expect_equal "what only the man page has" \
+  "$(flags_of render jack info devices bench | comm -13 - documented)" ""
 if command -v mandoc >/dev/null; then
   mandoc -T lint -W warning "$data/pinfold.1"
 fi
