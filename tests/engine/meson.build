@@ -1,1 +1,62 @@
 # SPDX-License-Identifier: ISC
+fast_complex = cc.get_supported_arguments('-fcx-limited-range')
+
+# Point PINFOLD_GPU_MODULE at it to run any program as if there were a GPU.
+fake_gpu = shared_module('fake-gpu', 'fake_gpu/lane.c', 'fake_gpu/module.c',
+  name_prefix: '',
+  include_directories: [engine_include, tests_include],
+  c_args: fast_complex,
+  link_with: [engine_base, test_support],
+  dependencies: [m_dep, threads_dep],
+  gnu_symbol_visibility: 'hidden',
+)
+
+cuda_witness = []
+witness_nvcc = find_program(get_option('nvcc') == '' ? 'nvcc' : get_option('nvcc'), required: false)
+if witness_nvcc.found() and not get_option('cuda').disabled()
+  fs = import('fs')
+  toolkit = fs.parent(fs.parent(run_command('realpath', witness_nvcc, check: true).stdout().strip()))
+  witness_args = []
+  witness_dirs = []
+  foreach root : [toolkit, toolkit / 'extras' / 'CUPTI']
+    witness_args += ['-isystem', root / 'include']
+    witness_dirs += [root / 'lib', root / 'lib64']
+  endforeach
+  cupti_dep = cc.find_library('cupti', dirs: witness_dirs, required: false)
+  if cupti_dep.found()
+    cuda_witness = shared_module('cuda-witness', 'witness_module.c',
+      name_prefix: '',
+      include_directories: tests_include,
+      c_args: witness_args,
+      dependencies: [cupti_dep, dl_dep, threads_dep, cc.find_library('rt'),
+                     cc.find_library('cudart_static', dirs: witness_dirs, static: true)],
+      link_args: ['-Wl,--exclude-libs,ALL'],
+      gnu_symbol_visibility: 'hidden',
+    )
+  endif
+endif
+
+test_engine = executable('test-engine',
+  'crew.c', 'expect.c', 'fade.c', 'guard.c', 'main.c', 'matrix.c', 'runner.c', 'stream.c',
+  'fake.c', 'witness.c',
+  'choice_cases.c', 'deadline_cases.c', 'life_cases.c', 'long_cases.c', 'process_cases.c',
+  'rescue_cases.c',
+  'exact_cases.c', 'realtime_cases.c', 'stream_cases.c', 'swap_cases.c', 'thread_cases.c',
+  c_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],
+  include_directories: tests_include,
+  link_with: test_support,
+  dependencies: [pinfold_dep, dl_dep, m_dep, sndfile_dep, threads_dep],
+  build_rpath: '$ORIGIN',
+  export_dynamic: true,
+)
+
+# ThreadSanitizer is slow, and finds no more in large cases than in small ones.
+engine_size = get_option('b_sanitize') == 'thread' ? ['--small'] : []
+foreach backend : ['cpu', 'resident', 'cufft']
+  fake = backend == 'cpu' ? [] : ['--fake', fake_gpu]
+  test(backend == 'cpu' ? 'engine-cpu' : 'engine-fake-' + backend, test_engine,
+    args: [engine_size, fake, backend],
+    env: test_env, suite: ['unit', 'threads'], timeout: 1200)
+endforeach
+test('engine-gpu', test_engine, args: ['resident', 'cufft'], depends: cuda_witness,
+  env: test_env, suite: 'gpu', is_parallel: false, timeout: 1200)

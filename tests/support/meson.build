@@ -2,7 +2,7 @@
 tests_include = include_directories('..')
 
 test_support = static_library('test-support',
-  'audio.c', 'difference.c', 'files.c', 'random.c', 'reference.c', 'require.c',
+  'audio.c', 'difference.c', 'fft.c', 'files.c', 'random.c', 'reference.c', 'require.c',
   include_directories: tests_include,
   dependencies: [m_dep, sndfile_dep],
   c_args: cc.get_supported_arguments('-fcx-limited-range'),

@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: ISC
-// Overlap-add with a plain radix-2 complex FFT. The taps are real, so each transform carries two
+// Overlap-add with a complex FFT. The taps are real, so each transform carries two
 // stretches of the signal: one as its real part, and the next as its imaginary part.
 #include "support/reference.h"
 
+#include "support/fft.h"
 #include "support/require.h"
 
-#include <complex.h>
-#include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef double complex Complex;
-
 typedef struct {
   size_t size;
-  size_t hop;        ///< The frames in one stretch.
-  Complex *twiddles; ///< Those of a transform of size n start at n / 2.
+  size_t hop; ///< The frames in one stretch.
+  TestFft fft;
 } Transform;
 
 static Transform transform_new(size_t signal_length, size_t taps) {
@@ -26,39 +23,7 @@ static Transform transform_new(size_t signal_length, size_t taps) {
   while (size < (half < longest_hop ? half : longest_hop) + taps) {
     size *= 2;
   }
-  Complex *twiddles = test_zeros(size, sizeof(Complex));
-  for (size_t k = 0; k < size / 2; ++k) {
-    twiddles[size / 2 + k] = cexp(-2 * M_PI * I * (double)k / (double)size);
-  }
-  for (size_t k = size / 2 - 1; k > 0; --k) {
-    twiddles[k] = twiddles[2 * k];
-  }
-  return (Transform){size, size - taps, twiddles};
-}
-
-// Leaves the bins in bit-reversed order, which is how inverse takes them.
-static void forward(const Transform *transform, Complex *data) {
-  for (size_t half = transform->size / 2; half > 0; half /= 2) {
-    for (Complex *low = data; low < data + transform->size; low += 2 * half) {
-      for (size_t k = 0; k < half; ++k) {
-        const Complex difference = low[k] - low[half + k];
-        low[k] += low[half + k];
-        low[half + k] = difference * transform->twiddles[half + k];
-      }
-    }
-  }
-}
-
-static void inverse(const Transform *transform, Complex *data) {
-  for (size_t half = 1; half < transform->size; half *= 2) {
-    for (Complex *low = data; low < data + transform->size; low += 2 * half) {
-      for (size_t k = 0; k < half; ++k) {
-        const Complex turned = low[half + k] * conj(transform->twiddles[half + k]);
-        low[half + k] = low[k] - turned;
-        low[k] += turned;
-      }
-    }
-  }
+  return (Transform){size, size - taps, test_fft_new(size)};
 }
 
 static void signal_spectrum(const Transform *transform, const float *signal, size_t length,
@@ -68,7 +33,7 @@ static void signal_spectrum(const Transform *transform, const float *signal, siz
     const size_t next = start + transform->hop + i;
     spectrum[i] = signal[start + i] + I * (next < length ? (double)signal[next] : 0);
   }
-  forward(transform, spectrum);
+  test_fft_forward(&transform->fft, spectrum);
 }
 
 static void add_product(const Transform *transform, const TestPath *path, const Complex *signal,
@@ -76,7 +41,7 @@ static void add_product(const Transform *transform, const TestPath *path, const 
   for (size_t i = 0; i < transform->size; ++i) {
     scratch[i] = i < path->length ? (double)path->taps[i] / (double)transform->size : 0;
   }
-  forward(transform, scratch);
+  test_fft_forward(&transform->fft, scratch);
   for (size_t i = 0; i < transform->size; ++i) {
     sum[i] += scratch[i] * signal[i];
   }
@@ -115,12 +80,12 @@ static void add_convolution(const TestAudio *input, const TestPath *paths, size_
           add_product(&transform, path, spectra + path->input * transform.size, scratch, sum);
         }
       }
-      inverse(&transform, sum);
+      test_fft_inverse(&transform.fft, sum);
       add_stretches(&transform, sum, start, output->samples[c], output->frames);
     }
   }
   free(spectra);
-  free(transform.twiddles);
+  free(transform.fft.twiddles);
 }
 
 static TestReference silence(uint32_t channels, size_t frames) {

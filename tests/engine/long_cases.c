@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: ISC
+// Long runs.
+#include "engine/crew.h"
+#include "engine/fake.h"
+
+#include "support/wait.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { TAPS = 12000 };
+
+// A stream starts its count of frames shortly before every lane's counters wrap.
+static void counters_wrap(void) {
+  Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
+  Stream stream = stream_of(&matrix, 64);
+  stream_play(&stream, 2 * RATE);
+  const PinfoldPlan plan = stream_plan(&stream);
+  uint32_t lanes = 0;
+  for (uint32_t l = 0; l < plan.level_count; ++l) {
+    lanes += !plan.levels[l].in_call;
+  }
+  check(!suite.fake_path || !on_gpu() || fake_gpu()->wraps >= lanes,
+        "only %u of %u lanes have wrapped", fake_gpu()->wraps, lanes);
+  finish_exact(&stream, &matrix);
+}
+
+static double process_seconds(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+static double cost_of_a_second(Stream *stream, float level) {
+  stream_forget(stream);
+  stream_feed(stream, RATE, level);
+  const double start = process_seconds();
+  stream_process(stream);
+  return process_seconds() - start;
+}
+
+// Two streams take turns, so that the machine's moods meet both. Denormals would cost many times
+// more; the margin is for the clock.
+static void fading_costs_no_more(void) {
+  const uint32_t seconds = rounds(600, 30);
+  Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
+  Stream loud = stream_of(&matrix, 256);
+  Stream fading = stream_of(&matrix, 256);
+  double loud_cost = 0;
+  double fading_cost = 0;
+  size_t denormals = 0;
+  for (uint32_t second = 0; second < seconds; ++second) {
+    case_progress("second %u", second);
+    loud_cost += cost_of_a_second(&loud, 0.5f);
+    fading_cost += cost_of_a_second(&fading, (float)pow(10, -30 - 15.0 * second / seconds));
+    for (size_t f = 0; f < fading.done; ++f) {
+      denormals += fpclassify(fading.output.samples[0][f]) == FP_SUBNORMAL;
+    }
+  }
+  check(denormals == 0, "%zu output samples are denormal", denormals);
+  check(fading_cost <= 1.1 * loud_cost, "fading took %.2f s of CPU time, and signal %.2f s",
+        fading_cost, loud_cost);
+  expect_exact_from(&loud, &matrix, 2 * TAPS);
+  stream_free(&loud);
+  stream_free(&fading);
+  matrix_free(&matrix);
+}
+
+// 25 hours pass 2^32 frames. --rounds gives the hours.
+static void a_day(void) {
+  Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
+  Stream stream = stream_of(&matrix, 64);
+  const uint32_t hours = rounds(25, 1);
+  for (uint32_t second = 0; second <= hours * 3600; ++second) {
+    stream_forget(&stream);
+    stream_play(&stream, RATE);
+    if (second % 60 == 0) {
+      case_progress("second %u", second);
+      expect_exact_from(&stream, &matrix, 2 * TAPS);
+    }
+    if (second % (hours * 3600) == 0) {
+      TestReference expected = stream_reference(&stream, &matrix);
+      printf("  after %u hours the error is %.1f dB\n", second / 3600,
+             test_difference(&stream.output, &expected, 0, 2 * TAPS, RATE).error_db);
+      test_reference_free(&expected);
+    }
+  }
+  expect_healthy(&stream);
+  stream_free(&stream);
+  matrix_free(&matrix);
+}
+
+typedef struct {
+  PinfoldEngine *engine;
+  const Matrix *matrix;
+  atomic_uint swaps, visitors;
+} Soak;
+
+static void swap_or_visit(Crew *crew, uint32_t member) {
+  Soak *soak = crew->context;
+  Matrix own = matrix_dense(2, 2, TAPS, member);
+  while (!crew->leave) {
+    if (member == 0) {
+      PinfoldError why;
+      test_sleep(1);
+      check(!pinfold_load(soak->engine, soak->matrix->filter, &suite.settings, &why), "%s",
+            why.message);
+      soak->swaps++;
+      continue;
+    }
+    Stream visitor = stream_of(&own, 64);
+    visitor.paced = true;
+    stream_play(&visitor, TAPS * (member + 1));
+    expect_exact(&visitor, &own);
+    stream_free(&visitor);
+    soak->visitors++;
+  }
+  matrix_free(&own);
+}
+
+// A live stream with a swap each second, while other instances come and go. --rounds gives the
+// seconds.
+static void soak(void) {
+  const size_t frames = (size_t)rounds(300, 5) * RATE;
+  Matrix matrix = matrix_dense(2, 2, 3 * RATE, suite.seed);
+  Stream stream = stream_of(&matrix, 64);
+  stream_feed(&stream, frames, 0.5f);
+  Soak state = {.engine = stream.engine, .matrix = &matrix};
+  Crew crew;
+  crew_start(&crew, 3, swap_or_visit, &state);
+  pinfold_set_pace(stream.engine, PINFOLD_PACE_LIVE);
+  stream.paced = true;
+  stream_process(&stream);
+  crew_join(&crew);
+  const PinfoldStats stats = stream_stats(&stream);
+  printf("  %" PRIu64 " misses in %zu calls, with %u swaps and %u other instances\n", stats.misses,
+         frames / 64, state.swaps, state.visitors);
+  check(stats.health == PINFOLD_HEALTH_OK, "%s", stream_describe(&stream));
+  case_progress("the comparison");
+  expect_exact_unless_missed(&stream, &matrix);
+  stream_free(&stream);
+  matrix_free(&matrix);
+}
+
+const Case long_cases[] = {
+    {"long/counters-wrap", counters_wrap, 0},
+    {"long/fading-silence", fading_costs_no_more, CASE_CPU | CASE_ONCE},
+    {"long/day", a_day, CASE_BY_NAME | CASE_ONCE},
+    {"long/soak", soak, CASE_BY_NAME},
+    {0},
+};

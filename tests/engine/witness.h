@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: ISC
+// Another CUDA library in the test's process, with a runtime of its own. Through CUPTI it sees the
+// driver calls of every thread. It is a module, so that the tests start where there is no CUDA.
+#ifndef PINFOLD_TESTS_WITNESS_H
+#define PINFOLD_TESTS_WITNESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/// Counted from `watch`.
+typedef struct {
+  uint64_t calls;
+  uint64_t copies;       ///< Calls that copy memory.
+  uint64_t graph_copies; ///< Those of them that went into a graph, and so may be repeated unseen.
+  uint64_t own_calls;    ///< Calls made by the thread that asks.
+  int64_t pinned_blocks; ///< Allocated or registered, less those that were given back.
+  const char *last_copy;
+} WitnessCounts;
+
+/// Each function that can fail returns NULL, or what went wrong.
+typedef struct {
+  const char *(*watch)(void);
+  void (*stop_watching)(void);
+  WitnessCounts (*counts)(void);
+  const char *(*free_device_bytes)(uint64_t *bytes);
+  /// Allocates device memory, and times cudaFree.
+  const char *(*time_free)(double *seconds);
+} Witness;
+
+extern const Witness pinfold_test_witness;
+
+/// Loads the module. Where it cannot, it skips the case and returns NULL.
+const Witness *witness_open(void);
+
+#endif

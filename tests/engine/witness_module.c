@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: ISC
+#include "engine/witness.h"
+
+#include "support/wait.h"
+
+#include <cuda_runtime_api.h>
+#include <cupti_callbacks.h>
+#include <cupti_result.h>
+#include <stdatomic.h>
+#include <string.h>
+
+static CUpti_SubscriberHandle subscriber;
+static _Atomic uint64_t calls, copies, graph_copies;
+static _Atomic int64_t pinned_blocks;
+static const char *_Atomic last_copy;
+static _Thread_local uint64_t own_calls;
+static _Thread_local bool capturing;
+
+static void count_pinning(const char *name) {
+  if (strstr(name, "cuMemHostAlloc") || strstr(name, "cuMemAllocHost") ||
+      strstr(name, "cuMemHostRegister")) {
+    pinned_blocks++;
+  } else if (strstr(name, "cuMemFreeHost") || strstr(name, "cuMemHostUnregister")) {
+    pinned_blocks--;
+  }
+}
+
+static void CUPTIAPI see_call(void *context, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                              const void *data) {
+  (void)context, (void)id;
+  const CUpti_CallbackData *call = data;
+  const char *name = call->functionName;
+  if (call->callbackSite == CUPTI_API_EXIT) {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && *(const int *)call->functionReturnValue == 0) {
+      count_pinning(name);
+    }
+    return;
+  }
+  calls++;
+  own_calls++;
+  capturing = strstr(name, "BeginCapture") || (capturing && !strstr(name, "EndCapture"));
+  if (strstr(name, "Memcpy") || strstr(name, "MemPrefetch")) {
+    copies++;
+    graph_copies += capturing || strstr(name, "Node");
+    last_copy = name;
+  }
+}
+
+static const char *watch(void) {
+  calls = copies = graph_copies = 0;
+  pinned_blocks = 0;
+  CUptiResult result = cuptiSubscribe(&subscriber, see_call, NULL);
+  result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+  result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+  const char *text = "CUPTI failed";
+  cuptiGetResultString(result, &text);
+  return result ? text : NULL;
+}
+
+static void stop_watching(void) {
+  cuptiUnsubscribe(subscriber);
+}
+
+static WitnessCounts counts(void) {
+  return (WitnessCounts){calls, copies, graph_copies, own_calls, pinned_blocks, last_copy};
+}
+
+static const char *free_device_bytes(uint64_t *bytes) {
+  size_t available = 0;
+  size_t total = 0;
+  const cudaError_t error = cudaMemGetInfo(&available, &total);
+  *bytes = available;
+  return error ? cudaGetErrorString(error) : NULL;
+}
+
+static const char *time_free(double *seconds) {
+  void *memory = NULL;
+  cudaError_t error = cudaMalloc(&memory, 8u << 20);
+  const double start = test_now();
+  error = error ? error : cudaFree(memory);
+  *seconds = test_now() - start;
+  return error ? cudaGetErrorString(error) : NULL;
+}
+
+__attribute__((visibility("default")))
+const Witness pinfold_test_witness = {watch, stop_watching, counts, free_device_bytes, time_free};
