@@ -15,7 +15,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-enum { TICK_NS = 200000000, TICKS_BETWEEN_WARNINGS = 50 };
+enum { TICK_NS = 200000000, TICKS_BETWEEN_WARNINGS = 50, FAREWELL_MS = 500 };
 
 typedef enum { RUNNING, STOPPED, BROKEN } State;
 
@@ -102,6 +102,9 @@ static State handle(Live *live, Event event) {
     return STOPPED;
   case EVENT_SERVER_GONE:
     live->options->fail("the JACK server has gone");
+    // jackd has more to say as it ends. If nobody listens it dies of SIGPIPE, and its place among
+    // the machine's eight servers stays taken.
+    poll(NULL, 0, FAREWELL_MS);
     return BROKEN;
   case EVENT_RATE:
     return session_follow_rate(&live->session) ? RUNNING : BROKEN;

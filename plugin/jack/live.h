@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   PinfoldIrOptions ir;
-  PinfoldSettings settings;        ///< A block of 0 follows the server's period.
+  PinfoldSettings settings;        ///< A block of 0 is the server's period.
   float dry, wet;                  ///< Linear.
   const char *name, *server;       ///< NULL: as a .conf says, or the default.
   LivePeers sources, destinations; ///< In place of those that a .conf names.

@@ -4,6 +4,8 @@
 #include "events.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void announce(const Session *session, const char *verb, const PinfoldReport *report) {
   const LiveOptions *options = session->options;
@@ -49,14 +51,18 @@ static bool start_player(Session *session, const PinfoldRequest *request) {
                               .own_thread = true,
                               .tell = tell,
                               .context = session};
-  if (stream->follows_period)
+  if (!setup.settings.block)
     setup.settings.block = jack_get_buffer_size(stream->client);
   PinfoldError why;
   if (pinfold_player_new(&setup, &session->player, &why))
     pinfold_ir_free(request->loaded);
   if (!session->player || pinfold_player_request(session->player, request, &why) ||
       pinfold_player_work(session->player, &why)) {
-    session->options->fail("%s", why.message);
+    if (setup.settings.backend == PINFOLD_BACKEND_AUTO)
+      session->options->fail("%s", why.message);
+    else
+      session->options->fail("the %s back end cannot run %s",
+                             pinfold_backend_name(setup.settings.backend), why.message);
     return false;
   }
   session_apply_mix(session);
@@ -97,7 +103,6 @@ bool session_open(Session *session, const LiveOptions *options) {
   session->options = options;
   session->ir = options->ir;
   Stream *stream = &session->stream;
-  stream->follows_period = options->settings.block == 0;
   PinfoldError why;
   PinfoldIr *ir = join_and_load(session, &why);
   if (!ir) {
@@ -131,13 +136,7 @@ bool session_open(Session *session, const LiveOptions *options) {
 void session_close(Session *session) {
   stream_close(&session->stream);
   pinfold_player_free(session->player);
-}
-
-static PinfoldRequest request_for(const Session *session, const char *const *files, size_t count) {
-  PinfoldRequest request = {.options = session->ir};
-  request.options.files = files;
-  request.options.file_count = count;
-  return request;
+  free(session->names);
 }
 
 bool session_follow_rate(Session *session) {
@@ -153,17 +152,45 @@ bool session_follow_rate(Session *session) {
   stream_set_player(&session->stream, NULL);
   pinfold_player_free(session->player);
   session->player = NULL;
-  session->ir.rate = rate;
   session->options->say("the sample rate is now %u Hz", rate);
-  const PinfoldRequest request = request_for(session, report->files, report->file_count);
+  // The names as they were given may hold $samplerate$. Failing those, what sounded is resampled.
+  PinfoldRequest request = {.loaded = load_at_server_rate(session, &why)};
+  request.options = session->ir;
+  if (!request.loaded) {
+    request.options.files = report->files;
+    request.options.file_count = report->file_count;
+  }
   const bool good = start_player(session, &request);
   pinfold_report_free(report);
   return good;
 }
 
+/// The pointers and their texts, in one block.
+static char **copy_names(const char *const *names, size_t count) {
+  size_t size = count * sizeof *names;
+  for (size_t i = 0; i < count; i++)
+    size += strlen(names[i]) + 1;
+  char **copy = count ? malloc(size) : NULL;
+  if (!copy)
+    return NULL;
+  char *text = (char *)(copy + count);
+  for (size_t i = 0; i < count; i++) {
+    copy[i] = text;
+    text = stpcpy(text, names[i]) + 1;
+  }
+  return copy;
+}
+
 void session_load(Session *session, const char *const *files, size_t count) {
-  const PinfoldRequest request = request_for(session, files, count);
-  PinfoldError why;
-  if (pinfold_player_request(session->player, &request, &why))
+  PinfoldError why = {"out of memory"};
+  char **names = copy_names(files, count);
+  if (names) {
+    free(session->names);
+    session->names = names;
+    session->ir.files = (const char *const *)names;
+    session->ir.file_count = count;
+  }
+  if (!names ||
+      pinfold_player_request(session->player, &(PinfoldRequest){.options = session->ir}, &why))
     session->options->say("warning: the old filter stays: %s", why.message);
 }

@@ -20,8 +20,7 @@ static int process(jack_nframes_t frames, void *context) {
   atomic_store(&stream->in_cycle, true);
   PinfoldPlayer *player = atomic_load(&stream->player);
   if (player) {
-    if (stream->follows_period)
-      pinfold_set_block(pinfold_player_engine(player), frames);
+    // A live player follows a change of period by itself.
     pinfold_player_set_pace(player, atomic_load(&stream->freewheeling) ? PINFOLD_PACE_FREEWHEEL
                                                                        : PINFOLD_PACE_LIVE);
     pinfold_player_process(player, in, out, frames);

@@ -12,7 +12,6 @@
 typedef struct {
   jack_client_t *client;
   Ports inputs, outputs;
-  bool follows_period;
   atomic_bool freewheeling;
   atomic_uint latency, xruns;
   _Atomic(PinfoldPlayer *) player; ///< NULL plays silence.

@@ -10,7 +10,7 @@ jack_test = {
     'PINFOLD_JACK_PROBE': jack_probe.full_path(),
     'PINFOLD_BUILD': meson.project_build_root(),
   },
-  'depends': [pinfold_exe, jack_probe, test_audio],
+  'depends': [pinfold_exe, jack_probe, test_audio, lv2_bundle, ladspa_plugin],
   'timeout': 300,
 }
 

@@ -5,7 +5,23 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../support/lib.sh"
 
 pinfold=${PINFOLD:-pinfold}
-export JACK_NO_AUDIO_RESERVATION=1 JACK_NO_START_SERVER=1 JACK_DEFAULT_SERVER=pinfold-$$
+export JACK_NO_AUDIO_RESERVATION=1 JACK_NO_START_SERVER=1
+
+# A machine has room for eight JACK servers. One that crashed keeps its place until its name is used
+# again, so take the first of a few names that no other script holds.
+claim_server_name() {
+  local number lock
+  for number in {1..32}; do
+    exec {lock}>>"/tmp/pinfold-check-$UID-$number.lock"
+    if flock -n "$lock"; then
+      export JACK_DEFAULT_SERVER=pinfold-check-$number
+      return
+    fi
+    exec {lock}>&-
+  done
+  fail "no free name for a JACK server"
+}
+claim_server_name
 
 # Plays noise into ports and records others. Run it with no arguments for its usage.
 probe() {
