@@ -4,15 +4,16 @@
 #define PINFOLD_CPU_SIMD_BODY_H
 
 #include "core/numbers.h"
-#include "cpu/floats.h"
 #include "cpu/simd/transform.h"
 
 /// How far ahead the filter is fetched. The hardware's own prefetcher stops at each page.
 #define PREFETCH_BYTES 1024
+/// In a sum of so few terms, the inputs are a good part of what is read, and are fetched ahead too.
+#define FEW_TERMS 4u
 
 /// Adds one term's products for one tile. `filter` and `input` point at that tile.
 INLINE Four add_term(Four sum, const Products *products, const Term *term, const Four *filter,
-                     const Four *input) {
+                     const Four *input, bool narrow) {
   const Span sounding = products->sounding[term->input];
   const uint32_t from = MAX(term->span.from, MAX(sounding.from, products->wanted.from));
   const uint32_t to = MIN(term->span.to, MIN(sounding.to, products->wanted.to));
@@ -23,8 +24,9 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
   const Four *x = ring + (slot < slots ? slot : slot - slots);
   const Four *h = filter + term->index + (from - term->span.from);
   for (const Four *end = h + (to - from); h < end; h++) {
-    for (size_t line = 0; line < sizeof *h; line += CACHE_LINE)
-      __builtin_prefetch((const char *)h + PREFETCH_BYTES + line);
+    prefetch_tile((const char *)h + PREFETCH_BYTES);
+    if (narrow)
+      prefetch_tile(x + slots);
     sum = (Four){add_product(sum.a, h->a, x->a), add_product(sum.b, h->b, x->b),
                  add_product(sum.c, h->c, x->c), add_product(sum.d, h->d, x->d)};
     x = x + 1 < ring + slots ? x + 1 : ring;
@@ -42,8 +44,9 @@ static void multiply(const Products *shared, size_t from, size_t to) {
     Four sum = {0};
     if (products->addend)
       sum = gather((const Complex *)products->addend + at, 1);
-    for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++)
-      sum = add_term(sum, products, &products->terms[t], filter, input);
+    const uint32_t first = products->first_term[output], end = products->first_term[output + 1];
+    for (uint32_t t = first; t < end; t++)
+      sum = add_term(sum, products, &products->terms[t], filter, input, end - first <= FEW_TERMS);
     scatter((Complex *)products->sums + at, 1, sum);
     if (++output == products->outputs) {
       output = 0;

@@ -8,6 +8,8 @@
 
 /// Nodes of up to this length, a power of four, are finished while they are in the first cache.
 #define CHUNK (WIDTH == 16 ? 64u : 256u)
+/// A spectrum's tiles lie far apart, where the hardware would not fetch them in time.
+#define TILES_AHEAD 8u
 
 INLINE Four gather(const Complex *from, size_t step) {
   return (Four){from[0], from[step], from[2 * step], from[3 * step]};
@@ -112,9 +114,11 @@ static void forward(const Twiddles *shared, const float *older, const float *new
         pass(twiddles, data, length, from, from + chunk, true);
     if (top > 1)
       pass(twiddles, data, TILE_VECTORS, from, from + chunk, true);
-    for (size_t tile = from / TILE_VECTORS; tile < (from + chunk) / TILE_VECTORS; tile++)
+    for (size_t tile = from / TILE_VECTORS; tile < (from + chunk) / TILE_VECTORS; tile++) {
+      prefetch_tile(spectrum + (tile + TILES_AHEAD) * stride);
       scatter((Complex *)(spectrum + tile * stride), 1,
               split_vectors(gather(data + tile * TILE_VECTORS, 1), leaves + tile));
+    }
   }
 }
 

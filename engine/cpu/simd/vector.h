@@ -4,6 +4,8 @@
 #ifndef PINFOLD_CPU_SIMD_VECTOR_H
 #define PINFOLD_CPU_SIMD_VECTOR_H
 
+#include "cpu/floats.h"
+
 #include <string.h>
 
 #ifndef FUSED
@@ -56,6 +58,12 @@ INLINE Vector load(const float *from) {
 
 INLINE void store(float *to, Vector vector) {
   memcpy(to, &vector, sizeof vector);
+}
+
+/// Starts to fetch a tile. The address need not be valid.
+INLINE void prefetch_tile(const void *tile) {
+  for (size_t line = 0; line < sizeof(Four); line += CACHE_LINE)
+    __builtin_prefetch((const char *)tile + line);
 }
 
 INLINE Complex add(Complex a, Complex b) {
