@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: ISC
 #include "core/plan.h"
 
+#include "core/executor.h"
 #include "core/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_TAP = 8 };
+#define DENSE_PATHS 4 // For each channel, as in 8x8.
+#define LEAN_BYTES_PER_TAP 11.3
 
 /// The host's time for a job and for collecting counts in full, the card's at what it is worth
 /// beside it. A cuFFT job is a graph launch; a resident one only a store.
@@ -67,7 +71,10 @@ static double lane_cost(const Shape *shape, const CostModel *model, const Pinfol
 static double level_cost(const PlanRequest *request, const CostModel *model,
                          const PinfoldLevel *level) {
   const Shape *shape = &request->shape;
-  const bool cached = (double)shape->stored_taps * SPECTRUM_BYTES_PER_TAP <= model->cache_bytes;
+  // Between two of a level's jobs, it and all earlier levels pass through the cache.
+  const uint64_t end = level->offset + (uint64_t)level->partitions * level->partition;
+  const uint64_t taps = MIN(shape->stored_taps, shape->paths * end) + shape->inputs * end;
+  const bool cached = (double)taps * SPECTRUM_BYTES_PER_TAP <= model->cache_bytes;
   const uint32_t transforms = MIN(shape->inputs, shape->paths) + MIN(shape->outputs, shape->paths);
   return transforms * model->transform * (log2_of(level->partition) + 1) +
          shape->paths * mean_partitions(request, level) *
@@ -80,6 +87,54 @@ double plan_cpu_load(const PlanRequest *request, const PinfoldLevel *level) {
   const double cost = backend_is_gpu(level->executor) ? lane_cost(&request->shape, &gpu, level)
                                                       : level_cost(request, request->cpu, level);
   return cost * request->shape.rate * 1e-9;
+}
+
+uint32_t plan_reach(const PinfoldPlan *plan) {
+  uint32_t reach = plan->latency;
+  for (uint32_t l = 0; l < plan->level_count; l++) {
+    const PinfoldLevel *level = &plan->levels[l];
+    reach = MAX(reach, level->offset + (level->partitions + 1) * level->partition);
+  }
+  return reach;
+}
+
+uint32_t plan_history_margin(uint32_t rate) {
+  return rate + rate / 4 + 8192;
+}
+
+static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
+  const Shape *shape = &request->shape;
+  double path_taps = 0;
+  for (uint32_t i = 0; i < SHAPE_LENGTHS; i++)
+    path_taps += (double)shape->lengths[i] / SHAPE_LENGTHS;
+  const double stored_paths = path_taps > 0 ? (double)shape->stored_taps / path_taps : 0;
+
+  plan->host_bytes =
+      sizeof(float) * shape->inputs * (plan_reach(plan) + plan_history_margin(shape->rate));
+  for (uint32_t l = 0; l < plan->level_count; l++) {
+    const PinfoldLevel *level = &plan->levels[l];
+    const double partitions = stored_paths * mean_partitions(request, level) +
+                              (double)shape->inputs * level->partitions + shape->outputs;
+    const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
+    *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
+    plan->host_bytes +=
+        sizeof(float) * shape->outputs * lane_output_slots(level) * level->partition;
+    plan->cpu_load += (float)plan_cpu_load(request, level);
+  }
+}
+
+/// Long partitions pad the filter and lengthen every ring. In a large dense matrix, where memory
+/// runs out first, a plan that takes too much of it must be much the faster to be chosen.
+static double memory_penalty(const PlanRequest *request, const PinfoldLevel *levels,
+                             uint32_t count) {
+  const Shape *shape = &request->shape;
+  const uint64_t channel_taps = (uint64_t)(shape->inputs + shape->outputs) * shape->length;
+  if (backend_is_gpu(request->backend) || shape->stored_taps < DENSE_PATHS * channel_taps)
+    return 1;
+  PinfoldPlan plan = {.latency = request->latency, .level_count = count};
+  memcpy(plan.levels, levels, count * sizeof *levels);
+  estimate_needs(request, &plan);
+  return (double)plan.host_bytes > LEAN_BYTES_PER_TAP * (double)shape->stored_taps ? 1.5 : 1;
 }
 
 /// A depth-first search over rising partition sizes. Each level ends as soon as the next may begin.
@@ -99,6 +154,8 @@ static double trial_cost(const Search *search, uint32_t depth) {
 }
 
 static void offer_trial(Search *search, uint32_t count, double cost) {
+  if (cost < search->best_cost)
+    cost *= memory_penalty(search->request, search->trial, count);
   if (cost >= search->best_cost)
     return;
   search->best_cost = cost;
@@ -172,39 +229,6 @@ static void search_from_gpu_head(Search *search) {
   }
   search->trial[1] = lane_level(search, partition, partition);
   extend(search, 1, 0);
-}
-
-uint32_t plan_reach(const PinfoldPlan *plan) {
-  uint32_t reach = plan->latency;
-  for (uint32_t l = 0; l < plan->level_count; l++) {
-    const PinfoldLevel *level = &plan->levels[l];
-    reach = MAX(reach, level->offset + (level->partitions + 1) * level->partition);
-  }
-  return reach;
-}
-
-uint32_t plan_history_margin(uint32_t rate) {
-  return rate + rate / 4 + 8192;
-}
-
-static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
-  const Shape *shape = &request->shape;
-  double path_taps = 0;
-  for (uint32_t i = 0; i < SHAPE_LENGTHS; i++)
-    path_taps += (double)shape->lengths[i] / SHAPE_LENGTHS;
-  const double stored_paths = path_taps > 0 ? (double)shape->stored_taps / path_taps : 0;
-
-  plan->host_bytes =
-      sizeof(float) * shape->inputs * (plan_reach(plan) + plan_history_margin(shape->rate));
-  for (uint32_t l = 0; l < plan->level_count; l++) {
-    const PinfoldLevel *level = &plan->levels[l];
-    const double partitions = stored_paths * mean_partitions(request, level) +
-                              (double)shape->inputs * level->partitions + shape->outputs;
-    const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
-    *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
-    plan->host_bytes += sizeof(float) * shape->outputs * (level->offset + 2 * level->partition);
-    plan->cpu_load += (float)plan_cpu_load(request, level);
-  }
 }
 
 void plan_make(const PlanRequest *request, PinfoldPlan *plan) {

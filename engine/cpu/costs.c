@@ -5,15 +5,17 @@
 #include "cpu/executor.h"
 #include "cpu/fft.h"
 
+// Measured with AVX2 on a 2.5 GHz Zen 3. They lean towards live use, where caches cool between
+// calls.
 static const CostModel model = {
     .smallest_partition = FFT_SMALLEST,
     .largest_partition = 65536,
-    .transform = 0.08,
-    .product_cached = 0.2,
-    .product = 0.5,
+    .transform = 0.1,
+    .product_cached = 0.33,
+    .product = 0.6,
     .cache_bytes = 8 << 20,
     .job = 15000,
-    .collect = 0.2,
+    .collect = 0.5,
 };
 
 const CostModel *cpu_cost_model(void) {
