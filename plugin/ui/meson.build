@@ -1,1 +1,32 @@
 # SPDX-License-Identifier: ISC
+if not editor_enabled
+  subdir_done()
+endif
+
+drawing_deps = [ports_dep, threads_dep, dependency('cairo-ft'), dependency('fontconfig')]
+
+# All that needs neither a host nor a display, which tests drive directly.
+editor_view = static_library('pinfold-view',
+  'browser.c', 'controls.c', 'curves.c', 'field.c', 'handles.c', 'header.c', 'knobs.c',
+  'lettering.c', 'listing.c', 'messages.c', 'model.c', 'notices.c', 'paint.c', 'parts.c',
+  'paths.c', 'picture.c', 'scene.c', 'status.c', 'studio.c', 'text.c', 'travel.c', 'view.c',
+  'waveform.c',
+  dependencies: drawing_deps,
+  gnu_symbol_visibility: 'hidden',
+)
+editor_view_dep = declare_dependency(
+  include_directories: include_directories('..'),
+  link_with: editor_view,
+  dependencies: drawing_deps,
+)
+
+# nodelete: a thread that is still reading a large matrix is left to end by itself.
+editor = shared_module('pinfold-ui', 'editor.c', 'pane.c', 'transfer.c',
+  name_prefix: '',
+  dependencies: [editor_view_dep, dependency('x11')],
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-z,nodelete'],
+  install: true,
+  install_dir: lv2_install_dir,
+  install_rpath: lv2_install_rpath,
+)

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: ISC
+#include "messages.h"
+
+#include <lv2/atom/util.h>
+#include <lv2/patch/patch.h>
+#include <stdio.h>
+
+void messages_init(Messages *messages, LV2_URID_Map *map) {
+  lv2_atom_forge_init(&messages->forge, map);
+  messages->event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer);
+  messages->get = map->map(map->handle, LV2_PATCH__Get);
+  messages->set = map->map(map->handle, LV2_PATCH__Set);
+  messages->property = map->map(map->handle, LV2_PATCH__property);
+  messages->value = map->map(map->handle, LV2_PATCH__value);
+  for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
+    messages->properties[id] = map->map(map->handle, property_table[id].uri);
+}
+
+static const LV2_Atom *begin(Messages *messages, LV2_Atom_Forge_Frame *frame, LV2_URID type) {
+  lv2_atom_forge_set_buffer(&messages->forge, messages->buffer, sizeof messages->buffer);
+  lv2_atom_forge_object(&messages->forge, frame, 0, type);
+  return (const LV2_Atom *)messages->buffer;
+}
+
+const LV2_Atom *messages_get_all(Messages *messages) {
+  LV2_Atom_Forge_Frame frame;
+  const LV2_Atom *message = begin(messages, &frame, messages->get);
+  lv2_atom_forge_pop(&messages->forge, &frame);
+  return message;
+}
+
+const LV2_Atom *messages_set_file(Messages *messages, uint32_t index, const char *path) {
+  if (strlen(path) >= PATH_MAX)
+    return NULL;
+  LV2_Atom_Forge *forge = &messages->forge;
+  LV2_Atom_Forge_Frame frame;
+  const LV2_Atom *message = begin(messages, &frame, messages->set);
+  lv2_atom_forge_key(forge, messages->property);
+  lv2_atom_forge_urid(forge, messages->properties[PROPERTY_OF_FILE(index)]);
+  lv2_atom_forge_key(forge, messages->value);
+  lv2_atom_forge_path(forge, path, (uint32_t)strlen(path));
+  lv2_atom_forge_pop(forge, &frame);
+  return message;
+}
+
+/// Whether `inner`, which starts inside `outer`, also ends there.
+static bool lies_in(const LV2_Atom *inner, const LV2_Atom *outer) {
+  const char *end = (const char *)(outer + 1) + outer->size, *body = (const char *)(inner + 1);
+  return body <= end && inner->size <= (size_t)(end - body);
+}
+
+static bool read_text(const Messages *messages, const LV2_Atom *atom, char *to, size_t size) {
+  if (atom->type != messages->forge.String && atom->type != messages->forge.Path)
+    return false;
+  snprintf(to, size, "%.*s", (int)atom->size, (const char *)(atom + 1));
+  return true;
+}
+
+static bool read_count(const Messages *messages, const LV2_Atom *atom, uint32_t *to) {
+  if (atom->type != messages->forge.Int || atom->size < sizeof(int32_t))
+    return false;
+  *to = (uint32_t)((const LV2_Atom_Int *)atom)->body;
+  return true;
+}
+
+static bool read_linked(const Messages *messages, const LV2_Atom *tuple, Sources *sources) {
+  if (tuple->type != messages->forge.Tuple || tuple->size > sizeof sources->linked)
+    return false;
+  memset(sources->linked, 0, sizeof sources->linked);
+  size_t used = 0, strings = 0;
+  for (const LV2_Atom *item = tuple + 1; lies_in(item, tuple); item = lv2_atom_tuple_next(item)) {
+    if (!read_text(messages, item, sources->linked + used, sizeof sources->linked - used))
+      break;
+    used += strlen(sources->linked + used) + 1;
+    strings++;
+  }
+  sources->linked_count = strings / 2;
+  return true;
+}
+
+static bool read_property(const Messages *messages, PropertyId id, const LV2_Atom *value,
+                          Model *model) {
+  Sources *sources = &model->sources;
+  switch (id) {
+  case PROPERTY_RATE:
+    return read_count(messages, value, &sources->rate);
+  case PROPERTY_BLOCK:
+    return read_count(messages, value, &model->block);
+  case PROPERTY_PLAN:
+    return read_text(messages, value, model->plan, sizeof model->plan);
+  case PROPERTY_WARNING:
+    return read_text(messages, value, model->warnings, sizeof model->warnings);
+  case PROPERTY_ERROR:
+    return read_text(messages, value, model->error, sizeof model->error);
+  case PROPERTY_ORIGIN:
+    return read_text(messages, value, sources->origin, sizeof sources->origin);
+  case PROPERTY_LINKED:
+    return read_linked(messages, value, sources);
+  case PROPERTY_IR4:
+  case PROPERTY_IR3:
+  case PROPERTY_IR2:
+  case PROPERTY_IR:
+    model->reshaped |= id == PROPERTY_IR;
+    return read_text(messages, value, sources->files[PROPERTY_IR - id], PATH_MAX);
+  default:
+    return false;
+  }
+}
+
+bool messages_read(const Messages *messages, const LV2_Atom *atom, uint32_t size, Model *model) {
+  const LV2_Atom_Object *object = (const LV2_Atom_Object *)atom;
+  if (size < sizeof *object || atom->size > size - sizeof *atom ||
+      atom->type != messages->forge.Object || object->body.otype != messages->set)
+    return false;
+  const LV2_Atom *value = NULL;
+  LV2_URID property = 0;
+  for (const LV2_Atom_Property_Body *item = lv2_atom_object_begin(&object->body);
+       lies_in(&item->value, atom); item = lv2_atom_object_next(item)) {
+    if (item->key == messages->value)
+      value = &item->value;
+    else if (item->key == messages->property && item->value.type == messages->forge.URID &&
+             item->value.size == sizeof property)
+      property = ((const LV2_Atom_URID *)&item->value)->body;
+  }
+  for (PropertyId id = 0; value && id < PROPERTY_COUNT; id++)
+    if (property == messages->properties[id])
+      return read_property(messages, id, value, model);
+  return false;
+}

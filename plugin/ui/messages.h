@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: ISC
+// The editor's end of protocol.h. [UI thread]
+#ifndef PINFOLD_UI_MESSAGES_H
+#define PINFOLD_UI_MESSAGES_H
+
+#include "model.h"
+
+#include <lv2/atom/forge.h>
+
+typedef struct {
+  LV2_Atom_Forge forge;
+  LV2_URID event_transfer, get, set, property, value;
+  LV2_URID properties[PROPERTY_COUNT];
+  _Alignas(8) uint8_t buffer[PATH_MAX + 128];
+} Messages;
+
+void messages_init(Messages *messages, LV2_URID_Map *map);
+
+/// Each gives a message that holds until the next call, or NULL where the path is too long.
+const LV2_Atom *messages_get_all(Messages *messages);
+const LV2_Atom *messages_set_file(Messages *messages, uint32_t index, const char *path);
+
+/// Notes what a message of `size` bytes says. False where it is not one of ours, or is malformed.
+bool messages_read(const Messages *messages, const LV2_Atom *atom, uint32_t size, Model *model);
+
+#endif

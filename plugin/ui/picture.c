@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: ISC
+#include "picture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// The plugin holds a copy too, so a large matrix is left in its files.
+#define MEMORY_LIMIT (256U << 20)
+
+// Past this many paths a picture of them all says little and takes long.
+enum { MOST_PATHS_TOGETHER = 16 };
+
+static PinfoldStatus load(const Subject *subject, const char *const *files, size_t count,
+                          PinfoldIr **ir, PinfoldError *why) {
+  const Sources *sources = &subject->sources;
+  PinfoldIrFile *moved = calloc(sources->linked_count + 1, sizeof *moved);
+  const size_t moved_count = moved ? sources->linked_count : 0;
+  const char *text = sources->linked;
+  for (size_t i = 0; i < moved_count; i++) {
+    moved[i] = (PinfoldIrFile){text, strchr(text, '\0') + 1};
+    text = strchr(moved[i].path, '\0') + 1;
+  }
+  const PinfoldIrOptions options = {.files = files,
+                                    .file_count = count,
+                                    .layout = subject->controls.layout,
+                                    .inputs = subject->plugin->inputs,
+                                    .outputs = subject->plugin->outputs,
+                                    .rate = sources->rate,
+                                    .moved = moved,
+                                    .moved_count = moved_count,
+                                    .memory_limit = MEMORY_LIMIT};
+  const PinfoldStatus status = pinfold_ir_load(&options, ir, why);
+  free(moved);
+  return status;
+}
+
+static void find_place(Picture *picture, const Sources *sources) {
+  PinfoldFileList *list = NULL;
+  picture->place = picture->siblings = 0;
+  if (pinfold_ir_neighbours(sources_home(sources), &list, NULL))
+    return;
+  picture->place = list->found ? list->position + 1 : 0;
+  picture->siblings = list->count;
+  pinfold_file_list_free(list);
+}
+
+static void find_partners(Picture *picture, const Subject *subject, size_t file_count) {
+  PinfoldFileList *set = NULL;
+  PinfoldIr *trial = NULL;
+  picture->partner_count = 0;
+  if (subject->plugin->outputs > 1 &&
+      !pinfold_ir_partners(sources_home(&subject->sources), &set, NULL) &&
+      set->count > file_count && set->count <= PINFOLD_PLAYER_FILES &&
+      !load(subject, set->paths, set->count, &trial, NULL)) {
+    picture->partner_count = set->count;
+    for (size_t i = 0; i < set->count; i++)
+      snprintf(picture->partners[i], PATH_MAX, "%s", set->paths[i]);
+  }
+  pinfold_ir_free(trial);
+  pinfold_file_list_free(set);
+}
+
+static void describe(Picture *picture, const PinfoldIr *ir) {
+  picture->rate = pinfold_filter_rate(ir->filter);
+  picture->paths = pinfold_filter_paths(ir->filter);
+  picture->file_rate = ir->file_rate;
+  picture->channels = ir->channels;
+  picture->layout = ir->layout;
+  picture->response_high_hz = fminf(20000, 0.49F * (float)picture->rate);
+  snprintf(picture->format, sizeof picture->format, "%s", ir->format);
+}
+
+static bool same_files(const Sources *a, const Sources *b) {
+  bool same = a->rate == b->rate && a->linked_count == b->linked_count &&
+              !memcmp(a->linked, b->linked, sizeof a->linked) && !strcmp(a->origin, b->origin);
+  for (size_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
+    same &= !strcmp(a->files[i], b->files[i]);
+  return same;
+}
+
+/// Reads the files again if need be, and says whether it did.
+static bool reload(Easel *easel, const Subject *subject) {
+  struct stat file = {0};
+  const bool same = same_files(&easel->subject.sources, &subject->sources);
+  if (!stat(subject->sources.files[0], &file) && easel->picture.loaded && same &&
+      easel->subject.controls.layout == subject->controls.layout &&
+      file.st_mtim.tv_sec == easel->modified.tv_sec &&
+      file.st_mtim.tv_nsec == easel->modified.tv_nsec)
+    return false;
+  easel->modified = file.st_mtim;
+  Picture *picture = &easel->picture;
+  const char *files[PINFOLD_PLAYER_FILES];
+  const size_t count = sources_list(&subject->sources, files);
+  PinfoldIr *ir = NULL;
+  picture->error.message[0] = '\0';
+  if (count && load(subject, files, count, &ir, &picture->error) && same && easel->ir)
+    return false; // The plugin, too, goes on with what it had.
+  pinfold_ir_free(easel->ir);
+  easel->ir = ir;
+  picture->place = picture->siblings = picture->partner_count = 0;
+  if (count) {
+    find_place(picture, &subject->sources);
+    find_partners(picture, subject, count);
+  }
+  if (ir)
+    describe(picture, ir);
+  return true;
+}
+
+static PinfoldStatus reshape(Easel *easel, const PinfoldShaping *shaping, PinfoldError *why) {
+  pinfold_filter_unref(easel->unlevelled);
+  pinfold_filter_unref(easel->shaped);
+  easel->unlevelled = easel->shaped = NULL;
+  easel->picture.shaping = *shaping;
+  const PinfoldShaping level = {.normalise = shaping->normalise, .gain_db = shaping->gain_db};
+  PinfoldShaping form = *shaping;
+  form.normalise = PINFOLD_NORMALISE_OFF;
+  form.gain_db = 0;
+  PinfoldStatus status = pinfold_shape(easel->ir->filter, &form, &easel->unlevelled, why);
+  if (!status)
+    status = pinfold_shape(easel->unlevelled, &level, &easel->shaped, why);
+  return status ? status : pinfold_path_levels(easel->shaped, easel->picture.levels_db, why);
+}
+
+/// What was asked for if it is there, else all paths, else the loudest.
+static Selection select_paths(const Easel *easel, Selection wanted) {
+  const PinfoldFilter *filter = easel->shaped;
+  const uint32_t outputs = pinfold_filter_outputs(filter);
+  if (wanted.input != PINFOLD_ALL &&
+      pinfold_filter_path_length(filter, wanted.input, wanted.output))
+    return wanted;
+  if (pinfold_filter_paths(filter) <= MOST_PATHS_TOGETHER)
+    return (Selection){PINFOLD_ALL, PINFOLD_ALL};
+  const float *levels = easel->picture.levels_db;
+  uint32_t loudest = 0;
+  for (uint32_t cell = 1; cell < pinfold_filter_inputs(filter) * outputs; cell++)
+    if (levels[cell] > levels[loudest])
+      loudest = cell;
+  return (Selection){loudest / outputs, loudest % outputs};
+}
+
+/// The waveform comes from `form`, and the rest from `filter`.
+static PinfoldStatus trace(Curves *curves, const PinfoldFilter *form, const PinfoldFilter *filter,
+                           Picture *picture) {
+  const uint32_t input = picture->selection.input, output = picture->selection.output;
+  PinfoldError *why = &picture->error;
+  const size_t frames = pinfold_filter_length(filter);
+  curves->frames = frames ? frames : 1;
+  curves->points = curves->frames < WAVE_POINTS ? curves->frames : WAVE_POINTS;
+  PinfoldStatus status = pinfold_waveform_curve(form, input, output, curves->frames, curves->points,
+                                                curves->lowest, curves->highest, why);
+  if (!status)
+    status = pinfold_decay_curve(filter, input, output, curves->frames, CURVE_POINTS,
+                                 curves->decay_db, why);
+  if (!status)
+    status =
+        pinfold_response_curve(filter, input, output, RESPONSE_LOW_HZ, picture->response_high_hz,
+                               1.0F / 6, CURVE_POINTS, curves->response_db, why);
+  return status;
+}
+
+static bool same_shaping(const PinfoldShaping *a, const PinfoldShaping *b) {
+  bool same = true;
+  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
+    same &= pinfold_shaping_get(a, id) == pinfold_shaping_get(b, id);
+  return same;
+}
+
+bool easel_update(Easel *easel, const Subject *subject) {
+  Picture *picture = &easel->picture;
+  PinfoldError *why = &picture->error;
+  const bool fresh = reload(easel, subject) || !picture->loaded;
+  easel->subject = *subject;
+  picture->loaded = false;
+  if (!easel->ir)
+    return true;
+  const PinfoldFilter *original = easel->ir->filter;
+  const bool reshaped = fresh || !same_shaping(&picture->shaping, &subject->controls.shaping);
+  if ((fresh && pinfold_leading_silence(original, &picture->silence, why)) ||
+      (reshaped && reshape(easel, &subject->controls.shaping, why)))
+    return true;
+  const Selection before = picture->selection, now = select_paths(easel, subject->selection);
+  const bool moved = now.input != before.input || now.output != before.output;
+  picture->selection = now;
+  if ((fresh || moved) && trace(&picture->original, original, original, picture))
+    return true;
+  if ((reshaped || moved) &&
+      (trace(&picture->shaped, easel->unlevelled, easel->shaped, picture) ||
+       pinfold_analyse(easel->shaped, now.input, now.output, &picture->analysis, why)))
+    return true;
+  picture->loaded = true;
+  return reshaped || moved;
+}
+
+void easel_clear(Easel *easel) {
+  pinfold_filter_unref(easel->unlevelled);
+  pinfold_filter_unref(easel->shaped);
+  pinfold_ir_free(easel->ir);
+  memset(easel, 0, sizeof *easel);
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: ISC
+// The status line: what computes the sound and why, and whether it keeps up.
+#include "parts.h"
+
+static Words brief_time(double microseconds) {
+  return microseconds < 999.5 ? words("%.0f µs", microseconds)
+                              : text_from_quantity(microseconds / 1000, "ms");
+}
+
+void figures_paint(View *view) {
+  const Model *model = &view->model;
+  Painter *painter = &view->painter;
+  const double rate = model->sources.rate, load = model->values[PORT_LOAD] / 100;
+  const double call = model->values[PORT_CALL_TIME], misses = model->values[PORT_MISSES];
+  Box row = view->figures;
+  paint_box(painter, row, 0, COLOUR_BACKDROP);
+  if (rate == 0)
+    return;
+  // Each has a place of its own, so that none jumps as another's digits change.
+  Box place = cut_right(&row, misses > 999 ? 104 : 78);
+  figure_paint(view, &place, "Misses", words("%.0f", misses).text,
+               misses > 0 ? COLOUR_ALARM : COLOUR_MUTED);
+  const Colour strain = load >= 1 ? COLOUR_ALARM : load >= 0.7 ? COLOUR_HANDLE : COLOUR_ACCENT;
+  Box bar = box_centred(cut_right(&row, 48), 48, 4);
+  paint_box(painter, bar, 2, COLOUR_RAISED);
+  bar.w *= clamp(load, 0.06, 1);
+  paint_box(painter, bar, 2, strain);
+  cut_right(&row, 8);
+  const Words deadline = brief_time(1e6 * model->block / rate);
+  cut_right(&row, 4 + paint_text(painter, row, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT,
+                                 words("of %s", deadline.text).text));
+  paint_text(painter, cut_right(&row, 50), FONT_SMALL, ALIGN_RIGHT,
+             load >= 0.7 ? strain : COLOUR_MUTED, brief_time(call).text);
+  figure_paint(view, &row, "", "Callback", COLOUR_FAINT);
+  figure_paint(view, &row, "Latency",
+               text_from_quantity(1000 * model->values[PORT_LATENCY] / rate, "ms").text,
+               COLOUR_MUTED);
+}
+
+void status_paint(View *view, Box box) {
+  const Model *model = &view->model;
+  const PluginStatus status = (PluginStatus)port_value(PORT_STATUS, model->values[PORT_STATUS]);
+  const char *text = model->plan;
+  Colour lamp = status == STATUS_FALLBACK ? COLOUR_HANDLE : COLOUR_ACCENT;
+  if (model->sources.rate == 0) {
+    text = "Waiting for the plugin to run";
+    lamp = COLOUR_FAINT;
+  } else if (*model->error) {
+    text = model->error;
+    lamp = COLOUR_ALARM;
+  } else if (!*text) {
+    text = status == STATUS_LOADING ? "Loading…" : "Audio passes through unchanged";
+    lamp = COLOUR_FAINT;
+  } else if (model->values[PORT_ENABLED] == 0) {
+    text = "Bypassed";
+    lamp = COLOUR_HANDLE;
+  }
+  box = box_inset(box, 4, 4);
+  view->figures = cut_right(&box, 440);
+  figures_paint(view);
+  view_spot(view, (Spot){"status", &inert, 0, box}, text);
+  const Box dot = cut_left(&box, 14);
+  paint_dot(&view->painter, dot.x + 3, dot.y + dot.h / 2, 3,
+            status == STATUS_LOADING ? COLOUR_FAINT : lamp);
+  paint_text(&view->painter, box, FONT_SMALL, ALIGN_LEFT, *model->error ? lamp : COLOUR_MUTED,
+             text);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: ISC
+#include "text.h"
+
+#include <ctype.h>
+#include <fontconfig/fontconfig.h>
+#include <locale.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MINUS "−"
+
+Words words(const char *format, ...) {
+  Words made;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(made.text, sizeof made.text, format, arguments);
+  va_end(arguments);
+  return made;
+}
+
+Words text_from_quantity(double value, const char *unit) {
+  double size = fabs(value);
+  if (size >= 999.5 && (!strcmp(unit, "ms") || !strcmp(unit, "Hz"))) {
+    size /= 1000;
+    unit = *unit == 'm' ? "s" : "kHz";
+  }
+  int decimals = size < 9.995 ? 2 : size < 99.95 ? 1 : 0;
+  if (!strcmp(unit, "dB"))
+    decimals = 1;
+  else if (size == 0 || !*unit || *unit == '%')
+    decimals = fabs(size - round(size)) >= 0.05;
+  const bool negative = value < 0 && size * pow(10, decimals) >= 0.5;
+  return words("%s%.*f%s%s", negative ? MINUS : "", decimals, size, *unit ? " " : "", unit);
+}
+
+/// What a number is multiplied by when `suffix` follows it; 0 if that is another unit.
+static double factor_of(const char *suffix, const char *unit) {
+  if (!*suffix || !strcasecmp(suffix, unit))
+    return 1;
+  if (!strcmp(unit, "ms") && !strcasecmp(suffix, "s"))
+    return 1000;
+  if (!strcmp(unit, "Hz") && (!strcasecmp(suffix, "k") || !strcasecmp(suffix, "kHz")))
+    return 1000;
+  return 0;
+}
+
+bool text_to_quantity(const char *text, const char *unit, double *value) {
+  char plain[sizeof(Words)];
+  size_t length = 0;
+  for (; *text && length < sizeof plain - 1; text++) {
+    if (!strncmp(text, MINUS, strlen(MINUS))) {
+      plain[length++] = '-';
+      text += strlen(MINUS) - 1;
+    } else if (*text != ' ') {
+      plain[length++] = (char)(*text == ',' ? '.' : *text);
+    }
+  }
+  plain[length] = '\0';
+  const locale_t with_points = newlocale(LC_NUMERIC_MASK, "C", NULL);
+  if (!with_points)
+    return false;
+  char *suffix = NULL;
+  const double number = strtod_l(plain, &suffix, with_points);
+  freelocale(with_points);
+  *value = number * factor_of(suffix, unit);
+  return suffix != plain && !*text && factor_of(suffix, unit) != 0 && !isnan(*value);
+}
+
+static bool is_printable(uint32_t character) {
+  const bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
+  const bool surrogate = character >= 0xD800 && character <= 0xDFFF;
+  const bool reserved =
+      (character >= 0xFDD0 && character <= 0xFDEF) || (character & 0xFFFE) == 0xFFFE;
+  return !control && !surrogate && !reserved && character <= 0x10FFFF;
+}
+
+void text_from_character(char text[TEXT_CHARACTER_SIZE], uint32_t character) {
+  text[is_printable(character) ? FcUcs4ToUtf8(character, (FcChar8 *)text) : 0] = '\0';
+}
+
+void text_make_printable(char *to, size_t size, const char *from) {
+  size_t length = 0;
+  while (*from) {
+    FcChar32 character = 0;
+    int used = FcUtf8ToUcs4((const FcChar8 *)from, &character, (int)strnlen(from, FC_UTF8_MAX_LEN));
+    if (used <= 0) {
+      character = (unsigned char)*from;
+      used = 1;
+    }
+    from += used;
+    char bytes[TEXT_CHARACTER_SIZE];
+    text_from_character(bytes, is_printable(character) ? character : ' ');
+    if (length + strlen(bytes) >= size)
+      break;
+    length = (size_t)(stpcpy(to + length, bytes) - to);
+  }
+  to[length] = '\0';
+}
+
+static bool continues(char byte) {
+  return (byte & 0xC0) == 0x80;
+}
+
+size_t text_previous(const char *text, size_t at) {
+  while (at > 0 && continues(text[--at]))
+    continue;
+  return at;
+}
+
+size_t text_next(const char *text, size_t at) {
+  while (text[at] && continues(text[++at]))
+    continue;
+  return at;
+}
+
+const char *text_file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+void text_folder(char *to, size_t size, const char *path) {
+  const int length = (int)(text_file_name(path) - path) - 1;
+  snprintf(to, size, "%.*s", length > 0 ? length : 1, length > 0 ? path : "/");
+}
+
+/// Copies from `from` up to `end`. False if that does not fit.
+static bool copy_path(char *path, size_t size, const char *from, const char *end, bool escaped) {
+  size_t length = 0;
+  for (; from < end && length + 1 < size; length++) {
+    if (escaped && *from == '%' && isxdigit((unsigned char)from[1]) &&
+        isxdigit((unsigned char)from[2])) {
+      path[length] = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+      from += 3;
+    } else {
+      path[length] = *from++;
+    }
+  }
+  path[length] = '\0';
+  return from == end;
+}
+
+bool text_next_path(const char **list, char *path, size_t size) {
+  while (**list) {
+    const char *line = *list;
+    const char *end = line + strcspn(line, "\r\n");
+    *list = end + strspn(end, "\r\n");
+    const bool is_uri = !strncasecmp(line, "file:", 5);
+    if (is_uri)
+      line += 5;
+    if (is_uri && !strncmp(line, "//", 2))
+      line = strchrnul(line + 2, '/');
+    if (line < end && *line == '/' && copy_path(path, size, line, end, is_uri))
+      return true;
+  }
+  return false;
+}

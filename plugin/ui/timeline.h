@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: ISC
+// Where shaping falls on the file's own time. [any thread]
+#ifndef PINFOLD_UI_TIMELINE_H
+#define PINFOLD_UI_TIMELINE_H
+
+#include "picture.h"
+
+/// In seconds of the file.
+typedef struct {
+  double whole;   ///< Its length.
+  double trimmed; ///< What the start counts from.
+  double start, end;
+  double fade_in, fade_out;
+  double zero;  ///< Where the sound begins, predelay included.
+  double speed; ///< What passes in one second of sound; negative if reversed.
+} Timeline;
+
+static inline Timeline timeline_of(const Picture *picture, const PinfoldShaping *shaping) {
+  Timeline line = {.whole = (double)picture->original.frames / picture->rate,
+                   .trimmed = shaping->trim ? (double)picture->silence / picture->rate : 0,
+                   .speed = (shaping->reverse ? -100 : 100) / (100.0 + shaping->stretch_percent)};
+  line.start = fmin(line.trimmed + shaping->start_ms / 1000.0, line.whole);
+  line.end = shaping->length_ms > 0 ? fmin(line.start + shaping->length_ms / 1000.0, line.whole)
+                                    : line.whole;
+  line.fade_in = fmin(shaping->fade_in_ms / 1000.0, line.end - line.start);
+  line.fade_out = fmin(shaping->fade_out_ms / 1000.0, line.end - line.start);
+  line.zero =
+      (shaping->reverse ? line.end : line.start) - shaping->predelay_ms / 1000.0 * line.speed;
+  return line;
+}
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: ISC
+#include "transfer.h"
+
+#include <X11/Xatom.h>
+
+enum {
+  AWARE,
+  ENTER,
+  POSITION,
+  STATUS,
+  LEAVE,
+  DROP,
+  FINISHED,
+  SELECTION,
+  TYPE_LIST,
+  ACTION_COPY,
+  URI_LIST,
+  CLIPBOARD,
+  UTF8_STRING,
+  INBOX,
+};
+
+static char *atom_names[TRANSFER_ATOMS] = {
+    "XdndAware",     "XdndEnter",    "XdndPosition",  "XdndStatus",      "XdndLeave",
+    "XdndDrop",      "XdndFinished", "XdndSelection", "XdndTypeList",    "XdndActionCopy",
+    "text/uri-list", "CLIPBOARD",    "UTF8_STRING",   "PINFOLD_TRANSFER"};
+
+enum { XDND_VERSION = 5, MOST_WORDS = 1 << 16 };
+
+void transfer_start(Transfer *transfer, Display *display, Window window) {
+  *transfer = (Transfer){.display = display, .window = window};
+  XInternAtoms(display, atom_names, TRANSFER_ATOMS, False, transfer->atoms);
+  const long version = XDND_VERSION;
+  XChangeProperty(display, window, transfer->atoms[AWARE], XA_ATOM, 32, PropModeReplace,
+                  (const unsigned char *)&version, 1);
+}
+
+void transfer_stop(Transfer *transfer) {
+  XFree(transfer->text);
+  transfer->text = NULL;
+}
+
+void transfer_paste(const Transfer *transfer, Time time) {
+  const Atom *atoms = transfer->atoms;
+  XConvertSelection(transfer->display, atoms[CLIPBOARD], atoms[UTF8_STRING], atoms[INBOX],
+                    transfer->window, time);
+}
+
+/// A property whose items have `bits` bits, or NULL. Xlib ends it with a zero byte.
+static unsigned char *read_property(const Transfer *transfer, Window window, Atom name, int bits,
+                                    unsigned long *count) {
+  Atom type = None;
+  int format = 0;
+  unsigned long left = 0;
+  unsigned char *data = NULL;
+  if (XGetWindowProperty(transfer->display, window, name, 0, MOST_WORDS, False, AnyPropertyType,
+                         &type, &format, count, &left, &data) == Success &&
+      format == bits)
+    return data;
+  XFree(data);
+  *count = 0;
+  return NULL;
+}
+
+static bool offers_files(const Transfer *transfer, const long *enter) {
+  const long wanted = (long)transfer->atoms[URI_LIST];
+  bool found = enter[2] == wanted || enter[3] == wanted || enter[4] == wanted;
+  const bool has_longer_list = enter[1] & 1;
+  if (!found && has_longer_list) {
+    unsigned long count = 0;
+    long *types =
+        (long *)read_property(transfer, (Window)enter[0], transfer->atoms[TYPE_LIST], 32, &count);
+    for (unsigned long i = 0; i < count; i++)
+      found |= types[i] == wanted;
+    XFree(types);
+  }
+  return found;
+}
+
+/// Sends STATUS or FINISHED.
+static void answer(const Transfer *transfer, Window source, int message, bool accepted) {
+  XEvent reply = {.xclient = {.type = ClientMessage,
+                              .window = source,
+                              .message_type = transfer->atoms[message],
+                              .format = 32,
+                              .data.l = {(long)transfer->window, accepted}}};
+  if (accepted)
+    reply.xclient.data.l[message == STATUS ? 4 : 2] = (long)transfer->atoms[ACTION_COPY];
+  XSendEvent(transfer->display, source, False, NoEventMask, &reply);
+}
+
+static bool follow_drag(Transfer *transfer, const XClientMessageEvent *message, Event *event) {
+  const Atom *atoms = transfer->atoms;
+  const Window source = (Window)message->data.l[0];
+  if (message->message_type == atoms[ENTER]) {
+    transfer->source = offers_files(transfer, message->data.l) ? source : None;
+    event->kind = EVENT_DRAG_ENTER;
+    return transfer->source != None;
+  }
+  if (message->message_type == atoms[POSITION]) {
+    answer(transfer, source, STATUS, source == transfer->source);
+    return false;
+  }
+  if (message->message_type == atoms[DROP] && source == transfer->source)
+    XConvertSelection(transfer->display, atoms[SELECTION], atoms[URI_LIST], atoms[INBOX],
+                      transfer->window, (Time)message->data.l[2]);
+  else if (message->message_type == atoms[DROP])
+    answer(transfer, source, FINISHED, false);
+  else if (message->message_type != atoms[LEAVE])
+    return false;
+  event->kind = EVENT_DRAG_LEAVE;
+  return true;
+}
+
+static bool receive(Transfer *transfer, const XSelectionEvent *selection, Event *event) {
+  transfer_stop(transfer);
+  if (selection->property != None) {
+    unsigned long length = 0;
+    transfer->text = read_property(transfer, transfer->window, selection->property, 8, &length);
+    XDeleteProperty(transfer->display, transfer->window, selection->property);
+  }
+  const bool dropped = selection->selection == transfer->atoms[SELECTION];
+  if (dropped) {
+    answer(transfer, transfer->source, FINISHED, transfer->text != NULL);
+    transfer->source = None;
+  }
+  event->kind = dropped ? EVENT_DROP : EVENT_PASTE;
+  event->text = (const char *)transfer->text;
+  return transfer->text != NULL;
+}
+
+bool transfer_handle(Transfer *transfer, const XEvent *x, Event *event) {
+  if (x->type == ClientMessage)
+    return follow_drag(transfer, &x->xclient, event);
+  return x->type == SelectionNotify && receive(transfer, &x->xselection, event);
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: ISC
+#include "travel.h"
+
+#include "box.h"
+
+#include <string.h>
+#include <strings.h>
+
+/// The share of a logarithmic knob that its stop for 0 takes.
+#define STOP 0.02
+
+static const struct {
+  double lowest;    ///< Above 0, where the scale is logarithmic.
+  bool no_limit;    ///< 0 lifts a limit, so its stop is at the top.
+  const char *word; ///< For the lowest value of the port.
+} travels[PORT_COUNT] = {
+    [PORT_DRY] = {.word = "Off"},
+    [PORT_WET] = {.word = "Off"},
+    [PORT_PREDELAY] = {0.5},
+    [PORT_START] = {0.1},
+    [PORT_LENGTH] = {2, true, "All"},
+    [PORT_FADE_IN] = {0.5, false, "Off"},
+    [PORT_FADE_OUT] = {0.5, false, "Off"},
+    [PORT_DECAY] = {20, true, "Off"},
+    [PORT_LOW_CUT] = {10, false, "Off"},
+    [PORT_HIGH_CUT] = {200, true, "Off"},
+    [PORT_SLACK] = {0.5, false, "Auto"},
+};
+
+double control_position(PortId id, float value) {
+  const PortInfo port = port_info(id);
+  const double lowest = travels[id].lowest;
+  if (lowest == 0)
+    return (value - port.minimum) / (port.maximum - port.minimum);
+  if (value <= 0)
+    return travels[id].no_limit;
+  const double along = (1 - STOP) * clamp(log(value / lowest) / log(port.maximum / lowest), 0, 1);
+  return travels[id].no_limit ? along : along + STOP;
+}
+
+float control_value(PortId id, double position, bool fine) {
+  const PortInfo port = port_info(id);
+  const double lowest = travels[id].lowest;
+  if (lowest == 0) {
+    const double grain = fine || !strcmp(port.unit, "dB") ? 0.1 : 1;
+    const double value = port.minimum + position * (port.maximum - port.minimum);
+    return port_value(id, (float)(grain * round(value / grain)) + 0.0F);
+  }
+  if (travels[id].no_limit ? position > 1 - STOP / 4 : position < STOP / 4)
+    return 0;
+  const double along = (travels[id].no_limit ? position : position - STOP) / (1 - STOP);
+  const double value = lowest * pow(port.maximum / lowest, clamp(along, 0, 1));
+  const double grain = pow(10, floor(log10(value)) - (fine ? 3 : 2));
+  return port_value(id, (float)(grain * round(value / grain)));
+}
+
+float control_step(PortId id, float value, int steps, bool fine) {
+  const PortInfo port = port_info(id);
+  if (port.kind != PORT_KIND_NUMBER)
+    return port_value(id, value + (float)steps);
+  if (travels[id].lowest == 0) {
+    const double step = fine ? 0.1 : strcmp(port.unit, "dB") ? 2 : 0.5;
+    return port_value(id, (float)(round(10 * (value + step * steps)) / 10) + 0.0F);
+  }
+  const double position = control_position(id, value);
+  const float next = control_value(id, position + steps * (fine ? 0.001 : 0.01), fine);
+  return next != value ? next : control_value(id, position + steps * STOP, fine); // Past the stop.
+}
+
+Words control_text(PortId id, float value) {
+  const PortInfo port = port_info(id);
+  if (port.choices) {
+    Words label = words("%s", port.choices[(int)value]);
+    if (label.text[0] >= 'a' && label.text[0] <= 'z')
+      label.text[0] = (char)(label.text[0] - 'a' + 'A');
+    return label;
+  }
+  if (travels[id].word && value <= port.minimum)
+    return words("%s", travels[id].word);
+  return words("%s%s", port.minimum < 0 && value >= 0.05F ? "+" : "",
+               text_from_quantity(value, port.unit).text);
+}
+
+bool control_parse(PortId id, const char *text, float *value) {
+  const PortInfo port = port_info(id);
+  double number = port.minimum;
+  const bool lowest =
+      travels[id].word && (!strcasecmp(text, travels[id].word) || !strcasecmp(text, "off"));
+  if (!lowest && !text_to_quantity(text, port.unit, &number))
+    return false;
+  *value = port_value(id, (float)clamp(number, port.minimum, port.maximum));
+  return true;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: ISC
+#include "handles.h"
+#include "parts.h"
+
+enum { FEWEST_POINTS_SHOWN = 96 };
+
+/// All of the file, and any predelay that reaches outside it.
+static void show_all(Waveform *waveform, const Timeline *line) {
+  const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
+  waveform->left = line->speed > 0 ? first : last;
+  waveform->right = line->speed > 0 ? last : first;
+  waveform->zoomed_for = 0;
+}
+
+/// Shows `span` seconds from `left`, as far as there is anything to show.
+static void show(View *view, double left, double span) {
+  Waveform *waveform = &view->waveform;
+  const Timeline line = timeline_of(&view->picture, &view->picture.shaping);
+  show_all(waveform, &line);
+  const double all = waveform->right - waveform->left;
+  if (span / all >= 1)
+    return;
+  waveform->left += all * clamp((left - waveform->left) / all, 0, 1 - span / all);
+  waveform->right = waveform->left + span;
+  waveform->zoomed_for = line.whole;
+}
+
+static void zoom(View *view, const Spot *spot, const Event *event) {
+  const Waveform *waveform = &view->waveform;
+  const Picture *picture = &view->picture;
+  const double point =
+      (double)picture->original.frames / (double)picture->original.points / picture->rate;
+  const double span = waveform->right - waveform->left;
+  const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));
+  // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
+  const double along = fmax((event->x - spot->box.x) / spot->box.w - 0.05, 0) / 0.95;
+  show(view, waveform->left + along * span * (1 - factor), span * factor);
+}
+
+static void pan(View *view, const Spot *spot, const Event *event, double right, double down) {
+  (void)spot, (void)event, (void)down;
+  const Waveform *waveform = &view->waveform;
+  if (waveform->zoomed_for > 0)
+    show(view, waveform->left - right * waveform_pitch(waveform), waveform->right - waveform->left);
+}
+
+static void zoom_out(View *view, const Spot *spot) {
+  (void)spot;
+  view->waveform.zoomed_for = 0;
+}
+
+static const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = zoom};
+static const Gesture showing_all = {POINTER_HAND, .release = zoom_out};
+
+static double peak_of(const Curves *curves) {
+  float peak = 1e-20F;
+  for (size_t i = 0; i < curves->points; i++) {
+    const float size =
+        curves->highest[i] > -curves->lowest[i] ? curves->highest[i] : -curves->lowest[i];
+    peak = size > peak ? size : peak;
+  }
+  return peak;
+}
+
+/// Heights go by the square root, which keeps a tail visible beside the direct sound.
+static double height_of(double tap, double peak) {
+  return copysign(sqrt(fmin(fabs(tap) / peak, 1)), tap);
+}
+
+/// Fills columns of pixels with the current source. The curves run from `from` to `to`.
+static void fill_wave(View *view, const Curves *curves, double from, double to, double peak) {
+  const Box plot = view->waveform.plot;
+  const double scale = view->painter.scale, middle = plot.y + plot.h / 2;
+  const double left = waveform_x(&view->waveform, from), points = (double)curves->points;
+  const double per_point = points / (waveform_x(&view->waveform, to) - left);
+  cairo_t *cr = view->painter.cr;
+  cairo_new_path(cr);
+  for (long column = lround(plot.x * scale); column < lround((plot.x + plot.w) * scale); column++) {
+    const double x = (double)column / scale;
+    const double first = (x - left) * per_point + fmin(per_point / scale, 0);
+    const double end = first + fabs(per_point / scale);
+    if (!(end > 0 && first < points))
+      continue;
+    float lowest = 0, highest = 0;
+    for (size_t i = (size_t)fmax(first, 0), last = (size_t)ceil(fmin(end, points)); i < last; i++) {
+      lowest = curves->lowest[i] < lowest ? curves->lowest[i] : lowest;
+      highest = curves->highest[i] > highest ? curves->highest[i] : highest;
+    }
+    const double top = paint_snap(&view->painter, middle - plot.h / 2 * height_of(highest, peak));
+    const double bottom = paint_snap(&view->painter, middle - plot.h / 2 * height_of(lowest, peak));
+    cairo_rectangle(cr, x, top, 1 / scale, fmax(bottom - top, 1 / scale));
+  }
+  cairo_fill(cr);
+}
+
+static void paint_waves(View *view) {
+  const Picture *picture = &view->picture;
+  // The shaped curve goes where the shaping that made it says, which may lag behind the handles.
+  const Timeline made = timeline_of(picture, &picture->shaping);
+  const double peak = fmax(peak_of(&picture->original), peak_of(&picture->shaped));
+  paint_colour(&view->painter, COLOUR_GHOST);
+  fill_wave(view, &picture->original, 0, made.whole, peak);
+  paint_colour(&view->painter, view->model.values[PORT_ENABLED] > 0 ? COLOUR_ACCENT : COLOUR_FAINT);
+  fill_wave(view, &picture->shaped, made.zero,
+            made.zero + made.speed * (double)picture->shaped.frames / picture->rate, peak);
+}
+
+static void paint_heading(View *view, Box heading) {
+  const Picture *picture = &view->picture;
+  const double to_ms = 1000.0 / picture->rate;
+  figure_paint(view, &heading, "Length",
+               text_from_quantity((double)picture->analysis.length * to_ms, "ms").text,
+               COLOUR_TEXT);
+  figure_paint(view, &heading, "Peak at",
+               text_from_quantity((double)picture->analysis.peak_position * to_ms, "ms").text,
+               COLOUR_TEXT);
+  if (view->waveform.zoomed_for > 0) {
+    const Box box = box_inset(cut_right(&heading, button_width(view, "Show all")), 0, 1);
+    button_paint(view, (Spot){"show all", &showing_all, 0, box}, "Show all", false, NULL);
+    cut_right(&heading, 12);
+  }
+  if (picture->selection.input != PINFOLD_ALL)
+    cut_left(&heading,
+             14 + paint_text(&view->painter, heading, FONT_SMALL, ALIGN_LEFT, COLOUR_HANDLE,
+                             path_name(view->model.plugin, picture->selection).text));
+  if (*view->model.warnings) {
+    view_spot(view, (Spot){"warnings", &inert, 0, heading}, view->model.warnings);
+    paint_text(&view->painter, heading, FONT_SMALL, ALIGN_LEFT, COLOUR_HANDLE,
+               view->model.warnings);
+  }
+}
+
+static void paint_invitation(View *view, Box box) {
+  Painter *painter = &view->painter;
+  const bool named = *view->model.sources.files[0];
+  Box lines = box_centred(box, box.w, 92);
+  if (named && view->drawing)
+    paint_text(painter, box, FONT_BODY, ALIGN_CENTRE, COLOUR_FAINT, "Reading…");
+  if (named || *view->model.error)
+    return;
+  paint_text(painter, cut_top(&lines, 24), FONT_TITLE, ALIGN_CENTRE, COLOUR_TEXT,
+             "Drop an impulse response here");
+  paint_text(painter, cut_top(&lines, 22), FONT_BODY, ALIGN_CENTRE, COLOUR_FAINT,
+             "An audio file, a list of coefficients, a SOFA file or a jconvolver config");
+  button_paint(view, (Spot){"choose", &opening, 0, box_centred(cut_bottom(&lines, 28), 120, 28)},
+               "Choose a file…", true, NULL);
+}
+
+void waveform_paint(View *view, Box box) {
+  Waveform *waveform = &view->waveform;
+  Box heading;
+  Box plot = panel_paint(view, box, "IMPULSE RESPONSE", &heading);
+  if (!view->picture.loaded) {
+    paint_invitation(view, box);
+    return;
+  }
+  cut_left(&plot, 26);
+  cut_top(&plot, 8);
+  cut_bottom(&plot, 18);
+  cut_right(&plot, 4);
+  waveform->plot = plot;
+  const PinfoldControls controls = port_controls(view->model.values);
+  const Timeline line = timeline_of(&view->picture, &controls.shaping);
+  const bool turned = (line.speed > 0) != (waveform->right > waveform->left);
+  const bool in_hand = view_pointer(view) == POINTER_SIDEWAYS && view->pressed.gesture;
+  if (turned || (!in_hand && waveform->zoomed_for != line.whole))
+    show_all(waveform, &line);
+
+  for (int level = -12; level >= -24; level -= 12) {
+    const double height = plot.h / 2 * height_of(pow(10, level / 20.0), 1);
+    level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level);
+    level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level);
+  }
+  ruler_paint(&view->painter, plot, (waveform->left - line.zero) / line.speed,
+              (waveform->right - line.zero) / line.speed);
+  view_spot(view, (Spot){"waveform", &zooming, 0, plot}, NULL);
+  paint_waves(view);
+  paint_heading(view, heading);
+  handles_paint(view, &line);
+}

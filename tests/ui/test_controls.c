@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: ISC
+// The editor's knobs, switches and choosers, and when it paints.
+#include "rig.h"
+#include "support/support.h"
+
+static int open_editor(void **state) {
+  *state = rig_new(PINFOLD_URN "stereo", 1);
+  return 0;
+}
+
+static int close_editor(void **state) {
+  Rig *rig = *state;
+  int held = 0;
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    held |= rig->held[id];
+  rig_free(rig);
+  return held;
+}
+
+static void every_control_is_there_and_resets(void **state) {
+  Rig *rig = *state;
+  for (PortId id = PORT_ENABLED; id < PORT_FREEWHEEL; id++) {
+    const PortInfo port = port_info(id);
+    assert_non_null(rig_find(rig, port.symbol, ANY_ID));
+    if (port.kind == PORT_KIND_TRIGGER)
+      continue;
+    if (port.kind == PORT_KIND_TOGGLE)
+      rig_click(rig, port.symbol, ANY_ID);
+    else
+      rig_wheel(rig, port.symbol, port.choices || control_position(id, port.initial) == 1 ? -1 : 1, false);
+    assert_true(rig->sent[id] != port.initial);
+    rig_click(rig, port.symbol, ANY_ID);
+    if (port.kind != PORT_KIND_TOGGLE)
+      rig_click(rig, port.symbol, ANY_ID);
+    assert_float_equal(rig->sent[id], port.initial, 0);
+  }
+}
+
+static void a_fine_drag_goes_a_tenth_as_far(void **state) {
+  Rig *rig = *state;
+  rig_drag(rig, "wet", 0, 55, false);
+  assert_float_equal(rig->sent[PORT_WET], -20, 1e-4);
+  rig_drag(rig, "wet", 0, -55, true);
+  assert_float_equal(rig->sent[PORT_WET], -18, 1e-4);
+}
+
+static void values_can_be_typed(void **state) {
+  Rig *rig = *state;
+  rig_click(rig, "value", PORT_LOW_CUT);
+  rig_type(rig, "loud");
+  rig_key(rig, KEY_ENTER);
+  assert_true(rig->view.controls.refused);
+  rig_key(rig, KEY_ESCAPE);
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 0, 0);
+  rig_type(rig, "123.456");
+  rig_key(rig, KEY_TAB);
+  rig_type(rig, "8k");
+  rig_click(rig, "value", PORT_LOW_CUT);
+  rig_key(rig, KEY_ENTER);
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 123.456F, 0);
+  assert_float_equal(rig->sent[PORT_HIGH_CUT], 8000, 0);
+  assert_false(rig_send(rig, (Event){EVENT_KEY, .text = " "}));
+}
+
+static void a_menu_picks_or_is_dismissed(void **state) {
+  Rig *rig = *state;
+  rig_click(rig, "timing", ANY_ID);
+  rig_click(rig, "choice", PINFOLD_TIMING_HYBRID);
+  assert_float_equal(rig->sent[PORT_TIMING], PINFOLD_TIMING_HYBRID, 0);
+  rig_click(rig, "layout", ANY_ID);
+  rig_click(rig, "reverse", ANY_ID);
+  assert_null(rig_find(rig, "choice", ANY_ID));
+  assert_float_equal(rig->sent[PORT_REVERSE], 0, 0);
+}
+
+static void quick_steps_each_become_a_pulse(void **state) {
+  Rig *rig = *state;
+  for (int click = 0; click < 3; click++)
+    rig_click(rig, "next", ANY_ID);
+  for (int tick = 0; tick < 6; tick++)
+    rig_pause(rig);
+  rig_key(rig, KEY_PAGE_UP);
+  rig_pause(rig);
+  assert_int_equal(rig->rises[PORT_NEXT], 3);
+  assert_int_equal(rig->rises[PORT_PREVIOUS], 1);
+  assert_float_equal(rig->sent[PORT_NEXT] + rig->sent[PORT_PREVIOUS], 0, 0);
+}
+
+static void it_paints_only_what_has_changed(void **state) {
+  Rig *rig = *state;
+  cairo_rectangle_int_t areas[VIEW_AREAS];
+  view_note(&rig->view, PORT_WET, 0);
+  view_note(&rig->view, PORT_LEVEL_OUT, NAN);
+  view_tick(&rig->view, 100);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 0);
+  view_note(&rig->view, PORT_LEVEL_OUT, -12);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 2);
+  assert_in_range(areas[0].width * areas[0].height + areas[1].width * areas[1].height, 1,
+                  VIEW_WIDTH * VIEW_HEIGHT / 20);
+}
+
+static void clicks_land_at_any_size(void **state) {
+  Rig *rig = *state;
+  static const int sizes[][2] = {{2080, 1320}, {900, 560}, {500, 400}, {1900, 600}, {1, 1}};
+  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    rig_resize(rig, sizes[i][0], sizes[i][1]);
+    if (sizes[i][0] > 1) {
+      rig_wheel(rig, "gain", 1, false);
+      assert_float_equal(rig->sent[PORT_GAIN], 0.5 * (double)(i + 1), 0);
+    }
+  }
+}
+
+#define WITH_EDITOR(test) cmocka_unit_test_setup_teardown(test, open_editor, close_editor)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      WITH_EDITOR(every_control_is_there_and_resets),
+      WITH_EDITOR(a_fine_drag_goes_a_tenth_as_far),
+      WITH_EDITOR(values_can_be_typed),
+      WITH_EDITOR(a_menu_picks_or_is_dismissed),
+      WITH_EDITOR(quick_steps_each_become_a_pulse),
+      WITH_EDITOR(it_paints_only_what_has_changed),
+      WITH_EDITOR(clicks_land_at_any_size),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: ISC
+// The editor with files: pictures, handles, paths, the browser and partners.
+#include "rig.h"
+#include "support/support.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FRAMES = 4800 }; // 100 ms.
+
+static const char *make_ir(const char *name, uint32_t channels, size_t frames) {
+  TestAudio ir = test_audio_ir(channels, frames, 48000, 60, channels);
+  const char *path = test_scratch(name);
+  test_audio_write(&ir, path);
+  test_audio_free(&ir);
+  return path;
+}
+
+static Rig *open_with(const char *uri, const char *path) {
+  Rig *rig = rig_new(uri, 1);
+  rig_load(rig, path);
+  assert_true(rig->view.picture.loaded);
+  return rig;
+}
+
+static const char *loaded(const Rig *rig, int index) {
+  return text_file_name(rig->view.model.sources.files[index]);
+}
+
+static void handles_shape_the_picture(void **state) {
+  (void)state;
+  Rig *rig = open_with(PINFOLD_URN "mono", make_ir("room.wav", 1, FRAMES));
+  const double tenth = rig->view.waveform.plot.w / 10;
+  rig_drag(rig, "length handle", -2 * tenth, 0, false);
+  assert_float_equal(rig->sent[PORT_LENGTH], 80, 0.02);
+  rig_drag(rig, "start handle", tenth, 0, false);
+  assert_float_equal(rig->sent[PORT_START], 10, 0.02);
+  assert_float_equal(rig->sent[PORT_LENGTH], 70, 0.02);
+  assert_int_equal(rig->view.picture.shaped.frames, FRAMES * 7 / 10);
+  rig_drag(rig, "fade out handle", -3 * tenth, 0, false);
+  assert_float_equal(rig->sent[PORT_FADE_OUT], 30, 0.02);
+  rig_drag(rig, "fade in handle", 2 * tenth, 0, true);
+  assert_float_equal(rig->sent[PORT_FADE_IN], 2, 0.02);
+
+  rig_click(rig, "reverse", ANY_ID);
+  assert_true(rig->view.picture.analysis.peak_position > FRAMES / 2);
+  rig_drag(rig, "length handle", -3 * tenth, 0, false);
+  assert_float_equal(rig->sent[PORT_LENGTH], 0, 0);
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    assert_int_equal(rig->held[id], 0);
+  rig_free(rig);
+}
+
+static void the_response_follows_the_controls(void **state) {
+  (void)state;
+  Rig *rig = open_with(PINFOLD_URN "mono", test_scratch_text("half.txt", "0.5\n0\n0\n0\n"));
+  const float *response = rig->view.picture.shaped.response_db;
+  assert_float_equal(response[0], -6.02, 0.01);
+  view_note(&rig->view, PORT_GAIN, 12);
+  view_note(&rig->view, PORT_LOW_CUT, 200);
+  rig_settle(rig);
+  assert_float_equal(response[CURVE_POINTS - 1], 5.98, 0.05);
+  assert_float_equal(response[0], 5.98 - 40, 1);
+  assert_float_equal(rig->view.picture.original.response_db[0], -6.02, 0.01);
+  rig_free(rig);
+}
+
+static void a_click_on_the_grid_shows_that_path(void **state) {
+  (void)state;
+  TestAudio matrix = test_audio_silence(64, 100, 48000);
+  for (uint32_t channel = 0; channel < 64; channel++)
+    matrix.samples[channel][channel] = channel == 42 ? 1 : 0.1F;
+  test_audio_write(&matrix, test_scratch("matrix.wav"));
+  test_audio_free(&matrix);
+  Rig *rig = open_with(PINFOLD_URN "matrix8", test_scratch("matrix.wav"));
+  assert_int_equal(rig->view.picture.analysis.peak_position, 42);
+  const Box grid = rig_find(rig, "paths", 0)->box;
+  rig_click_at(rig, grid.x + grid.w * 6.5 / 8, grid.y + grid.h * 2.5 / 8);
+  assert_int_equal(rig->view.picture.analysis.peak_position, 2 * 8 + 6);
+  assert_float_equal(rig->view.picture.levels_db[2 * 8 + 6], -20, 0.01);
+  rig_free(rig);
+}
+
+static void a_partner_is_offered(void **state) {
+  (void)state;
+  make_ir("Hall L.wav", 2, FRAMES);
+  Rig *rig = open_with(PINFOLD_URN "stereo", make_ir("Hall R.wav", 2, FRAMES));
+  rig_click(rig, "accept", 0);
+  assert_string_equal(loaded(rig, 0), "Hall L.wav");
+  assert_string_equal(loaded(rig, 1), "Hall R.wav");
+  assert_int_equal(rig->view.picture.paths, 4);
+  assert_null(rig_find(rig, "accept", 0));
+  rig_load(rig, test_scratch("Hall L.wav"));
+  rig_click(rig, "decline", 0);
+  assert_null(rig_find(rig, "accept", 0));
+  rig_free(rig);
+}
+
+static void the_browser_auditions_and_searches(void **state) {
+  (void)state;
+  assert_int_equal(mkdir(test_scratch("cabs"), 0700), 0);
+  assert_int_equal(mkdir(test_scratch("cabs/more"), 0700), 0);
+  make_ir("cabs/10.wav", 1, 100);
+  make_ir("cabs/more/caf\xE9 \xE6\x95\x99\xE4\xBC\x9A.wav", 1, 100);
+  Rig *rig = open_with(PINFOLD_URN "mono", make_ir("cabs/2.wav", 1, 100));
+  rig->has_dialog = true;
+  rig_click(rig, "open", 0);
+  assert_true(rig->dialogs == 1 && !rig->view.browser.open);
+  rig->has_dialog = false;
+  rig_click(rig, "open", 0);
+  rig_key(rig, KEY_DOWN);
+  assert_string_equal(loaded(rig, 0), "10.wav");
+  assert_int_equal(rig->view.picture.place, 2);
+  rig_type(rig, "MOR");
+  rig_key(rig, KEY_ENTER);
+  rig_click(rig, "entry", 0);
+  rig_click(rig, "entry", 0);
+  assert_true(rig->view.picture.loaded && !rig->view.browser.open);
+  assert_memory_equal(loaded(rig, 0), "caf\xE9", 4);
+
+  rig_click(rig, "file", 0);
+  rig_type(rig, test_scratch("nowhere"));
+  rig_key(rig, KEY_ENTER);
+  assert_string_equal(rig->view.browser.trouble.text, "No such file or directory");
+  rig_send(rig, (Event){EVENT_KEY, .text = "a", .control = true});
+  rig_send(rig, (Event){EVENT_PASTE, .text = test_scratch("cabs/2.wav")});
+  rig_key(rig, KEY_ENTER);
+  assert_string_equal(loaded(rig, 0), "2.wav");
+  rig_free(rig);
+}
+
+static void a_bad_file_is_explained(void **state) {
+  (void)state;
+  Rig *rig = rig_new(PINFOLD_URN "stereo", 1);
+  rig_send(rig, (Event){EVENT_DROP, .text = test_scratch_text("empty.wav", "")});
+  assert_non_null(strstr(rig->view.picture.error.message, "empty.wav"));
+  assert_non_null(rig_find(rig, "notice", ANY_ID));
+  rig_click(rig, "unload", 0);
+  assert_null(rig_find(rig, "notice", ANY_ID));
+  rig_free(rig);
+}
+
+static void meddle(Rig *rig, TestRandom *random) {
+  const Spot spot = rig->view.spots[test_random_below(random, (uint32_t)rig->view.spot_count)];
+  const uint32_t choice = test_random_below(random, 4);
+  if (!strcmp(spot.name, "open") || !strcmp(spot.name, "file") || !strcmp(spot.name, "unload"))
+    return;
+  if (choice == 0)
+    rig_drag(rig, spot.name, test_random_below(random, 800) - 400.0, 0, false);
+  else if (choice == 1)
+    rig_wheel(rig, spot.name, (int)test_random_below(random, 41) - 20, false);
+  else if (choice == 2)
+    rig_click(rig, spot.name, spot.id);
+  else
+    rig_key(rig, (Key)(1 + test_random_below(random, KEY_PAGE_DOWN)));
+}
+
+static void every_plugin_stands_random_use(void **state) {
+  (void)state;
+  for (uint32_t i = 0; i < PLUGIN_COUNT; i++) {
+    const PluginInfo *plugin = &plugin_table[i];
+    const uint32_t channels = plugin->inputs == 8 && plugin->outputs == 2 ? 14 : plugin->outputs;
+    Rig *rig = open_with(plugin->uri, make_ir("any.wav", channels, i ? 200 : 1));
+    TestRandom random = {i};
+    for (int round = 0; round < 25; round++)
+      meddle(rig, &random);
+    assert_true(rig->view.picture.loaded);
+    for (PortId id = PORT_ENABLED; id < PORT_FREEWHEEL; id++)
+      assert_true(rig->held[id] == 0 && rig->sent[id] == port_value(id, rig->sent[id]));
+    rig_free(rig);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(handles_shape_the_picture),
+      cmocka_unit_test(the_response_follows_the_controls),
+      cmocka_unit_test(a_click_on_the_grid_shows_that_path),
+      cmocka_unit_test(a_partner_is_offered),
+      cmocka_unit_test(the_browser_auditions_and_searches),
+      cmocka_unit_test(a_bad_file_is_explained),
+      cmocka_unit_test(every_plugin_stands_random_use),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
