@@ -1,1 +1,31 @@
 # SPDX-License-Identifier: ISC
+if not editor_enabled
+  subdir_done()
+endif
+
+ui_test_deps = [test_support_dep, editor_view_dep]
+rig = static_library('ui-rig', 'rig.c', dependencies: editor_view_dep)
+
+# fontconfig keeps its configuration for good, as offsets that LeakSanitizer cannot follow.
+ui_env = test_env + {'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp'}
+
+foreach name, suites : {
+  'text': ['unit'],
+  'messages': ['unit'],
+  'controls': ['unit'],
+  'files': ['unit', 'threads'],
+}
+  program = executable('test-ui-' + name, 'test_@0@.c'.format(name),
+    link_with: rig, dependencies: ui_test_deps)
+  test('editor-' + name, program, env: ui_env, suite: suites, timeout: 300)
+endforeach
+
+test('editor-window', files('test_window.sh'),
+  args: [
+    executable('test-ui-window', 'test_window.c',
+      dependencies: [ui_test_deps, dl_dep, dependency('x11')]),
+    editor,
+  ],
+  env: ui_env, suite: 'host', timeout: 300)
+
+ui_where = executable('ui-where', 'where.c', link_with: rig, dependencies: editor_view_dep)

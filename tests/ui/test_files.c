@@ -141,18 +141,18 @@ static void a_bad_file_is_explained(void **state) {
 }
 
 static void meddle(Rig *rig, TestRandom *random) {
-  const Spot spot = rig->view.spots[test_random_below(random, (uint32_t)rig->view.spot_count)];
-  const uint32_t choice = test_random_below(random, 4);
+  const Spot spot = rig->view.spots[test_random(random) % rig->view.spot_count];
+  const uint32_t choice = test_random_between(random, 0, 3);
   if (!strcmp(spot.name, "open") || !strcmp(spot.name, "file") || !strcmp(spot.name, "unload"))
     return;
   if (choice == 0)
-    rig_drag(rig, spot.name, test_random_below(random, 800) - 400.0, 0, false);
+    rig_drag(rig, spot.name, test_random_between(random, 0, 800) - 400.0, 0, false);
   else if (choice == 1)
-    rig_wheel(rig, spot.name, (int)test_random_below(random, 41) - 20, false);
+    rig_wheel(rig, spot.name, (int)test_random_between(random, 0, 40) - 20, false);
   else if (choice == 2)
     rig_click(rig, spot.name, spot.id);
   else
-    rig_key(rig, (Key)(1 + test_random_below(random, KEY_PAGE_DOWN)));
+    rig_key(rig, (Key)test_random_between(random, KEY_ENTER, KEY_PAGE_DOWN));
 }
 
 static void every_plugin_stands_random_use(void **state) {

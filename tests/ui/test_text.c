@@ -13,12 +13,12 @@ static void values_read_with_their_units(void **state) {
     float value;
     const char *text;
   } cases[] = {
-      {PORT_GAIN, 0, "0.0 dB"},          {PORT_GAIN, -0.01F, "0.0 dB"},
-      {PORT_GAIN, -6, "−6.0 dB"},        {PORT_GAIN, 3.5F, "+3.5 dB"},
-      {PORT_DRY, LEVEL_OFF_DB, "Off"},   {PORT_LENGTH, 0, "All"},
-      {PORT_LENGTH, 999.7F, "1.00 s"},   {PORT_START, 0, "0 ms"},
-      {PORT_START, 12.34F, "12.3 ms"},   {PORT_HIGH_CUT, 2500, "2.50 kHz"},
-      {PORT_STRETCH, -25, "−25 %"},      {PORT_NORMALISE, 1, "Energy"},
+      {PORT_GAIN, 0, "0.0 dB"},        {PORT_GAIN, -0.01F, "0.0 dB"},
+      {PORT_GAIN, -6, "−6.0 dB"},      {PORT_GAIN, 3.5F, "+3.5 dB"},
+      {PORT_DRY, LEVEL_OFF_DB, "Off"}, {PORT_LENGTH, 0, "All"},
+      {PORT_LENGTH, 999.7F, "1.00 s"}, {PORT_START, 0, "0 ms"},
+      {PORT_START, 12.34F, "12.3 ms"}, {PORT_HIGH_CUT, 2500, "2.50 kHz"},
+      {PORT_STRETCH, -25, "−25 %"},    {PORT_NORMALISE, 1, "Energy"},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
     assert_string_equal(control_text(cases[i].id, cases[i].value).text, cases[i].text);
@@ -31,9 +31,11 @@ static void typed_values_are_understood(void **state) {
     float value;
     const char *text;
   } cases[] = {
-      {PORT_GAIN, -6.5F, " -6,5 DB "}, {PORT_GAIN, -6, "−6.0 dB"},    {PORT_GAIN, 24, "1e300"},
-      {PORT_DRY, LEVEL_OFF_DB, "-inf"}, {PORT_DRY, LEVEL_OFF_DB, "off"}, {PORT_LENGTH, 1500, "1.5s"},
-      {PORT_LENGTH, 0, "all"},          {PORT_HIGH_CUT, 2500, "2.5k"}, {PORT_DEVICE, 2, "1.6"},
+      {PORT_GAIN, -6.5F, " -6,5 DB "}, {PORT_GAIN, -6, "−6.0 dB"},
+      {PORT_GAIN, 24, "1e300"},        {PORT_DRY, LEVEL_OFF_DB, "-inf"},
+      {PORT_DRY, LEVEL_OFF_DB, "off"}, {PORT_LENGTH, 1500, "1.5s"},
+      {PORT_LENGTH, 0, "all"},         {PORT_HIGH_CUT, 2500, "2.5k"},
+      {PORT_DEVICE, 2, "1.6"},
   };
   float value = 0;
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

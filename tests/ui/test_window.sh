@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: ISC
+# usage: test_window.sh TEST_PROGRAM EDITOR_BINARY
+# shellcheck source=tests/ui/display.sh
+. "$(dirname "$0")/display.sh"
+
+exported=$(nm -D --defined-only --format=just-symbols "$2")
+[[ $exported == lv2ui_descriptor ]] || fail "the editor exports: $exported"
+
+start_display 2100 1400
+"$1" "$2"
