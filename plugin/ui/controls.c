@@ -26,7 +26,6 @@ static void wheel(View *view, const Spot *spot, const Event *event) {
 
 void control_reset(View *view, const Spot *spot) {
   const PortId id = (PortId)spot->id;
-  view->controls.typing = PORT_COUNT;
   model_set(&view->model, id, port_info(id).initial);
 }
 
@@ -72,9 +71,7 @@ static bool finish_typing(View *view) {
 
 static void enter(View *view, const Spot *spot, const Event *event) {
   (void)event;
-  if (view->controls.typing == (PortId)spot->id)
-    view->controls.field.selected = false;
-  else
+  if (view->controls.typing != (PortId)spot->id)
     start_typing(view, (PortId)spot->id);
 }
 
@@ -107,8 +104,7 @@ static void pick(View *view, const Spot *spot, const Event *event) {
 
 const Gesture turning = {POINTER_UPRIGHT, .press = grasp,     .double_click = control_reset,
                          .drag = turn,    .release = release, .wheel = wheel};
-const Gesture entering = {POINTER_TEXT, .press = enter, .double_click = control_reset,
-                          .wheel = wheel};
+const Gesture entering = {POINTER_TEXT, .press = enter, .wheel = wheel};
 const Gesture switching = {POINTER_HAND, .press = toggle};
 const Gesture unfolding = {POINTER_HAND, .press = unfold, .double_click = reset_choice,
                            .wheel = wheel};

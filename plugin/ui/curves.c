@@ -18,6 +18,7 @@ static Graph paint_graph(View *view, Box inside, double top_db, double span_db, 
   cut_left(&inside, 26);
   cut_bottom(&inside, 18);
   cut_top(&inside, 4);
+  cut_right(&inside, 4);
   const Graph graph = {inside, top_db, top_db - span_db};
   for (int rule = 0; rule * step_db <= span_db; rule++) {
     const double level = top_db - rule * step_db;
@@ -67,7 +68,7 @@ static int paint_cursor(View *view, const char *name, const Graph *graph, const 
 void decay_paint(View *view, Box box) {
   const Picture *picture = &view->picture;
   Box heading;
-  const Graph graph = paint_graph(view, panel_paint(view, box, "DECAY", &heading), 0, 80, 20);
+  const Graph graph = paint_graph(view, panel_paint(view, box, "Decay", &heading), 0, 80, 20);
   if (!picture->loaded)
     return;
   const double original = (double)picture->original.frames / picture->rate;
@@ -108,12 +109,12 @@ static void paint_frequencies(Painter *painter, Box plot, double high_hz) {
 void response_paint(View *view, Box box) {
   const Picture *picture = &view->picture;
   const float *levels = picture->shaped.response_db;
-  double highest = picture->loaded ? -120 : 0;
+  double highest = picture->loaded ? -60 : 0;
   for (int i = 0; picture->loaded && i < CURVE_POINTS; i++)
     highest = fmax(highest, levels[i]);
   Box heading;
-  const Graph graph = paint_graph(view, panel_paint(view, box, "FREQUENCY RESPONSE", &heading),
-                                  6 * ceil((highest + 2) / 6), 48, 12);
+  const Graph graph = paint_graph(view, panel_paint(view, box, "Frequency response", &heading),
+                                  12 * ceil((highest + 1) / 12), 48, 12);
   const double high_hz = picture->loaded ? picture->response_high_hz : 20000;
   paint_frequencies(&view->painter, graph.plot, high_hz);
   if (!picture->loaded)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The top of the window: the file and the ways to change it, the meters, and bypass.
+// The top of the window: the file, and the ways to change it.
 #include "parts.h"
 
 #include <stdio.h>
@@ -96,42 +96,11 @@ static void paint_file(View *view, Box box) {
   paint_file_name(view, box);
 }
 
-static void paint_meter(Painter *painter, Box row, const char *label, float level_db,
-                        bool clipped) {
-  enum { CELLS = 22, DB_PER_CELL = 3 };
-  paint_text(painter, cut_left(&row, 26), FONT_TINY, ALIGN_LEFT, COLOUR_FAINT, label);
-  const bool silent = level_db <= LEVEL_OFF_DB;
-  const Words reading = clipped  ? words("Clip")
-                        : silent ? words("−∞ dB")
-                                 : words("%s dB", text_from_quantity(roundf(level_db), "").text);
-  paint_text(painter, cut_right(&row, 42), FONT_TINY, ALIGN_RIGHT,
-             clipped  ? COLOUR_ALARM
-             : silent ? COLOUR_FAINT
-                      : COLOUR_MUTED,
-             reading.text);
-  const double pitch = floor(row.w / CELLS * painter->scale) / painter->scale;
-  for (int cell = 0; cell < CELLS; cell++) {
-    const double from = (double)LEVEL_OFF_DB + cell * DB_PER_CELL;
-    const Box box = {paint_snap(painter, row.x) + cell * pitch, row.y + 4, pitch - 1, row.h - 8};
-    const Colour colour = from >= 0 ? COLOUR_ALARM : from >= -6 ? COLOUR_HANDLE : COLOUR_ACCENT;
-    paint_box(painter, box, 0, COLOUR_RAISED);
-    paint_box(painter, box, 0, faded(colour, from >= 0 && clipped ? 1 : (level_db - from) / 1.5));
-  }
-}
-
-void meters_paint(View *view) {
-  const float *values = view->model.values;
-  paint_box(&view->painter, view->meters, 0, COLOUR_BACKDROP);
-  Box rows = box_centred(view->meters, view->meters.w, 30);
-  paint_meter(&view->painter, cut_top(&rows, 15), "In", values[PORT_LEVEL_IN], false);
-  paint_meter(&view->painter, rows, "Out", values[PORT_LEVEL_OUT], values[PORT_CLIPPING] > 0);
-}
-
 void header_paint(View *view, Box box) {
   box = box_inset(box, 0, 11);
   paint_brand(view, cut_left(&box, 140));
   power_paint(view, box_centred(cut_right(&box, 36), 36, 36));
-  view->meters = box_inset(cut_right(&box, 212), 16, 0);
+  view->meters.box = box_inset(cut_right(&box, 212), 16, 0);
   meters_paint(view);
   paint_file(view, box);
 }

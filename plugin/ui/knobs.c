@@ -11,10 +11,10 @@ typedef struct {
 } Group;
 
 static const Group groups[] = {
-    {"TIME", {PORT_START, PORT_LENGTH, PORT_PREDELAY, PORT_STRETCH}, {PORT_REVERSE, PORT_TRIM}},
-    {"ENVELOPE", {PORT_FADE_IN, PORT_FADE_OUT, PORT_DECAY}, {0}},
-    {"TONE", {PORT_LOW_CUT, PORT_HIGH_CUT, PORT_WIDTH}, {0}},
-    {"LEVEL", {PORT_GAIN, PORT_DRY, PORT_WET}, {PORT_NORMALISE}},
+    {"Time", {PORT_START, PORT_LENGTH, PORT_PREDELAY, PORT_STRETCH}, {PORT_REVERSE, PORT_TRIM}},
+    {"Envelope", {PORT_FADE_IN, PORT_FADE_OUT, PORT_DECAY}, {0}},
+    {"Tone", {PORT_LOW_CUT, PORT_HIGH_CUT, PORT_WIDTH}, {0}},
+    {"Level", {PORT_GAIN, PORT_DRY, PORT_WET}, {PORT_NORMALISE}},
 };
 
 enum { GROUPS = sizeof groups / sizeof *groups };
@@ -52,24 +52,29 @@ static double angle_of(double position) {
   return (0.75 + 1.5 * position) * M_PI;
 }
 
-static void paint_dial(Painter *painter, Box box, double from, double to, bool hot) {
+static void paint_dial(View *view, Box box, PortId id, double radius, bool hot) {
+  Painter *painter = &view->painter;
   cairo_t *cr = painter->cr;
-  const double x = box.x + box.w / 2, y = box.y + box.h / 2 + 2, radius = 20;
+  const bool is_fader = id == PORT_DRY || id == PORT_WET;
+  const double from = angle_of(is_fader ? 0 : control_position(id, port_info(id).initial));
+  const double to = angle_of(control_position(id, view->model.values[id]));
+  const double x = box.x + box.w / 2, y = box.y + box.h / 2 + radius / 10;
+  const double ring = 1 + radius / 10, cap = 0.73 * radius;
   cairo_new_path(cr);
   cairo_arc(cr, x, y, radius, angle_of(0), angle_of(1));
-  paint_stroke(painter, 3, COLOUR_WELL);
+  paint_stroke(painter, ring, COLOUR_WELL);
   if (from != to) {
-    cairo_arc(cr, x, y, radius, angle_of(fmin(from, to)), angle_of(fmax(from, to)));
-    paint_stroke(painter, 3, COLOUR_ACCENT);
+    cairo_arc(cr, x, y, radius, fmin(from, to), fmax(from, to));
+    paint_stroke(painter, ring, COLOUR_ACCENT);
   }
-  paint_dot(painter, x, y + 1.5, radius - 5, 0x00000050U);
-  cairo_arc(cr, x, y, radius - 5.5, 0, 2 * M_PI);
-  paint_gradient(painter, box_around(x, y, 30, 30), hot ? 0x505868FFU : 0x3E4552FFU,
+  paint_dot(painter, x, y + cap / 10, cap + 0.5, 0x00000050U);
+  cairo_arc(cr, x, y, cap, 0, 2 * M_PI);
+  paint_gradient(painter, box_around(x, y, 2 * cap, 2 * cap), hot ? 0x505868FFU : 0x3E4552FFU,
                  hot ? COLOUR_LIT : COLOUR_RAISED);
   cairo_fill(cr);
-  cairo_move_to(cr, x + 5 * cos(angle_of(to)), y + 5 * sin(angle_of(to)));
-  cairo_line_to(cr, x + 11.5 * cos(angle_of(to)), y + 11.5 * sin(angle_of(to)));
-  paint_stroke(painter, 2, from != to || hot ? COLOUR_TEXT : COLOUR_MUTED);
+  cairo_move_to(cr, x + 0.35 * cap * cos(to), y + 0.35 * cap * sin(to));
+  cairo_line_to(cr, x + 0.8 * cap * cos(to), y + 0.8 * cap * sin(to));
+  paint_stroke(painter, 1 + radius / 20, from != to || hot ? COLOUR_TEXT : COLOUR_MUTED);
 }
 
 static void paint_knob(View *view, Box box, PortId id) {
@@ -85,9 +90,7 @@ static void paint_knob(View *view, Box box, PortId id) {
              : hot ? COLOUR_TEXT
                    : COLOUR_MUTED,
              port.name);
-  const bool is_fader = id == PORT_DRY || id == PORT_WET;
-  paint_dial(&view->painter, box, is_fader ? 0 : control_position(id, port.initial),
-             control_position(id, view->model.values[id]), hot);
+  paint_dial(view, box, id, 20, hot);
   paint_value(view, value, id, ALIGN_CENTRE);
 }
 
@@ -158,7 +161,7 @@ void knob_panels_paint(View *view, Box box) {
 
 void engine_panel_paint(View *view, Box box) {
   Box heading;
-  Box rows = panel_paint(view, box, "ENGINE", &heading);
+  Box rows = panel_paint(view, box, "Engine", &heading);
   const float in_use = port_value(PORT_BACKEND, view->model.values[PORT_BACKEND]);
   if (*view->model.plan)
     figure_paint(view, &heading, "On", control_text(PORT_BACKEND, in_use).text, COLOUR_TEXT);
@@ -166,17 +169,16 @@ void engine_panel_paint(View *view, Box box) {
   for (PortId id = PORT_USE_BACKEND; id <= PORT_DEVICE; id++) {
     const PortInfo port = port_info(id);
     Box row = box_centred(cut_top(&rows, pitch), rows.w, 22);
-    const Box label = cut_left(&row, 64);
-    const bool hot =
-        !port.choices && view_spot(view, (Spot){port.symbol, &turning, (int)id, label}, port.help);
-    paint_text(&view->painter, label, FONT_SMALL, ALIGN_LEFT, hot ? COLOUR_TEXT : COLOUR_MUTED,
-               port.name);
+    paint_text(&view->painter, cut_left(&row, 64), FONT_SMALL, ALIGN_LEFT, COLOUR_MUTED, port.name);
     if (port.choices) {
       paint_choice(view, row, id);
-    } else {
-      paint_box(&view->painter, row, 5, COLOUR_BACKDROP);
-      paint_value(view, row, id, ALIGN_LEFT);
+      continue;
     }
+    const Box dial = cut_left(&row, 26);
+    paint_dial(view, dial, id, 10,
+               view_spot(view, (Spot){port.symbol, &turning, (int)id, dial}, port.help));
+    cut_left(&row, 4);
+    paint_value(view, row, id, ALIGN_LEFT);
   }
 }
 

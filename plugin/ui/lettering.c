@@ -16,7 +16,7 @@ static const struct {
   double size;
   bool bold;
 } fonts[] = {
-    [FONT_TINY] = {10, false}, [FONT_HEADING] = {10, true}, [FONT_SMALL] = {11, false},
+    [FONT_TINY] = {10, false}, [FONT_HEADING] = {12, true}, [FONT_SMALL] = {11, false},
     [FONT_BODY] = {12, false}, [FONT_TITLE] = {14, true},   [FONT_BRAND] = {18, true},
 };
 

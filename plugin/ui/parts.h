@@ -20,8 +20,7 @@ void status_paint(View *view, Box box);
 /// Such as "L → R".
 Words path_name(const PluginInfo *plugin, Selection path);
 
-/// These two cover their whole box and mark no spots, so they can be painted alone.
-void meters_paint(View *view);
+/// Covers its whole box and marks no spots, so it can be painted alone.
 void figures_paint(View *view);
 
 /// Paints a panel. Returns its inside, and in `heading` the room beside its title.

@@ -110,7 +110,7 @@ void paths_paint(View *view, Box box) {
   const PluginInfo *plugin = view->model.plugin;
   const Picture *picture = &view->picture;
   Box heading;
-  Box room = panel_paint(view, box, "PATHS", &heading);
+  Box room = panel_paint(view, box, "Paths", &heading);
   chooser_paint(view, &heading, PORT_LAYOUT);
   const Box caption = cut_bottom(&room, 22);
   cut_left(&room, 22);

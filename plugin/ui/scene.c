@@ -44,7 +44,7 @@ static void paint_hint(View *view) {
   text.h = paint_paragraph(painter, text, FONT_SMALL, 0, view->hint);
   // It keeps clear of the meters and the figures, which are painted without it.
   const Box beside = view->hovered.box;
-  const double top = view->meters.y + view->meters.h + 18, bottom = view->figures.y - 18;
+  const double top = view->meters.box.y + view->meters.box.h + 18, bottom = view->figures.y - 18;
   const double above = beside.h < 120 ? beside.y - text.h - 14 : view->y + 28;
   text.x = clamp(view->x - text.w / 2, 18, view->bounds.w - text.w - 18);
   text.y = clamp(above >= top ? above : beside.y + beside.h + 14, top, bottom - text.h);
@@ -93,7 +93,7 @@ size_t view_paint(View *view, cairo_surface_t *image, double desktop_scale,
   } else {
     meters_paint(view);
     figures_paint(view);
-    areas[0] = pixels_of(view->meters, scale);
+    areas[0] = pixels_of(view->meters.box, scale);
     areas[1] = pixels_of(view->figures, scale);
   }
   paint_end(&view->painter);

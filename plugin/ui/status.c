@@ -17,21 +17,20 @@ void figures_paint(View *view) {
   if (rate == 0)
     return;
   // Each has a place of its own, so that none jumps as another's digits change.
-  Box place = cut_right(&row, misses > 999 ? 104 : 78);
+  Box place = cut_right(&row, misses > 99 ? 100 : 64);
   figure_paint(view, &place, "Misses", words("%.0f", misses).text,
                misses > 0 ? COLOUR_ALARM : COLOUR_MUTED);
   const Colour strain = load >= 1 ? COLOUR_ALARM : load >= 0.7 ? COLOUR_HANDLE : COLOUR_ACCENT;
-  Box bar = box_centred(cut_right(&row, 48), 48, 4);
+  place = cut_right(&row, 112);
+  cut_left(&place, 4 + paint_text(painter, place, FONT_SMALL, ALIGN_LEFT,
+                                  load >= 0.7 ? strain : COLOUR_MUTED, brief_time(call).text));
+  paint_text(painter, place, FONT_SMALL, ALIGN_LEFT, COLOUR_FAINT,
+             words("of %s", brief_time(1e6 * model->block / rate).text).text);
+  Box bar = box_centred(cut_right(&row, 60), 44, 4);
   paint_box(painter, bar, 2, COLOUR_RAISED);
-  bar.w *= clamp(load, 0.06, 1);
+  bar.w *= clamp(load, 0.09, 1);
   paint_box(painter, bar, 2, strain);
-  cut_right(&row, 8);
-  const Words deadline = brief_time(1e6 * model->block / rate);
-  cut_right(&row, 4 + paint_text(painter, row, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT,
-                                 words("of %s", deadline.text).text));
-  paint_text(painter, cut_right(&row, 50), FONT_SMALL, ALIGN_RIGHT,
-             load >= 0.7 ? strain : COLOUR_MUTED, brief_time(call).text);
-  figure_paint(view, &row, "", "Callback", COLOUR_FAINT);
+  cut_right(&row, 24 + paint_text(painter, row, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT, "Callback"));
   figure_paint(view, &row, "Latency",
                text_from_quantity(1000 * model->values[PORT_LATENCY] / rate, "ms").text,
                COLOUR_MUTED);
@@ -56,7 +55,7 @@ void status_paint(View *view, Box box) {
     lamp = COLOUR_HANDLE;
   }
   box = box_inset(box, 4, 4);
-  view->figures = cut_right(&box, 440);
+  view->figures = cut_right(&box, 456);
   figures_paint(view);
   view_spot(view, (Spot){"status", &inert, 0, box}, text);
   const Box dot = cut_left(&box, 14);

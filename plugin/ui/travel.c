@@ -27,11 +27,18 @@ static const struct {
     [PORT_SLACK] = {0.5, false, "Auto"},
 };
 
+/// What a linear knob has at twelve o'clock.
+static double middle_of(PortId id, const PortInfo *port) {
+  return id == PORT_GAIN || id == PORT_STRETCH ? 0 : (port->minimum + port->maximum) / 2;
+}
+
 double control_position(PortId id, float value) {
   const PortInfo port = port_info(id);
   const double lowest = travels[id].lowest;
+  const double middle = middle_of(id, &port);
   if (lowest == 0)
-    return (value - port.minimum) / (port.maximum - port.minimum);
+    return 0.5 +
+           0.5 * (value - middle) / fabs((value < middle ? port.minimum : port.maximum) - middle);
   if (value <= 0)
     return travels[id].no_limit;
   const double along = (1 - STOP) * clamp(log(value / lowest) / log(port.maximum / lowest), 0, 1);
@@ -43,7 +50,8 @@ float control_value(PortId id, double position, bool fine) {
   const double lowest = travels[id].lowest;
   if (lowest == 0) {
     const double grain = fine || !strcmp(port.unit, "dB") ? 0.1 : 1;
-    const double value = port.minimum + position * (port.maximum - port.minimum);
+    const double middle = middle_of(id, &port), end = position < 0.5 ? port.minimum : port.maximum;
+    const double value = middle + fabs(2 * position - 1) * (end - middle);
     return port_value(id, (float)(grain * round(value / grain)) + 0.0F);
   }
   if (travels[id].no_limit ? position > 1 - STOP / 4 : position < STOP / 4)

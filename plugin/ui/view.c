@@ -16,6 +16,7 @@ bool view_start(View *view, const PluginInfo *plugin, const Link *link, const ch
   view->x = view->y = -1;
   view->dirty = true;
   controls_init(&view->controls);
+  meters_init(&view->meters);
   browser_init(&view->browser, bundle);
   view->studio = studio_new();
   return view->studio;
@@ -182,7 +183,9 @@ bool view_handle(View *view, const Event *in_pixels) {
 }
 
 void view_tick(View *view, double now) {
+  const double seconds = now - view->now;
   view->now = now;
+  view->readings_dirty |= meters_follow(view, seconds);
   model_tick(&view->model, now);
   if (view->model.reshaped)
     studio_order(view->studio, &view->model, view->selection);

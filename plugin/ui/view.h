@@ -8,6 +8,7 @@
 
 #include "browser.h"
 #include "controls.h"
+#include "meters.h"
 #include "studio.h"
 #include "text.h"
 #include "waveform.h"
@@ -31,7 +32,7 @@ struct View {
   bool dirty;
   bool readings_dirty; ///< Only the meters and figures are out of date.
   bool drawing;        ///< The picture is being made.
-  Box meters, figures;
+  Box figures;
 
   Spot spots[VIEW_MOST_SPOTS];
   size_t spot_count;
@@ -45,6 +46,7 @@ struct View {
   char hint[1024];
 
   Controls controls;
+  Meters meters;
   Waveform waveform;
   Browser browser;
   char declined[PATH_MAX]; ///< The first file of a set of partners that was not wanted.

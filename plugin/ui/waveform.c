@@ -100,7 +100,11 @@ static void paint_waves(View *view) {
   const double peak = fmax(peak_of(&picture->original), peak_of(&picture->shaped));
   paint_colour(&view->painter, COLOUR_GHOST);
   fill_wave(view, &picture->original, 0, made.whole, peak);
-  paint_colour(&view->painter, view->model.values[PORT_ENABLED] > 0 ? COLOUR_ACCENT : COLOUR_FAINT);
+  const Box plot = view->waveform.plot;
+  const bool on = view->model.values[PORT_ENABLED] > 0;
+  paint_gradient(&view->painter, (Box){plot.x, plot.y, plot.w, plot.h / 2},
+                 on ? COLOUR_ACCENT_DEEP : COLOUR_FAINT, on ? COLOUR_ACCENT : COLOUR_FAINT);
+  cairo_pattern_set_extend(cairo_get_source(view->painter.cr), CAIRO_EXTEND_REFLECT);
   fill_wave(view, &picture->shaped, made.zero,
             made.zero + made.speed * (double)picture->shaped.frames / picture->rate, peak);
 }
@@ -149,7 +153,7 @@ static void paint_invitation(View *view, Box box) {
 void waveform_paint(View *view, Box box) {
   Waveform *waveform = &view->waveform;
   Box heading;
-  Box plot = panel_paint(view, box, "IMPULSE RESPONSE", &heading);
+  Box plot = panel_paint(view, box, "Impulse response", &heading);
   if (!view->picture.loaded) {
     paint_invitation(view, box);
     return;

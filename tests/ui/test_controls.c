@@ -40,9 +40,9 @@ static void every_control_is_there_and_resets(void **state) {
 static void a_fine_drag_goes_a_tenth_as_far(void **state) {
   Rig *rig = *state;
   rig_drag(rig, "wet", 0, 55, false);
-  assert_float_equal(rig->sent[PORT_WET], -20, 1e-4);
+  assert_float_equal(rig->sent[PORT_WET], -20, 1e-4F);
   rig_drag(rig, "wet", 0, -55, true);
-  assert_float_equal(rig->sent[PORT_WET], -18, 1e-4);
+  assert_float_equal(rig->sent[PORT_WET], -18, 1e-4F);
 }
 
 static void values_can_be_typed(void **state) {
@@ -95,9 +95,15 @@ static void it_paints_only_what_has_changed(void **state) {
   view_tick(&rig->view, 100);
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 0);
   view_note(&rig->view, PORT_LEVEL_OUT, -12);
+  view_tick(&rig->view, 101);
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 2);
   assert_in_range(areas[0].width * areas[0].height + areas[1].width * areas[1].height, 1,
                   VIEW_WIDTH * VIEW_HEIGHT / 20);
+  view_note(&rig->view, PORT_LEVEL_OUT, LEVEL_OFF_DB);
+  view_tick(&rig->view, 110);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 2);
+  view_tick(&rig->view, 111);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 0);
 }
 
 static void clicks_land_at_any_size(void **state) {
@@ -107,7 +113,7 @@ static void clicks_land_at_any_size(void **state) {
     rig_resize(rig, sizes[i][0], sizes[i][1]);
     if (sizes[i][0] > 1) {
       rig_wheel(rig, "gain", 1, false);
-      assert_float_equal(rig->sent[PORT_GAIN], 0.5 * (double)(i + 1), 0);
+      assert_float_equal(rig->sent[PORT_GAIN], 0.5F * (float)(i + 1), 0);
     }
   }
 }

@@ -32,15 +32,15 @@ static void handles_shape_the_picture(void **state) {
   Rig *rig = open_with(PINFOLD_URN "mono", make_ir("room.wav", 1, FRAMES));
   const double tenth = rig->view.waveform.plot.w / 10;
   rig_drag(rig, "length handle", -2 * tenth, 0, false);
-  assert_float_equal(rig->sent[PORT_LENGTH], 80, 0.02);
+  assert_float_equal(rig->sent[PORT_LENGTH], 80, 0.02F);
   rig_drag(rig, "start handle", tenth, 0, false);
-  assert_float_equal(rig->sent[PORT_START], 10, 0.02);
-  assert_float_equal(rig->sent[PORT_LENGTH], 70, 0.02);
+  assert_float_equal(rig->sent[PORT_START], 10, 0.02F);
+  assert_float_equal(rig->sent[PORT_LENGTH], 70, 0.02F);
   assert_int_equal(rig->view.picture.shaped.frames, FRAMES * 7 / 10);
   rig_drag(rig, "fade out handle", -3 * tenth, 0, false);
-  assert_float_equal(rig->sent[PORT_FADE_OUT], 30, 0.02);
+  assert_float_equal(rig->sent[PORT_FADE_OUT], 30, 0.02F);
   rig_drag(rig, "fade in handle", 2 * tenth, 0, true);
-  assert_float_equal(rig->sent[PORT_FADE_IN], 2, 0.02);
+  assert_float_equal(rig->sent[PORT_FADE_IN], 2, 0.02F);
 
   rig_click(rig, "reverse", ANY_ID);
   assert_true(rig->view.picture.analysis.peak_position > FRAMES / 2);
@@ -55,13 +55,13 @@ static void the_response_follows_the_controls(void **state) {
   (void)state;
   Rig *rig = open_with(PINFOLD_URN "mono", test_scratch_text("half.txt", "0.5\n0\n0\n0\n"));
   const float *response = rig->view.picture.shaped.response_db;
-  assert_float_equal(response[0], -6.02, 0.01);
+  assert_float_equal(response[0], -6.02F, 0.01F);
   view_note(&rig->view, PORT_GAIN, 12);
   view_note(&rig->view, PORT_LOW_CUT, 200);
   rig_settle(rig);
-  assert_float_equal(response[CURVE_POINTS - 1], 5.98, 0.05);
-  assert_float_equal(response[0], 5.98 - 40, 1);
-  assert_float_equal(rig->view.picture.original.response_db[0], -6.02, 0.01);
+  assert_float_equal(response[CURVE_POINTS - 1], 5.98F, 0.05F);
+  assert_float_equal(response[0], 5.98F - 40, 1);
+  assert_float_equal(rig->view.picture.original.response_db[0], -6.02F, 0.01F);
   rig_free(rig);
 }
 
@@ -77,7 +77,7 @@ static void a_click_on_the_grid_shows_that_path(void **state) {
   const Box grid = rig_find(rig, "paths", 0)->box;
   rig_click_at(rig, grid.x + grid.w * 6.5 / 8, grid.y + grid.h * 2.5 / 8);
   assert_int_equal(rig->view.picture.analysis.peak_position, 2 * 8 + 6);
-  assert_float_equal(rig->view.picture.levels_db[2 * 8 + 6], -20, 0.01);
+  assert_float_equal(rig->view.picture.levels_db[2 * 8 + 6], -20, 0.01F);
   rig_free(rig);
 }
 
