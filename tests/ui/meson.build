@@ -28,4 +28,10 @@ test('editor-window', files('test_window.sh'),
   ],
   env: ui_env, suite: 'host', timeout: 300)
 
-ui_where = executable('ui-where', 'where.c', link_with: rig, dependencies: editor_view_dep)
+if jack_dep.found()
+  ui_where = executable('ui-where', 'where.c', link_with: rig, dependencies: editor_view_dep)
+  test('editor-jalv', files('test_jalv.sh'),
+    env: jack_test['env'] + {'LV2_PATH': lv2_build_path, 'PINFOLD_UI_WHERE': ui_where.full_path()},
+    depends: [ui_where, editor, lv2_bundle, jack_probe, test_audio],
+    suite: 'host', timeout: 300)
+endif

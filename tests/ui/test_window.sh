@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: ISC
 # usage: test_window.sh TEST_PROGRAM EDITOR_BINARY
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/ui/display.sh
 . "$(dirname "$0")/display.sh"
 
