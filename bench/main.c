@@ -1,10 +1,139 @@
 // SPDX-License-Identifier: ISC
 #include "bench.h"
 
-#include <stdio.h>
+#include "console.h"
+#include "report/report.h"
+#include "suites/suites.h"
+#include "target.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { ALL_SUITES = 0 };
+
+static bool suite_wanted(const BenchRequest *request, uint32_t index) {
+  return list_has(&request->suites, ALL_SUITES) || list_has(&request->suites, index + 1);
+}
+
+static bool wants_rows(const BenchRequest *request) {
+  return !request->quick && !request->suites.count && !request->link && !request->capacity;
+}
+
+static GpuUse gpu_use(const BenchRequest *request) {
+  if (request->link || request->hog || request->stall_ms > 0)
+    return GPU_NEEDED;
+  FOR_EACH(backend, request->backends) {
+    if (backend->whole >= PINFOLD_BACKEND_RESIDENT && backend->whole <= CHOICE_FLOOR)
+      return GPU_NEEDED;
+  }
+  bool useful = wants_rows(request) || request->quick || request->capacity;
+  for (uint32_t i = 0; i < SUITE_COUNT; i++) {
+    if (list_has(&request->suites, i + 1) && suite_table[i].gpu == GPU_NEEDED)
+      return GPU_NEEDED;
+    useful |= suite_wanted(request, i) && suite_table[i].gpu != GPU_UNUSED;
+  }
+  const bool open = !request->backends.count || list_has(&request->backends, PINFOLD_BACKEND_AUTO);
+  return useful && open ? GPU_OPTIONAL : GPU_UNUSED;
+}
+
+static void run_all(Session *session) {
+  const BenchRequest *request = session->request;
+  const bool shaped = request->blocks.count || request->matrices.count ||
+                      request->ir_seconds.count || request->instances.count ||
+                      request->signals.count;
+  if (wants_rows(request))
+    (request->report && !shaped ? run_survey : run_grid)(session);
+  if (request->quick)
+    run_quick(session);
+  for (uint32_t i = 0; i < SUITE_COUNT; i++)
+    if (suite_wanted(request, i) && (suite_table[i].gpu != GPU_NEEDED || session->machine.has_gpu))
+      suite_table[i].run(session);
+  if (request->link)
+    run_link(session);
+  if (request->capacity)
+    run_capacity(session);
+}
+
+static void write_json(FILE *to, const json_t *document) {
+  json_dumpf(document, to, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+  fputc('\n', to);
+}
+
+static bool save(const char *path, void (*write_to)(FILE *, const json_t *),
+                 const json_t *document) {
+  Target target;
+  if (!path || !target_open(&target, path))
+    return !path;
+  FILE *file = fdopen(dup(target.descriptor), "w");
+  bool written = file != NULL;
+  if (file) {
+    write_to(file, document);
+    written = !ferror(file);
+    written &= fclose(file) == 0;
+  }
+  return target_close(&target, written || FAILED("%s: %s", target.name, strerror(errno)));
+}
+
+// Better to hear now than after minutes of measuring. A pipe can be opened only once.
+static bool can_save(const char *path) {
+  Target target;
+  struct stat status;
+  if (!path || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+    return true;
+  if (!target_open(&target, path))
+    return false;
+  target_close(&target, false);
+  return true;
+}
+
+static bool is_stdout(const char *path) {
+  return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+static bool report_from_file(const BenchRequest *request) {
+  json_error_t error;
+  json_t *document = json_load_file(request->from, 0, &error);
+  if (!document)
+    return FAILED("%s: %s", request->from, error.text);
+  const bool done = json_is_array(json_object_get(document, "rows"))
+                        ? save(request->report, report_write, document)
+                        : FAILED("%s: it is not from pinfold bench --json", request->from);
+  json_decref(document);
+  return done;
+}
+
+static bool measure(Session *session) {
+  const BenchRequest *request = session->request;
+  if (gpu_use(request) == GPU_NEEDED && !session->machine.has_gpu)
+    return FAILED("%s", session->machine.no_gpu.message);
+  if (!session->document)
+    return FAILED("out of memory");
+  session_introduce(session);
+  run_all(session);
+  bool saved = save(request->json, write_json, session->document);
+  saved &= save(request->report, report_write, session->document);
+  if (child_interrupted())
+    return FAILED("interrupted");
+  if (session->failures > 1)
+    return FAILED("%u measurements failed, first %s", session->failures,
+                  session->first_failure.message);
+  return session->failures ? FAILED("%s", session->first_failure.message) : saved;
+}
 
 int bench_main(int argc, char **argv) {
-  (void)argc;
-  fprintf(stderr, "pinfold %s: nothing to measure yet\n", argv[0]);
-  return 1;
+  BenchRequest request;
+  request_parse(&request, argc, argv);
+  if (request.from)
+    return report_from_file(&request) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!can_save(request.json) || !can_save(request.report))
+    return EXIT_FAILURE;
+  Session session;
+  session_begin(&session, &request, gpu_use(&request) != GPU_UNUSED,
+               is_stdout(request.json) || is_stdout(request.report) ? stderr : stdout);
+  const bool done = measure(&session);
+  session_end(&session);
+  return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

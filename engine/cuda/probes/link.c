@@ -129,9 +129,9 @@ static cudaError_t launch_reads(void *context) {
   const Reading *r = context;
   cudaError_t error = cudaSuccess;
   for (int i = 0; !error && i < LAUNCHES; i++)
-    error = r->pieces
-                ? probe_launch_scatter(r->memory, r->bytes, r->piece_bytes, r->pieces, r->sink, NULL)
-                : probe_launch_read(r->memory, r->bytes, r->sink, NULL);
+    error = r->pieces ? probe_launch_scatter(r->memory, r->bytes, r->piece_bytes, r->pieces,
+                                             r->sink, NULL)
+                      : probe_launch_read(r->memory, r->bytes, r->sink, NULL);
   return error ? error : cudaStreamSynchronize(NULL);
 }
 

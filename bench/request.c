@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: ISC
+#include "request.h"
+
+#include "flags.h"
+#include "suites/suites.h"
+
+#include <pinfold/devices.h>
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_INSTANCES = 4096, LARGEST_BLOCK = 65536, LONGEST_STALL_MS = 64 };
+#define LONGEST_IR_SECONDS (PINFOLD_MAX_TAPS / BENCH_RATE)
+
+typedef enum { OF_CHOICES, OF_COUNTS, OF_NUMBERS, OF_MATRICES } ListKind;
+
+bool list_has(const List *list, uint32_t whole) {
+  FOR_EACH(item, *list) {
+    if (item->whole == whole)
+      return true;
+  }
+  return false;
+}
+
+List list_or(const List *list, const uint32_t *usual) {
+  List result = *list;
+  for (; !list->count && *usual; usual++)
+    result.items[result.count++].whole = *usual;
+  return result;
+}
+
+static bool read_item(Flag flag, char *word, ListItem *item, PinfoldError *why) {
+  flag.target = flag.key == OF_NUMBERS ? (void *)&item->number : &item->whole;
+  if (flag.key == OF_CHOICES)
+    return flag_choice(&flag, word, why);
+  if (flag.key == OF_NUMBERS)
+    return flag_number(&flag, word, why);
+  if (flag.key == OF_COUNTS)
+    return flag_count(&flag, word, why);
+  char *cross = strpbrk(word, "xX");
+  if (!cross)
+    return flag_error(why, "'%s' is not a matrix such as 2x2", word);
+  *cross = '\0';
+  if (!flag_count(&flag, word, why))
+    return false;
+  flag.target = &item->across;
+  return flag_count(&flag, cross + 1, why);
+}
+
+static bool read_list(const Flag *flag, const char *text, PinfoldError *why) {
+  List *list = flag->target;
+  do {
+    if (list->count == LIST_CAPACITY)
+      return flag_error(why, "a list holds at most %u values", LIST_CAPACITY);
+    const size_t length = strcspn(text, ",");
+    char word[64];
+    snprintf(word, sizeof word, "%.*s", (int)length, text);
+    if (!read_item(*flag, word, &list->items[list->count++], why))
+      return false;
+    text += length;
+  } while (*text++);
+  return true;
+}
+
+static bool read_cap(const Flag *flag, const char *text, PinfoldError *why) {
+  float megabytes = 0;
+  Flag number = *flag;
+  number.target = &megabytes;
+  const bool good = flag_number(&number, text, why);
+  *(uint64_t *)flag->target = megabytes > 0 ? (uint64_t)(megabytes * BYTES_PER_MB) : 1;
+  return good;
+}
+
+static void add_grid_flags(CommandLine *line, BenchRequest *r) {
+  const Flag flags[] = {
+      {"backend", "auto|cpu|resident|cufft|memcpy|floor|zita",
+       "back ends and yardsticks (those that are here)", read_list, .target = &r->backends},
+      {"timing", "auto|direct|hybrid|pipelined", "timings on a GPU (direct,hybrid)", read_list,
+       .target = &r->timings},
+      {"block", "FRAMES", "frames in a callback (64,128,...,4096)", read_list, .target = &r->blocks,
+       1, LARGEST_BLOCK, OF_COUNTS},
+      {"matrix", "NxM", "inputs and outputs, with every path present (2x2)", read_list,
+       .target = &r->matrices, 1, PINFOLD_MAX_CHANNELS, OF_MATRICES},
+      {"ir-seconds", "SECONDS", "the length of each path (10)", read_list, .target = &r->ir_seconds,
+       0.0001, LONGEST_IR_SECONDS, OF_NUMBERS},
+      {"instances", "N", "engines that one callback calls in turn (1)", read_list,
+       .target = &r->instances, 1, MOST_INSTANCES, OF_COUNTS},
+      {"via", "api|ladspa|lv2", "call the library, or the plugins (api)", read_list,
+       .target = &r->vias},
+      {"signal", "noise|silence|fading", "the input (noise)", read_list, .target = &r->signals},
+      {0}};
+  flags_add(line, "Rows, one for each combination; give several values with commas", flags);
+}
+
+static void add_row_flags(CommandLine *line, BenchRequest *r) {
+  const Flag flags[] = {
+      {"seconds", "SECONDS", "how long each row is measured (2)", flag_number,
+       .target = &r->seconds, 0.001, 1e6},
+      {"free", NULL, "run flat out, not paced like a sound card", flag_switch,
+       .target = &r->free_running},
+      {"late", "auto|wait|drop", "what a call does about a late result", flag_choice,
+       .target = &r->settings.late},
+      {"slack", "MS", "how long the GPU may take, in hybrid and pipelined timing", flag_number,
+       .target = &r->settings.slack_ms, 0, 1000},
+      {"gpu-memory", "MB", "the most GPU memory for a filter; the rest stays on the host", read_cap,
+       .target = &r->settings.gpu_memory, 0, 1e9},
+      {"device", "N", "which GPU", flag_count, .target = &r->settings.device, 0,
+       PINFOLD_MAX_DEVICES - 1},
+      {"visitors", NULL, "keep adding and removing a further instance", flag_switch,
+       .target = &r->visitors},
+      {"swaps", NULL, "give an instance another filter every second", flag_switch,
+       .target = &r->swaps},
+      {"hog", NULL, "let a second process keep the GPU busy", flag_switch, .target = &r->hog},
+      {"stall", "MS", "let other processes take the GPU for this long, twice a second", flag_number,
+       .target = &r->stall_ms, 0, LONGEST_STALL_MS},
+      {"check-all", NULL, "check every sample, even where that shows in the CPU time", flag_switch,
+       .target = &r->check_all},
+      {"alone", NULL, "leave out the yardsticks: echo floor, memcpy and zita", flag_switch,
+       .target = &r->alone},
+      {0}};
+  flags_add(line, "In each row", flags);
+}
+
+static void add_run_flags(CommandLine *line, BenchRequest *r) {
+  const Flag instead[] = {{"quick", NULL, "a short table from the best back end here", flag_switch,
+                           .target = &r->quick},
+                          {"suite", SUITE_NAMES, "fixed scenarios, each against its target",
+                           read_list, .target = &r->suites},
+                          {"link", NULL, "the link to the GPU: cudaMemcpy against zero-copy",
+                           flag_switch, .target = &r->link},
+                          {"capacity", NULL,
+                           "the most instances, and the largest matrix, that hold", flag_switch,
+                           .target = &r->capacity},
+                          {0}};
+  flags_add(line, "Instead of those rows", instead);
+  const Flag output[] = {
+      {"json", "FILE", "write every figure as JSON; - is standard output", flag_text,
+       .target = &r->json},
+      {"report", "FILE.html", "write a page with charts", flag_text, .target = &r->report},
+      {"from", "FILE", "measure nothing: make the report from this JSON", flag_text,
+       .target = &r->from},
+      {"plans", NULL, "print each row's partitions", flag_switch, .target = &r->plans},
+      {"timeout", "SECONDS", "give up a row that makes no progress for this long (30)", flag_number,
+       .target = &r->timeout, 0.1, 1e6},
+      {"in-process", NULL, "no process for each row, as a debugger or profiler wants", flag_switch,
+       .target = &r->in_process},
+      {0}};
+  flags_add(line, "Output", output);
+}
+
+static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
+  const bool plugins = list_has(&r->vias, ROW_LADSPA) || list_has(&r->vias, ROW_LV2);
+  const bool quiet = list_has(&r->signals, SIGNAL_SILENCE) || list_has(&r->signals, SIGNAL_FADING);
+  if (r->from && !r->report)
+    flags_refuse(line, "--from needs --report");
+  if (plugins && (r->swaps || r->visitors || r->settings.gpu_memory))
+    flags_refuse(line, "--swaps, --visitors and --gpu-memory need --via api");
+  if (list_has(&r->vias, ROW_LADSPA) && (r->settings.slack_ms > 0 || r->settings.device))
+    flags_refuse(line, "--slack and --device do not reach --via ladspa");
+  if (quiet && r->swaps)
+    flags_refuse(line, "--swaps needs --signal noise");
+  if (r->hog && r->stall_ms > 0)
+    flags_refuse(line, "give --hog or --stall, not both");
+  if (r->in_process && (r->hog || r->stall_ms > 0))
+    flags_refuse(line, "--hog and --stall do not work with --in-process");
+}
+
+void request_parse(BenchRequest *request, int argc, char **argv) {
+  *request = (BenchRequest){.timeout = 30};
+  CommandLine line = {.name = "bench",
+                      .synopsis = "[OPTIONS]",
+                      .summary = "Measures callback times and load at 48 kHz, on noise, and checks "
+                                 "the output."};
+  add_grid_flags(&line, request);
+  add_row_flags(&line, request);
+  add_run_flags(&line, request);
+  flags_parse(&line, argc, argv);
+  refuse_conflicts(&line, request);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: ISC
+// A row's instances, and the callback that calls them one after another.
+#ifndef PINFOLD_BENCH_RIG_H
+#define PINFOLD_BENCH_RIG_H
+
+#include "row/upheaval.h"
+
+typedef struct {
+  const RowSpec *spec;
+  Noise noise;
+  Instance *instances;
+  float *quiet_loops; ///< For silence or fading.
+  size_t quiet_count;
+  Upheaval *upheaval; ///< NULL while there is none.
+  Tally tally;
+  uint64_t callbacks;
+  double resident_before; ///< The process's memory before the first subject was made.
+} Rig;
+
+typedef struct {
+  int64_t start, end;
+} Span;
+
+/// Close it whatever the result.
+PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why);
+void rig_close(Rig *rig);
+
+/// Runs flat out until the whole of each filter is at work on the row's signal.
+PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why);
+
+/// Chooses the next callback's input, and what will be checked of it; calls every instance; checks.
+/// `span` covers the calls alone.
+PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why);
+
+/// Callbacks that are neither timed nor checked.
+void rig_hurry(Rig *rig, uint32_t callbacks);
+
+/// After silence or fading, checks the sound that follows.
+PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why);
+
+void rig_set_live(Rig *rig, bool live);
+uint64_t rig_misses(const Rig *rig);
+
+#endif

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: ISC
+// Whatever a callback calls: an engine, a plugin or the echo.
+#ifndef PINFOLD_BENCH_SUBJECT_H
+#define PINFOLD_BENCH_SUBJECT_H
+
+#include "row/row.h"
+
+#include <pinfold/engine.h>
+
+struct Subject {
+  void (*process)(Subject *subject, const float *const *in, float *const *out, uint32_t frames);
+  /// Sets at least `backend`, `latency` and `misses` of stats that were zeroed.
+  void (*stats)(const Subject *subject, PinfoldStats *stats);
+  void (*close)(Subject *subject);
+  /// May be NULL.
+  void (*set_live)(Subject *subject, bool live);
+  /// May be NULL. Called between callbacks; an error ends the row.
+  PinfoldStatus (*tend)(Subject *subject, PinfoldError *why);
+  PinfoldEngine *engine; ///< NULL unless it is one.
+  double load_ms;
+};
+
+SubjectOpener subject_open_engine, subject_open_echo, subject_open_ladspa, subject_open_lv2;
+
+/// Gives a subject that is an engine a filter.
+PinfoldStatus subject_load(Subject *subject, const RowSpec *spec, const NoiseMatrix *matrix,
+                           PinfoldError *why);
+
+#endif
