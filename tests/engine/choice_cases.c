@@ -116,8 +116,10 @@ static void large_filters_that_do_not_fit(void) {
   stream_play(&stream, 1024);
   check(!load_while_playing(&stream, &to), "the load failed");
   stream_play(&stream, 1024);
-  expect_output_exact_from(&stream, &to, 0, stream.done - 1024);
-  expect_smooth_gain(&stream, &from, -1, 1, 1.0 / FADE);
+  Row row = stream_row(&stream, &to, 0);
+  expect_exact_from(&row.stream, &row.matrix, stream.done - 1024);
+  expect_smooth_gain(&row.stream, &row.matrix, -1, 1, 1.0 / FADE);
+  row_free(&row);
   expect_healthy(&stream);
   stream_free(&stream);
   matrix_free(&from);

@@ -2,6 +2,9 @@
 // Compares what a stream recorded with the reference.
 #include "engine/stream.h"
 
+#include "support/require.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 TestReference stream_reference(const Stream *stream, const Matrix *matrix) {
@@ -15,6 +18,23 @@ TestReference stream_reference(const Stream *stream, const Matrix *matrix) {
     memset(samples, 0, delay * sizeof *samples);
   }
   return reference;
+}
+
+Row stream_row(const Stream *stream, const Matrix *matrix, uint32_t output) {
+  Row row = {*stream, {.outputs = 1, .paths = test_zeros(matrix->inputs, sizeof(TestPath))}};
+  row.stream.output.channels = 1;
+  row.stream.output.samples += output;
+  for (const TestPath *path = matrix->paths; path < matrix->paths + matrix->path_count; ++path) {
+    if (path->output == output) {
+      row.matrix.paths[row.matrix.path_count++] =
+          (TestPath){path->input, 0, path->taps, path->length};
+    }
+  }
+  return row;
+}
+
+void row_free(Row *row) {
+  free(row->matrix.paths);
 }
 
 bool expect_frames(Stream *stream, const TestReference *expected, size_t first, size_t end) {
@@ -34,20 +54,6 @@ bool expect_exact_from(Stream *stream, const Matrix *matrix, size_t first) {
   const bool exact = expect_frames(stream, &expected, first, stream->done);
   test_reference_free(&expected);
   return exact;
-}
-
-bool expect_output_exact_from(Stream *stream, const Matrix *matrix, uint32_t output, size_t first) {
-  TestPath paths[PINFOLD_MAX_CHANNELS];
-  Matrix row = {.inputs = matrix->inputs, .outputs = 1, .paths = paths};
-  for (const TestPath *path = matrix->paths; path < matrix->paths + matrix->path_count; ++path) {
-    if (path->output == output) {
-      paths[row.path_count++] = (TestPath){path->input, 0, path->taps, path->length};
-    }
-  }
-  Stream view = *stream;
-  view.output.channels = 1;
-  view.output.samples += output;
-  return expect_exact_from(&view, &row, first);
 }
 
 bool expect_exact_unless_missed(Stream *stream, const Matrix *matrix) {

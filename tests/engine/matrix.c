@@ -71,7 +71,7 @@ Matrix matrix_sourced(uint32_t inputs, uint32_t outputs, size_t length, uint64_t
 }
 
 Matrix matrix_heavy(size_t delay, size_t length, float gain) {
-  enum { CHANNELS = 32, TAPS = 10 * RATE };
+  enum { CHANNELS = 128, TAPS = RATE };
   Matrix matrix = matrix_new(CHANNELS, CHANNELS, RATE);
   float *taps = matrix.common_taps = test_zeros(TAPS, sizeof(float));
   test_noise_ir(taps + delay, length, DECAY_DB, 1);

@@ -27,7 +27,7 @@ Matrix matrix_dense(uint32_t inputs, uint32_t outputs, size_t length, uint64_t s
 /// The same taps, which the engine reads from a source.
 Matrix matrix_sourced(uint32_t inputs, uint32_t outputs, size_t length, uint64_t seed);
 
-/// 32 by 32 paths of ten seconds, which no core can carry. All share one response, so it takes
+/// 128 by 128 paths of one second, which no core can carry. All share one response, so it takes
 /// little memory: `delay` zeros, `length` taps of noise that begin with the peak, and zeros.
 Matrix matrix_heavy(size_t delay, size_t length, float gain);
 

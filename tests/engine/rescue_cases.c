@@ -101,15 +101,18 @@ static void every_instance_is_rescued(void) {
   }
 }
 
-// Plays a live stream for as long as it may take to notice a failure. Calls then pause while the
-// CPU is made ready, so that the frames until the sound is whole do not depend on this machine.
-// Returns the frame by which it must be.
-static size_t fail_live(Stream *stream, size_t frames_to_notice) {
+// Plays a live stream until a result of the GPU is due, and for `grace` frames more. Calls then
+// pause while the CPU is made ready, so that the frames until the sound is whole do not depend on
+// this machine. Returns the frame by which it must be.
+static size_t fail_live(Stream *stream, size_t grace) {
+  const PinfoldPlan plan = stream_plan(stream);
+  const PinfoldLevel *first = &plan.levels[plan.levels[0].executor == PINFOLD_BACKEND_CPU];
+  const size_t calls = (first->offset + first->partition + grace) / stream->call + 1;
   pinfold_set_pace(stream->engine, PINFOLD_PACE_LIVE);
   stream->paced = true;
-  stream_play(stream, frames_to_notice);
+  stream_play(stream, calls * stream->call);
   stream->paced = false;
-  const double deadline = test_now() + 60;
+  const double deadline = test_now() + 30;
   while (stream_stats(stream).backend != PINFOLD_BACKEND_CPU && test_pause_before(deadline)) {
   }
   pinfold_set_pace(stream->engine, PINFOLD_PACE_FREEWHEEL);
@@ -131,10 +134,12 @@ static void live_rescue(bool stall) {
   } else {
     lose_context();
   }
-  const size_t whole = fail_live(&stream, (stall ? 210 : 10) * 64);
+  const size_t whole = fail_live(&stream, stall ? RATE / 4 + 2 * 64 : 0);
   stream_play(&stream, 2 * TAPS);
   expect_on_cpu(&stream, PINFOLD_HEALTH_FALLBACK, stall ? "stopped answering" : lost);
-  expect_output_exact_from(&stream, &matrix, 0, 0);
+  Row head = stream_row(&stream, &matrix, 0);
+  expect_exact_from(&head.stream, &head.matrix, 0);
+  row_free(&head);
   expect_exact_from(&stream, &matrix, whole);
   expect_exact_unless_missed(&stream, &matrix);
   check(stream_stats(&stream).latency == latency, "the latency changed from %u", latency);
@@ -167,13 +172,13 @@ static Stream fail_under_heavy_load(const Matrix *matrix, size_t *whole) {
   Stream stream = stream_of(matrix, 256);
   stream_play(&stream, 10 * 256);
   lose_context();
-  *whole = fail_live(&stream, 10 * 256);
+  *whole = fail_live(&stream, 0);
   stream_play(&stream, 20 * 256);
   return stream;
 }
 
 static void too_large_is_shortened(void) {
-  Matrix matrix = matrix_heavy(0, 10 * RATE, 1);
+  Matrix matrix = matrix_heavy(0, RATE, 1);
   size_t whole = 0;
   Stream stream = fail_under_heavy_load(&matrix, &whole);
   expect_on_cpu(&stream, PINFOLD_HEALTH_SHORTENED, lost);
@@ -185,13 +190,15 @@ static void too_large_is_shortened(void) {
   for (size_t p = 0; p < matrix.path_count; ++p) {
     matrix.paths[p].length = kept < stream.done ? kept : stream.done;
   }
-  expect_output_exact_from(&stream, &matrix, 5, whole);
+  Row row = stream_row(&stream, &matrix, 5);
+  expect_exact_from(&row.stream, &row.matrix, whole);
+  row_free(&row);
   stream_free(&stream);
   matrix_free(&matrix);
 }
 
 static void late_peak_is_muted(void) {
-  Matrix matrix = matrix_heavy(9 * RATE, 1000, 1);
+  Matrix matrix = matrix_heavy(RATE - 1000, 1000, 1);
   pinfold_filter_set_path(matrix.filter, 0, 0, (float[]){0.001f}, 1, NULL);
   size_t whole = 0;
   Stream stream = fail_under_heavy_load(&matrix, &whole);

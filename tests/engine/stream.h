@@ -78,6 +78,15 @@ const char *stream_describe(Stream *stream);
 /// What the matrix makes of the input so far, delayed by the reported latency.
 TestReference stream_reference(const Stream *stream, const Matrix *matrix);
 
+/// One output of a stream's recording and of a matrix, to be compared on its own.
+typedef struct {
+  Stream stream;
+  Matrix matrix;
+} Row;
+
+Row stream_row(const Stream *stream, const Matrix *matrix, uint32_t output);
+void row_free(Row *row);
+
 /// The most error that is allowed, in dB.
 static inline double stream_limit(const Stream *stream) {
   return stream->input.channels > 8 ? -105 : -120;
@@ -88,9 +97,6 @@ bool expect_frames(Stream *stream, const TestReference *expected, size_t first, 
 
 /// The output from frame `first` on is the input through the matrix.
 bool expect_exact_from(Stream *stream, const Matrix *matrix, size_t first);
-
-/// The same for one output.
-bool expect_output_exact_from(Stream *stream, const Matrix *matrix, uint32_t output, size_t first);
 
 /// Every call that counted no miss is exact. The others are overwritten in the recording.
 bool expect_exact_unless_missed(Stream *stream, const Matrix *matrix);
