@@ -222,8 +222,8 @@ static void auto_timing_adds_slack(void) {
   Stream stream = patient_stream(&matrix, PINFOLD_LATE_AUTO);
   const uint32_t first_slack = least_gpu_slack(&stream);
   pinfold_set_pace(stream.engine, PINFOLD_PACE_LIVE);
-  for (int spell = 0; spell < 200 && least_gpu_slack(&stream) == first_slack; ++spell) {
-    play_stalled(&stream, first_slack / BLOCK + 10);
+  for (int spell = 0; spell < 30 && least_gpu_slack(&stream) == first_slack; ++spell) {
+    play_stalled(&stream, stream_plan(&stream).levels[1].offset / BLOCK + 10);
     let_gpu_catch_up(&stream, PINFOLD_PACE_LIVE);
     stream_play(&stream, 30 * BLOCK);
   }

@@ -5,6 +5,7 @@
 #include "support/wait.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { TAPS = 9000, FADE = RATE / 50, HEAD_TAPS = 32 };
@@ -128,6 +129,9 @@ static void live_rescue(bool stall) {
   const uint32_t latency = stream_stats(&stream).latency;
   drop_filter(&matrix);
   stream_play(&stream, 200 * 64);
+  const PinfoldPlan plan = stream_plan(&stream);
+  snprintf(stream.label, sizeof stream.label, "the first level was %ux%u@%u",
+           plan.levels[0].partitions, plan.levels[0].partition, plan.levels[0].offset);
   if (stall) {
     fake_gpu_refuse(PINFOLD_DEVICE_FAILED, lost);
     fake_gpu()->stalled = true;
