@@ -10,7 +10,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { DEFAULT_BLOCK = 64, LARGEST_BLOCK = 1 << 20, LONGEST_SLACK_MS = 500 };
 #define DEFAULT_SLACK_MS 4.0F
@@ -176,30 +175,5 @@ PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why) {
   } else {
     *choice = on_gpu;
   }
-  return PINFOLD_OK;
-}
-
-/// In bytes; 0 if the kernel does not say.
-static uint64_t available_memory(void) {
-  static const char key[] = "MemAvailable:";
-  FILE *file = fopen("/proc/meminfo", "re");
-  uint64_t kilobytes = 0;
-  char line[128];
-  while (file && !kilobytes && fgets(line, sizeof line, file))
-    if (strncmp(line, key, sizeof key - 1) == 0)
-      kilobytes = strtoull(line + sizeof key - 1, NULL, 10);
-  if (file)
-    (void)fclose(file);
-  return kilobytes * 1024;
-}
-
-PinfoldStatus choice_check_memory(const Choice *choice, PinfoldError *why) {
-  // Linux grants more than it has, and kills the host when the pages are touched.
-  const uint64_t worth_asking = UINT64_C(64) << 20;
-  const uint64_t needed = choice->plan.host_bytes;
-  const uint64_t available = needed > worth_asking ? available_memory() : 0;
-  if (available && needed > available)
-    return FAIL(why, PINFOLD_NO_MEMORY, "the filter needs %.0f MB of memory, and %.0f MB are free",
-                (double)needed / 1e6, (double)available / 1e6);
   return PINFOLD_OK;
 }

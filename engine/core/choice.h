@@ -44,7 +44,4 @@ double choice_head_load(const Choice *choice);
 /// [any thread]
 __attribute__((format(printf, 2, 3))) void choice_explain(Choice *choice, const char *format, ...);
 
-/// Refuses a plan that the machine's free memory cannot hold. [not audio]
-PinfoldStatus choice_check_memory(const Choice *choice, PinfoldError *why);
-
 #endif

@@ -6,6 +6,8 @@
 #include "core/error.h"
 #include "core/samples.h"
 
+#include <math.h>
+
 enum {
   SILENT_GRAIN = 4096,
   DEFAULT_FADE_MS = 20,
@@ -141,7 +143,7 @@ static PinfoldStatus make_standby(Convolver *convolver, const ConvolverRecipe *r
 static void apply_settings(Convolver *convolver, const PinfoldSettings *settings) {
   const float fade_ms =
       settings->fade_ms > 0 ? MIN(settings->fade_ms, LONGEST_FADE_MS) : DEFAULT_FADE_MS;
-  convolver->fade_frames = 1 + (uint32_t)(fade_ms * 1e-3F * (float)convolver->rate);
+  convolver->fade_frames = (uint32_t)fmax(round((double)fade_ms * convolver->rate / 1000), 1);
   convolver->late = settings->late;
   convolver->live_timeout_ns =
       (settings->timeout_ms ? settings->timeout_ms : DEFAULT_LIVE_TIMEOUT_MS) * NS_PER_MS;

@@ -33,7 +33,8 @@ static inline uint64_t lane_refresh(LaneDriver *driver) {
 }
 
 static inline bool lane_has(LaneDriver *driver, uint64_t job) {
-  return job < driver->completed || job < lane_refresh(driver);
+  // Signed, as a head that has had no request yet asks for the one before 0.
+  return (int64_t)(job - driver->completed) < 0 || (int64_t)(job - lane_refresh(driver)) < 0;
 }
 
 /// The job whose result belongs at output frame `frame`.

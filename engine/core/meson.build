@@ -2,7 +2,7 @@
 
 # What the GPU module and the benchmark share with the library.
 engine_base = static_library('pinfold-base',
-  'error.c', 'filter.c', 'gpu_module.c', 'spectra_table.c',
+  'error.c', 'filter.c', 'gpu_module.c', 'memory.c', 'spectra_table.c',
   include_directories: engine_include,
   gnu_symbol_visibility: 'hidden',
 )

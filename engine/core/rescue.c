@@ -2,6 +2,7 @@
 #include "core/rescue.h"
 
 #include "core/filter.h"
+#include "core/memory.h"
 #include "core/numbers.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live) {
     choice_on_cpu(&wish, &choice);
     if ((live &&
          (choice.load_on_cpu > budget || choice_head_load(&choice) > USABLE_SHARE_OF_CORE)) ||
-        choice_check_memory(&choice, NULL))
+        memory_check(choice.plan.host_bytes, NULL))
       continue;
     const bool is_cut = length < whole.shape.length;
     if (is_cut && !keeps_peaks(filter, length))

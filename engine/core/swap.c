@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/engine.h"
 #include "core/error.h"
+#include "core/memory.h"
 
 #define POLL_NS NS_PER_MS
 #define CALLS_HAVE_STOPPED_NS (250 * NS_PER_MS)
@@ -66,7 +67,7 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
                                   .settings = &wish->settings,
                                   .gpu = choice->gpu,
                                   .least_reach = least_reach};
-  PinfoldStatus status = choice_check_memory(choice, why);
+  PinfoldStatus status = memory_check(choice->plan.host_bytes, why);
   if (status)
     return status;
   for (int attempt = 1;; attempt++) {

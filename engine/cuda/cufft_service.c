@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: ISC
+#include "cuda/cufft_service.h"
+
+#include "core/numbers.h"
+#include "core/wakeup.h"
+#include "cuda/cufft_plans.h"
+
+#include <stdlib.h>
+
+// A call that waits for the whole device, such as cudaFree, waits for all that is queued. So graphs
+// are queued only this far ahead, and are let go when their calls are this overdue.
+#define HORIZON_NS (16 * NS_PER_MS)
+#define OVERDUE_NS (30 * NS_PER_MS)
+#define TICK_NS (6 * NS_PER_MS)
+#define RELEASE_POLL_NS (100 * NS_PER_US)
+#define HEALTH_CHECK_NS (50 * NS_PER_MS)
+#define IDLE_SLEEP_NS (3600 * NS_PER_S)
+enum { MOST_AHEAD = 12, NO_STREAM = -1, TURNS_BETWEEN_NAPS = 256 };
+
+struct CufftService {
+  Wakeup wakeup;
+  Gpu *gpu;
+  CUresult (*wait_for_value)(CUstream, CUdeviceptr, cuuint32_t, unsigned);
+  bool has_thread;
+  pthread_t thread;
+  pthread_mutex_t capture_lock;
+  cudaStream_t capture;
+
+  pthread_mutex_t lock; ///< For the rest, and for each lane's part that is the service's own.
+  bool is_closing;
+  GraphLane *lanes; ///< Least slack first.
+  bool express_taken[EXPRESS_STREAMS];
+};
+
+static bool is_before(uint32_t a, uint32_t b) {
+  return (int32_t)(a - b) < 0;
+}
+
+uint32_t cufft_most_ahead(int64_t period_ns) {
+  return (uint32_t)MIN(HORIZON_NS / period_ns + 1, MOST_AHEAD);
+}
+
+void cufft_notify(Lane *lane) {
+  GraphLane *graphs = lane->context;
+  if (!is_before(atomic_load(&graphs->doorbell->bell), atomic_load(&graphs->wake_at)))
+    wakeup_post(&graphs->service->wakeup);
+}
+
+static cudaStream_t stream_of(const GraphLane *lane) {
+  const Gpu *gpu = lane->service->gpu;
+  if (lane->express != NO_STREAM)
+    return gpu->express[lane->express];
+  // A long job on the same stream would make a short one late.
+  const int64_t ms = lane->slack_ns / NS_PER_MS;
+  return gpu->plain[ms < 10 ? 0 : ms < 60 ? 1 : 2];
+}
+
+static void launch_next(GraphLane *lane) {
+  CufftService *service = lane->service;
+  // The wait compares cyclically, so the counters may wrap.
+  if (!is_before(lane->launched, lane->submitted) &&
+      service->wait_for_value(stream_of(lane), (CUdeviceptr)&lane->doorbell->bell,
+                              lane->launched + 1 + lane->bias, CU_STREAM_WAIT_VALUE_GEQ))
+    gpu_fail(service->gpu, "the GPU cannot wait for a doorbell");
+  else
+    gpu_check(service->gpu, cudaGraphLaunch(lane->graphs[lane->launched & (lane->graph_count - 1)],
+                                            stream_of(lane)));
+  lane->launched++;
+}
+
+/// Lets the queued graphs run out. They change nothing that counts, and real jobs among them are
+/// launched again afterwards.
+static void begin_release(GraphLane *lane) {
+  lane->is_releasing = true;
+  atomic_store(&lane->doorbell->cancel, 1);
+  atomic_fetch_add(&lane->doorbell->bell, MOST_AHEAD);
+  lane->bias += MOST_AHEAD;
+}
+
+static void continue_release(GraphLane *lane) {
+  const cudaError_t error = cudaStreamQuery(stream_of(lane));
+  if (error == cudaErrorNotReady)
+    return;
+  gpu_check(lane->service->gpu, error);
+  atomic_store(&lane->doorbell->cancel, 0);
+  lane->launched = atomic_load(lane->completed);
+  lane->service->express_taken[lane->express] = false;
+  lane->express = NO_STREAM;
+  lane->is_releasing = false;
+}
+
+static void take_express_stream(GraphLane *lane) {
+  CufftService *service = lane->service;
+  // Jobs must stay in order, so the stream changes only between them.
+  if (!lane->most_ahead || !service->wait_for_value ||
+      lane->launched != atomic_load(lane->completed))
+    return;
+  for (int s = 0; s < EXPRESS_STREAMS && lane->express == NO_STREAM; s++) {
+    if (!service->express_taken[s]) {
+      service->express_taken[s] = true;
+      lane->express = s;
+    }
+  }
+}
+
+static uint32_t jobs_within_horizon(const GraphLane *lane, int64_t now) {
+  if (lane->express == NO_STREAM)
+    return 0;
+  return (uint32_t)MIN((now - lane->rung_at + HORIZON_NS) / lane->period_ns, lane->most_ahead);
+}
+
+/// Returns how long the lane can be left alone, unless it wakes the service.
+static int64_t serve_lane(GraphLane *lane, int64_t now) {
+  const Gpu *gpu = lane->service->gpu;
+  const uint32_t submitted = atomic_load(&lane->doorbell->bell) - lane->bias;
+  if (submitted != lane->submitted)
+    lane->rung_at = now;
+  lane->submitted = submitted;
+  const bool has_stopped =
+      lane->is_leaving || gpu->fault || now - lane->rung_at > lane->period_ns + OVERDUE_NS;
+  if (lane->express != NO_STREAM && has_stopped && !lane->is_releasing)
+    begin_release(lane);
+  if (lane->is_releasing)
+    continue_release(lane);
+  if (gpu->fault)
+    return IDLE_SLEEP_NS;
+  if (lane->is_releasing)
+    return RELEASE_POLL_NS;
+  if (lane->is_leaving)
+    return IDLE_SLEEP_NS;
+
+  if (lane->express == NO_STREAM && !has_stopped)
+    take_express_stream(lane);
+  while (!gpu->fault && is_before(lane->launched, submitted + jobs_within_horizon(lane, now)))
+    launch_next(lane);
+
+  // Calls that come faster than the clock use the queue up before the next tick.
+  const uint32_t wake_at = lane->launched + 1 - (lane->launched - submitted) / 4 + lane->bias;
+  atomic_store(&lane->wake_at, wake_at);
+  if (!is_before(atomic_load(&lane->doorbell->bell), wake_at))
+    return 0;
+  if (lane->express != NO_STREAM)
+    return TICK_NS;
+  return lane->launched != atomic_load(lane->completed) ? HEALTH_CHECK_NS : IDLE_SLEEP_NS;
+}
+
+static void *serve(void *context) {
+  CufftService *service = context;
+  Gpu *gpu = service->gpu;
+  gpu_enter(gpu->index);
+  gpu_serve_promptly();
+  int64_t check_at = 0;
+  pthread_mutex_lock(&service->lock);
+  for (uint32_t turn = 1; !service->is_closing; turn++) {
+    const int64_t now = clock_now();
+    if (now > check_at) {
+      // An error in a kernel shows in any later call, and there may be none.
+      const cudaError_t error = cudaStreamQuery(gpu->plain[0]);
+      gpu_check(gpu, error == cudaErrorNotReady ? cudaSuccess : error);
+      check_at = now + HEALTH_CHECK_NS;
+    }
+    int64_t sleep = IDLE_SLEEP_NS;
+    for (GraphLane *lane = service->lanes; lane; lane = lane->next) {
+      const int64_t left_alone = serve_lane(lane, now);
+      sleep = MIN(sleep, left_alone);
+    }
+    pthread_mutex_unlock(&service->lock);
+    // A real-time thread that never sleeps gets its process killed.
+    if (turn % TURNS_BETWEEN_NAPS == 0)
+      clock_nap(NS_PER_US);
+    if (sleep)
+      wakeup_wait(&service->wakeup, sleep);
+    pthread_mutex_lock(&service->lock);
+  }
+  pthread_mutex_unlock(&service->lock);
+  return NULL;
+}
+
+PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
+  PinfoldStatus status = cufft_prepare(gpu, why);
+  if (status)
+    return status;
+  CufftService *service = calloc(1, sizeof *service);
+  if (!service)
+    return FAIL_NO_MEMORY(why);
+  service->gpu = gpu;
+  service->wait_for_value = (CUresult(*)(CUstream, CUdeviceptr, cuuint32_t,
+                                         unsigned))gpu_driver_function("cuStreamWaitValue32_v2");
+  pthread_mutex_init(&service->capture_lock, NULL);
+  pthread_mutexattr_t inherit;
+  pthread_mutexattr_init(&inherit);
+  pthread_mutexattr_setprotocol(&inherit, PTHREAD_PRIO_INHERIT);
+  pthread_mutex_init(&service->lock, &inherit);
+  pthread_mutexattr_destroy(&inherit);
+
+  status = gpu_status(cudaStreamCreateWithFlags(&service->capture, cudaStreamNonBlocking),
+                      "cannot make a stream", why);
+  if (!status)
+    service->has_thread = sleeper_start(&service->thread, "pinfold-graphs", serve, service);
+  if (!status && !service->has_thread)
+    status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
+  if (status)
+    cufft_close(service);
+  else
+    *made = service;
+  return status;
+}
+
+bool cufft_close(void *context) {
+  CufftService *service = context;
+  const Gpu *gpu = service->gpu;
+  if (service->has_thread) {
+    pthread_mutex_lock(&service->lock);
+    service->is_closing = true;
+    pthread_mutex_unlock(&service->lock);
+    wakeup_post(&service->wakeup);
+    pthread_join(service->thread, NULL);
+    service->has_thread = false;
+  }
+  for (int s = 0; s < EXPRESS_STREAMS + PLAIN_STREAMS; s++)
+    if (!gpu_falls_idle(gpu,
+                        s < EXPRESS_STREAMS ? gpu->express[s] : gpu->plain[s - EXPRESS_STREAMS]))
+      return false;
+  if (service->capture)
+    (void)cudaStreamDestroy(service->capture);
+  pthread_mutex_destroy(&service->capture_lock);
+  pthread_mutex_destroy(&service->lock);
+  free(service);
+  return true;
+}
+
+cudaError_t cufft_capture(CufftService *service,
+                          cudaError_t (*queue)(void *context, cudaStream_t stream), void *context,
+                          cudaGraphExec_t *graph) {
+  cudaGraph_t captured = NULL;
+  pthread_mutex_lock(&service->capture_lock);
+  // Thread-local, so that other threads of the host may go on calling CUDA meanwhile.
+  cudaError_t error = cudaStreamBeginCapture(service->capture, cudaStreamCaptureModeThreadLocal);
+  if (!error) {
+    error = queue(context, service->capture);
+    const cudaError_t ended = cudaStreamEndCapture(service->capture, &captured);
+    error = error ? error : ended;
+  }
+  pthread_mutex_unlock(&service->capture_lock);
+  if (!error)
+    error = cudaGraphInstantiateWithFlags(graph, captured, 0);
+  if (!error)
+    error = cudaGraphUpload(*graph, service->gpu->chores);
+  if (captured)
+    (void)cudaGraphDestroy(captured);
+  return error;
+}
+
+void cufft_add_lane(GraphLane *lane) {
+  CufftService *service = lane->service;
+  lane->launched = lane->submitted = atomic_load(&lane->doorbell->bell);
+  lane->wake_at = lane->launched + 1;
+  lane->express = NO_STREAM;
+  pthread_mutex_lock(&service->lock);
+  GraphLane **link = &service->lanes;
+  while (*link && (*link)->slack_ns <= lane->slack_ns)
+    link = &(*link)->next;
+  lane->next = *link;
+  *link = lane;
+  pthread_mutex_unlock(&service->lock);
+}
+
+bool cufft_lane_is_done(GraphLane *lane) {
+  CufftService *service = lane->service;
+  pthread_mutex_lock(&service->lock);
+  lane->is_leaving = true;
+  const bool is_done = lane->express == NO_STREAM && lane->launched == atomic_load(lane->completed);
+  pthread_mutex_unlock(&service->lock);
+  if (!is_done)
+    wakeup_post(&service->wakeup);
+  return is_done;
+}
+
+void cufft_remove_lane(GraphLane *lane) {
+  CufftService *service = lane->service;
+  pthread_mutex_lock(&service->lock);
+  if (lane->express != NO_STREAM && !lane->is_releasing)
+    begin_release(lane);
+  GraphLane **link = &service->lanes;
+  while (*link != lane)
+    link = &(*link)->next;
+  *link = lane->next;
+  pthread_mutex_unlock(&service->lock);
+}

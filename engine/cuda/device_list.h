@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: ISC
+// What the driver says of the GPUs, without making a context.
+#ifndef PINFOLD_CUDA_DEVICE_LIST_H
+#define PINFOLD_CUDA_DEVICE_LIST_H
+
+#include <pinfold/devices.h>
+
+/// As GpuModule.list_devices. [not audio]
+PinfoldStatus device_list(PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *count,
+                          PinfoldError *why);
+
+/// The largest partition whose transform fits in a thread block's shared memory. [not audio]
+uint32_t device_largest_partition(uint32_t device);
+
+/// 0 where the driver does not answer. `attribute` is a cudaDeviceAttr. [not audio]
+uint32_t device_attribute(uint32_t device, int attribute);
+
+#endif

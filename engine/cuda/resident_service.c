@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: ISC
+#include "cuda/resident_service.h"
+
+#include "core/wakeup.h"
+#include "cuda/pools.h"
+#include "cuda/upload.h"
+
+#include <stdlib.h>
+
+// A call that waits for the whole device, such as cudaFree, waits for the queued leases.
+#define LEASE_NS (20 * NS_PER_MS)
+enum { QUEUED_LEASES = 3 };
+#define TICK_NS (15 * NS_PER_MS)
+#define PARK_AFTER_NS (300 * NS_PER_MS)
+#define PARKED_SLEEP_NS (3600 * NS_PER_S)
+
+typedef enum { PARKED, QUIET, BUSY } Activity;
+
+struct ResidentService {
+  _Atomic Activity activity;
+  Wakeup wakeup;
+  atomic_bool is_closing;
+  bool has_thread;
+  pthread_t thread;
+  uint32_t launched; ///< The newest lease.
+
+  Gpu *gpu;
+  ResidentMailbox *mailbox;
+  ResidentState *state;
+  pthread_mutex_t slot_lock;
+  bool taken[TABLE_COUNT][BELL_SLOTS];
+};
+
+static _Atomic uint32_t *shared_word(uint32_t *word) {
+  return (_Atomic uint32_t *)word;
+}
+
+static cudaStream_t stream_of(const ResidentService *service) {
+  return service->gpu->express[0];
+}
+
+void resident_notify(Lane *lane) {
+  ResidentService *service = lane->context;
+  if (atomic_load(&service->activity) != BUSY &&
+      atomic_exchange(&service->activity, BUSY) == PARKED)
+    wakeup_post(&service->wakeup);
+}
+
+static void renew_leases(ResidentService *service) {
+  Gpu *gpu = service->gpu;
+  const uint32_t ended = atomic_load(shared_word(&service->mailbox->ended_lease));
+  if (service->launched - ended >= QUEUED_LEASES) {
+    // A kernel that has died ends no lease.
+    const cudaError_t error = cudaStreamQuery(stream_of(service));
+    gpu_check(gpu, error == cudaErrorNotReady ? cudaSuccess : error);
+  }
+  while (!gpu->fault && service->launched - ended < QUEUED_LEASES)
+    gpu_check(gpu, launch_resident(service->state, service->mailbox, ++service->launched, LEASE_NS,
+                                   gpu->resident_grid, stream_of(service)));
+}
+
+/// Goes from busy to quiet to parked, unless a lane is notified or still has work in between.
+static void calm_down(ResidentService *service, uint32_t *quiet_since_lease) {
+  const uint32_t ended = atomic_load(shared_word(&service->mailbox->ended_lease));
+  Activity expected = QUIET;
+  if (atomic_load(&service->activity) == BUSY) {
+    atomic_store(&service->activity, QUIET);
+    *quiet_since_lease = service->launched;
+  } else if ((int32_t)(ended - *quiet_since_lease) > 0 &&
+             atomic_load(shared_word(&service->mailbox->busy_lanes)) == 0) {
+    atomic_compare_exchange_strong(&service->activity, &expected, PARKED);
+  }
+}
+
+static void *serve(void *context) {
+  ResidentService *service = context;
+  gpu_enter(service->gpu->index);
+  gpu_serve_promptly();
+  int64_t calm_at = 0;
+  uint32_t quiet_since_lease = 0;
+  while (!atomic_load(&service->is_closing)) {
+    const bool runs = atomic_load(&service->activity) != PARKED && !service->gpu->fault;
+    if (runs)
+      renew_leases(service);
+    if (runs && clock_now() > calm_at) {
+      calm_down(service, &quiet_since_lease);
+      calm_at = clock_now() + PARK_AFTER_NS;
+    }
+    wakeup_wait(&service->wakeup, runs ? TICK_NS : PARKED_SLEEP_NS);
+  }
+  return NULL;
+}
+
+PinfoldStatus resident_open(Gpu *gpu, void **made, PinfoldError *why) {
+  ResidentService *service = calloc(1, sizeof *service);
+  if (!service)
+    return FAIL_NO_MEMORY(why);
+  service->gpu = gpu;
+  pthread_mutex_init(&service->slot_lock, NULL);
+  PinfoldStatus status =
+      pinned_alloc_zeroed(gpu, sizeof *service->mailbox, (void **)&service->mailbox, why);
+  if (!status)
+    status = device_alloc_zeroed(gpu, sizeof *service->state, (void **)&service->state, why);
+  if (!status) {
+    // A lease of no length, since a kernel's first launch is slow.
+    cudaError_t error = launch_resident(service->state, service->mailbox, ++service->launched, 0,
+                                        gpu->resident_grid, gpu->chores);
+    if (!error)
+      error = gpu_await_stream(gpu->chores);
+    status = gpu_status(error, "cannot start the resident kernel", why);
+  }
+  if (!status)
+    service->has_thread = sleeper_start(&service->thread, "pinfold-lease", serve, service);
+  if (!status && !service->has_thread)
+    status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
+  if (status)
+    resident_close(service);
+  else
+    *made = service;
+  return status;
+}
+
+bool resident_close(void *context) {
+  ResidentService *service = context;
+  if (service->has_thread) {
+    atomic_store(&service->is_closing, true);
+    wakeup_post(&service->wakeup);
+    pthread_join(service->thread, NULL);
+    service->has_thread = false;
+  }
+  if (service->mailbox)
+    atomic_store(shared_word(&service->mailbox->tables[TABLE_QUICK].control.stop), 1);
+  if (!gpu_falls_idle(service->gpu, stream_of(service)))
+    return false;
+  device_free(service->gpu, service->state);
+  pinned_free(service->gpu, service->mailbox);
+  pthread_mutex_destroy(&service->slot_lock);
+  free(service);
+  return true;
+}
+
+PinfoldStatus resident_take_slot(ResidentService *service, BellTableKind table, Slot *slot,
+                                 PinfoldError *why) {
+  _Atomic uint32_t *in_use = shared_word(&service->mailbox->tables[table].control.slots_in_use);
+  pthread_mutex_lock(&service->slot_lock);
+  uint32_t index = FIRST_SLOT;
+  while (index < BELL_SLOTS && service->taken[table][index])
+    index++;
+  if (index < BELL_SLOTS) {
+    service->taken[table][index] = true;
+    *slot = (Slot){table, index};
+    if (index >= atomic_load(in_use))
+      atomic_store(in_use, index + 1);
+  }
+  pthread_mutex_unlock(&service->slot_lock);
+  return index < BELL_SLOTS
+             ? PINFOLD_OK
+             : FAIL(why, PINFOLD_NO_MEMORY, "too many instances use the resident kernel");
+}
+
+void resident_return_slot(ResidentService *service, Slot slot) {
+  pthread_mutex_lock(&service->slot_lock);
+  service->taken[slot.table][slot.index] = false;
+  pthread_mutex_unlock(&service->slot_lock);
+}
+
+_Atomic uint32_t *resident_bell(ResidentService *service, Slot slot) {
+  return shared_word(&service->mailbox->tables[slot.table].bells[slot.index]);
+}
+
+PinfoldStatus resident_describe(ResidentService *service, Slot slot, const ResidentLane *lane,
+                                PinfoldError *why) {
+  return upload_bytes(service->gpu, &service->state->lanes[slot.table][slot.index], lane,
+                      sizeof *lane, why);
+}
