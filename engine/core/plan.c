@@ -9,7 +9,8 @@
 
 enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_TAP = 8 };
 #define DENSE_PATHS 4 // For each channel, as in 8x8.
-#define LEAN_BYTES_PER_TAP 11.3
+#define LEAN_BYTES_PER_TAP 11.2
+#define PENALTY_PER_BYTE 0.5
 
 /// The host's time for a job and for collecting counts in full, the card's at what it is worth
 /// beside it. A cuFFT job is a graph launch; a resident one only a store.
@@ -134,7 +135,8 @@ static double memory_penalty(const PlanRequest *request, const PinfoldLevel *lev
   PinfoldPlan plan = {.latency = request->latency, .level_count = count};
   memcpy(plan.levels, levels, count * sizeof *levels);
   estimate_needs(request, &plan);
-  return (double)plan.host_bytes > LEAN_BYTES_PER_TAP * (double)shape->stored_taps ? 1.5 : 1;
+  const double bytes_per_tap = (double)plan.host_bytes / (double)shape->stored_taps;
+  return 1 + PENALTY_PER_BYTE * fmax(bytes_per_tap - LEAN_BYTES_PER_TAP, 0);
 }
 
 /// A depth-first search over rising partition sizes. Each level ends as soon as the next may begin.

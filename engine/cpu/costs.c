@@ -3,12 +3,11 @@
 
 #include "core/numbers.h"
 #include "cpu/executor.h"
-#include "cpu/fft.h"
 
 // Measured with AVX2 on a 2.5 GHz Zen 3. They lean towards live use, where caches cool between
 // calls.
 static const CostModel model = {
-    .smallest_partition = FFT_SMALLEST,
+    .smallest_partition = 64, // Shorter calls are no dearer as parts of such a block.
     .largest_partition = 65536,
     .transform = 0.1,
     .product_cached = 0.33,
