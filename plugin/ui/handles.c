@@ -58,8 +58,8 @@ static void release(View *view, const Spot *spot) {
   touch(view, (PortId)spot->id, false);
 }
 
-static const Gesture sliding = {POINTER_SIDEWAYS, .press = grasp, .double_click = control_reset,
-                                .drag = drag, .release = release};
+static const Gesture sliding = {POINTER_SIDEWAYS, .press = grasp,     .double_click = control_reset,
+                                .drag = drag,     .release = release, .wheel = waveform_zoom};
 
 /// Says what a handle is, and its value, beside it.
 static void paint_tag(View *view, PortId id, double x, double y) {

@@ -16,6 +16,9 @@ static inline double waveform_pitch(const Waveform *waveform) {
   return (waveform->right - waveform->left) / waveform->plot.w;
 }
 
+/// What the wheel does, over a handle too.
+void waveform_zoom(View *view, const Spot *spot, const Event *event);
+
 void handles_paint(View *view, const Timeline *line);
 
 #endif

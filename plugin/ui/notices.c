@@ -19,6 +19,12 @@ static void decline(View *view, const Spot *spot, const Event *event) {
   snprintf(view->declined, sizeof view->declined, "%s", view->picture.partners[0]);
 }
 
+static void acknowledge(View *view, const Spot *spot, const Event *event) {
+  (void)spot, (void)event;
+  snprintf(view->acknowledged, sizeof view->acknowledged, "%s", view->model.error);
+}
+
+static const Gesture acknowledging = {POINTER_HAND, .press = acknowledge};
 static const Gesture accepting = {POINTER_HAND, .press = accept};
 static const Gesture declining = {POINTER_HAND, .press = decline};
 
@@ -58,11 +64,16 @@ static void paint_offer(View *view, Box *room) {
 
 void notices_paint(View *view, Box room) {
   const Picture *picture = &view->picture;
+  const char *error = view->model.error;
   cut_top(&room, 20);
-  if (*view->model.error)
-    paint_card(view, &room, view->model.error, COLOUR_ALARM, 0);
-  else if (!picture->loaded && *picture->error.message)
-    paint_card(view, &room, picture->error.message, COLOUR_HANDLE, 0);
+  if (strcmp(view->acknowledged, error) != 0)
+    view->acknowledged[0] = '\0';
+  if (picture->loaded && *error && !*view->acknowledged) {
+    const Box corner = paint_card(view, &room, text_without_folder(error), COLOUR_ALARM, 28);
+    icon_button_paint(
+        view, (Spot){"acknowledge", &acknowledging, 0, {corner.x - 2, corner.y + 6, 24, 24}},
+        ICON_CLOSE, NULL);
+  }
   if (picture->partner_count && strcmp(view->declined, picture->partners[0]) != 0)
     paint_offer(view, &room);
 }

@@ -45,7 +45,7 @@ void status_paint(View *view, Box box) {
     text = "Waiting for the plugin to run";
     lamp = COLOUR_FAINT;
   } else if (*model->error) {
-    text = model->error;
+    text = text_without_folder(model->error);
     lamp = COLOUR_ALARM;
   } else if (!*text) {
     text = status == STATUS_LOADING ? "Loading…" : "Audio passes through unchanged";

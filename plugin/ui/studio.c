@@ -27,7 +27,7 @@ static void destroy(Studio *studio) {
 static void *work(void *context) {
   Studio *studio = context;
   pthread_setname_np(pthread_self(), "pinfold-editor");
-  setpriority(PRIO_PROCESS, (id_t)gettid(), 10); // The plugin's own loading comes first.
+  setpriority(PRIO_PROCESS, (id_t)gettid(), 3); // The plugin's own loading comes first.
   pthread_mutex_lock(&studio->lock);
   while (!studio->closing) {
     if (!studio->ordered) {

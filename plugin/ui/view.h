@@ -49,6 +49,7 @@ struct View {
   Meters meters;
   Waveform waveform;
   Browser browser;
+  char acknowledged[sizeof(PinfoldError)]; ///< An error whose card was closed.
   char declined[PATH_MAX]; ///< The first file of a set of partners that was not wanted.
 };
 

@@ -25,7 +25,8 @@ static void show(View *view, double left, double span) {
   waveform->zoomed_for = line.whole;
 }
 
-static void zoom(View *view, const Spot *spot, const Event *event) {
+void waveform_zoom(View *view, const Spot *spot, const Event *event) {
+  (void)spot;
   const Waveform *waveform = &view->waveform;
   const Picture *picture = &view->picture;
   const double point =
@@ -33,7 +34,7 @@ static void zoom(View *view, const Spot *spot, const Event *event) {
   const double span = waveform->right - waveform->left;
   const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));
   // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
-  const double along = fmax((event->x - spot->box.x) / spot->box.w - 0.05, 0) / 0.95;
+  const double along = fmax((event->x - waveform->plot.x) / waveform->plot.w - 0.05, 0) / 0.95;
   show(view, waveform->left + along * span * (1 - factor), span * factor);
 }
 
@@ -49,7 +50,7 @@ static void zoom_out(View *view, const Spot *spot) {
   view->waveform.zoomed_for = 0;
 }
 
-static const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = zoom};
+static const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = waveform_zoom};
 static const Gesture showing_all = {POINTER_HAND, .release = zoom_out};
 
 static double peak_of(const Curves *curves) {
@@ -130,23 +131,34 @@ static void paint_heading(View *view, Box heading) {
   if (*view->model.warnings) {
     view_spot(view, (Spot){"warnings", &inert, 0, heading}, view->model.warnings);
     paint_text(&view->painter, heading, FONT_SMALL, ALIGN_LEFT, COLOUR_HANDLE,
-               view->model.warnings);
+               text_without_folder(view->model.warnings));
   }
 }
 
 static void paint_invitation(View *view, Box box) {
   Painter *painter = &view->painter;
   const bool named = *view->model.sources.files[0];
-  Box lines = box_centred(box, box.w, 92);
-  if (named && view->drawing)
+  if (named && view->drawing) {
     paint_text(painter, box, FONT_BODY, ALIGN_CENTRE, COLOUR_FAINT, "Reading…");
-  if (named || *view->model.error)
     return;
-  paint_text(painter, cut_top(&lines, 24), FONT_TITLE, ALIGN_CENTRE, COLOUR_TEXT,
-             "Drop an impulse response here");
-  paint_text(painter, cut_top(&lines, 22), FONT_BODY, ALIGN_CENTRE, COLOUR_FAINT,
-             "An audio file, a list of coefficients, a SOFA file or a jconvolver config");
-  button_paint(view, (Spot){"choose", &opening, 0, box_centred(cut_bottom(&lines, 28), 120, 28)},
+  }
+  const char *text = *view->model.error ? view->model.error : view->picture.error.message;
+  const char *title = *view->model.error ? "This file did not load" : "This file cannot be shown";
+  const bool failed = *text;
+  if (!failed) {
+    title = "Drop an impulse response here";
+    text = "An audio file, a list of coefficients, a SOFA file or a jconvolver config";
+  }
+  Box message = {.w = fmin(paint_text_width(painter, FONT_BODY, text) + 2, box.w - 96)};
+  message.h = paint_paragraph(painter, message, FONT_BODY, 0, text);
+  Box lines = box_centred(box, box.w, message.h + 72);
+  paint_text(painter, cut_top(&lines, 28), FONT_TITLE, ALIGN_CENTRE,
+             failed ? COLOUR_ALARM : COLOUR_TEXT, title);
+  paint_paragraph(painter, box_centred(cut_top(&lines, message.h), message.w, message.h), FONT_BODY,
+                  COLOUR_MUTED, text);
+  button_paint(view,
+               (Spot){failed ? "replace" : "choose", &opening, 0,
+                      box_centred(cut_bottom(&lines, 28), 120, 28)},
                "Choose a file…", true, NULL);
 }
 

@@ -3,6 +3,7 @@
 #include "rig.h"
 #include "support/support.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -42,6 +43,9 @@ static void handles_shape_the_picture(void **state) {
   rig_drag(rig, "fade in handle", 2 * tenth, 0, true);
   assert_float_equal(rig->sent[PORT_FADE_IN], 2, 0.02F);
 
+  rig_wheel(rig, "start handle", 2, false);
+  assert_float_equal((float)(rig->view.waveform.right - rig->view.waveform.left), 0.1F / 2.25F,
+                     1e-6F);
   rig_click(rig, "reverse", ANY_ID);
   assert_true(rig->view.picture.analysis.peak_position > FRAMES / 2);
   rig_drag(rig, "length handle", -3 * tenth, 0, false);
@@ -134,8 +138,13 @@ static void a_bad_file_is_explained(void **state) {
   Rig *rig = rig_new(PINFOLD_URN "stereo", 1);
   rig_send(rig, (Event){EVENT_DROP, .text = test_scratch_text("empty.wav", "")});
   assert_non_null(strstr(rig->view.picture.error.message, "empty.wav"));
-  assert_non_null(rig_find(rig, "notice", ANY_ID));
+  assert_non_null(rig_find(rig, "replace", 0));
   rig_click(rig, "unload", 0);
+  assert_non_null(rig_find(rig, "choose", 0));
+
+  snprintf(rig->view.model.error, sizeof rig->view.model.error, "/irs/next.wav: not audio");
+  rig_load(rig, make_ir("earlier.wav", 1, 100));
+  rig_click(rig, "acknowledge", 0);
   assert_null(rig_find(rig, "notice", ANY_ID));
   rig_free(rig);
 }
