@@ -74,7 +74,8 @@ static void paint_file_name(View *view, Box box) {
            count == 1   ? ""
            : count == 2 ? words("  +  %s", text_file_name(files[1])).text
                         : words("  +  %zu more", count - 1).text);
-  paint_text(painter, cut_top(&box, 20), FONT_TITLE, ALIGN_LEFT, COLOUR_TEXT, text);
+  paint_text(painter, picture->loaded ? cut_top(&box, 20) : box, FONT_TITLE, ALIGN_LEFT,
+             COLOUR_TEXT, text);
   if (picture->loaded) {
     describe_file(picture, text, sizeof text);
     paint_text(painter, box, FONT_TINY, ALIGN_LEFT, COLOUR_FAINT, text);

@@ -25,7 +25,24 @@ static void choose(View *view, const Spot *spot, const Event *event) {
   view->model.reshaped = true;
 }
 
-static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose};
+/// Goes from path to path, as the cells of a large matrix are small to aim at.
+static void step(View *view, const Spot *spot, const Event *event) {
+  (void)spot;
+  const uint32_t outputs = view->model.plugin->outputs,
+                 cells = view->model.plugin->inputs * outputs;
+  const Selection from =
+      view->selection.input != PINFOLD_ALL ? view->selection : view->picture.selection;
+  uint32_t cell = from.input == PINFOLD_ALL ? cells - 1 : from.input * outputs + from.output;
+  for (uint32_t tried = 0; tried < cells; tried++) {
+    cell = (cell + (event->steps < 0 ? 1 : cells - 1)) % cells;
+    view->selection = (Selection){cell / outputs, cell % outputs};
+    if (level_of(view, view->selection) > PINFOLD_SILENCE_DB)
+      break;
+  }
+  view->model.reshaped = true;
+}
+
+static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose, .wheel = step};
 
 /// Such as "L", "LFE" or "12", from the port's symbol.
 static Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel) {

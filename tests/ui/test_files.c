@@ -81,6 +81,8 @@ static void a_click_on_the_grid_shows_that_path(void **state) {
   const Box grid = rig_find(rig, "paths", 0)->box;
   rig_click_at(rig, grid.x + grid.w * 6.5 / 8, grid.y + grid.h * 2.5 / 8);
   assert_int_equal(rig->view.picture.analysis.peak_position, 2 * 8 + 6);
+  rig_wheel(rig, "paths", -1, false);
+  assert_int_equal(rig->view.picture.analysis.peak_position, 2 * 8 + 7);
   assert_float_equal(rig->view.picture.levels_db[2 * 8 + 6], -20, 0.01F);
   rig_free(rig);
 }
