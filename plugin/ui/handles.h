@@ -16,6 +16,11 @@ static inline double waveform_pitch(const Waveform *waveform) {
   return (waveform->right - waveform->left) / waveform->plot.w;
 }
 
+/// From -1 to 1, as `share` of the peak is. The cube root keeps a tail in sight.
+static inline double waveform_height(double share) {
+  return cbrt(share);
+}
+
 /// What the wheel does, over a handle too.
 void waveform_zoom(View *view, const Spot *spot, const Event *event);
 

@@ -18,10 +18,24 @@ static bool follow(Meter *meter, double level_db, double now, double seconds) {
   return meter->shown_db != before.shown_db || meter->held_db != before.held_db;
 }
 
+static bool follow_strain(Meters *meters, const float *values, double now) {
+  const Strain before = meters->shown;
+  meters->worst.call_us = fmax(meters->worst.call_us, roundf(values[PORT_CALL_TIME]));
+  meters->worst.load_percent = fmax(meters->worst.load_percent, roundf(values[PORT_LOAD]));
+  if (now >= meters->strain_due) {
+    meters->shown = meters->worst;
+    meters->worst = (Strain){0};
+    meters->strain_due = now + 0.5;
+  }
+  return meters->shown.call_us != before.call_us ||
+         meters->shown.load_percent != before.load_percent;
+}
+
 bool meters_follow(View *view, double seconds) {
   const float *values = view->model.values;
   const bool in = follow(&view->meters.in, values[PORT_LEVEL_IN], view->now, seconds);
-  return follow(&view->meters.out, values[PORT_LEVEL_OUT], view->now, seconds) || in;
+  const bool out = follow(&view->meters.out, values[PORT_LEVEL_OUT], view->now, seconds);
+  return follow_strain(&view->meters, values, view->now) || in || out;
 }
 
 static void paint_meter(Painter *painter, Box row, const char *label, const Meter *meter,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The level meters, which rise at once and fall slowly. [UI thread]
+// The plugin's readings, slowed to where the eye can follow them. [UI thread]
 #ifndef PINFOLD_UI_METERS_H
 #define PINFOLD_UI_METERS_H
 
@@ -10,8 +10,14 @@ typedef struct {
 } Meter;
 
 typedef struct {
+  double call_us, load_percent;
+} Strain;
+
+typedef struct {
   Box box;
   Meter in, out;
+  Strain shown, worst; ///< The worst is gathered until it is shown, twice a second.
+  double strain_due;
 } Meters;
 
 void meters_init(Meters *meters);
@@ -19,7 +25,7 @@ void meters_init(Meters *meters);
 /// Moves them on by `seconds`, towards the plugin's levels. False where they stand still.
 bool meters_follow(View *view, double seconds);
 
-/// Covers the whole box and marks no spots, so it can be painted alone.
+/// The levels. It covers their whole box and marks no spots, so it can be painted alone.
 void meters_paint(View *view);
 
 #endif

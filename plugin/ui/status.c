@@ -10,8 +10,8 @@ static Words brief_time(double microseconds) {
 void figures_paint(View *view) {
   const Model *model = &view->model;
   Painter *painter = &view->painter;
-  const double rate = model->sources.rate, load = model->values[PORT_LOAD] / 100;
-  const double call = model->values[PORT_CALL_TIME], misses = model->values[PORT_MISSES];
+  const double rate = model->sources.rate, load = view->meters.shown.load_percent / 100;
+  const double call = view->meters.shown.call_us, misses = model->values[PORT_MISSES];
   Box row = view->figures;
   paint_box(painter, row, 0, COLOUR_BACKDROP);
   if (rate == 0)

@@ -39,9 +39,10 @@ void view_stop(View *view) {
 }
 
 void view_note(View *view, PortId id, float value) {
-  if (!model_note(&view->model, id, value))
+  const bool metered = id >= PORT_LEVEL_IN && id <= PORT_LOAD; // view_tick follows these.
+  if (!model_note(&view->model, id, value) || metered)
     return;
-  if (port_info(id).output && id != PORT_STATUS && id != PORT_BACKEND)
+  if (id == PORT_LATENCY || id == PORT_MISSES || id == PORT_CLIPPING)
     view->readings_dirty = true;
   else
     view->dirty = true;

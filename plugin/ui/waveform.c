@@ -63,11 +63,6 @@ static double peak_of(const Curves *curves) {
   return peak;
 }
 
-/// Heights go by the square root, which keeps a tail visible beside the direct sound.
-static double height_of(double tap, double peak) {
-  return copysign(sqrt(fmin(fabs(tap) / peak, 1)), tap);
-}
-
 /// Fills columns of pixels with the current source. The curves run from `from` to `to`.
 static void fill_wave(View *view, const Curves *curves, double from, double to, double peak) {
   const Box plot = view->waveform.plot;
@@ -87,8 +82,10 @@ static void fill_wave(View *view, const Curves *curves, double from, double to, 
       lowest = curves->lowest[i] < lowest ? curves->lowest[i] : lowest;
       highest = curves->highest[i] > highest ? curves->highest[i] : highest;
     }
-    const double top = paint_snap(&view->painter, middle - plot.h / 2 * height_of(highest, peak));
-    const double bottom = paint_snap(&view->painter, middle - plot.h / 2 * height_of(lowest, peak));
+    const double top =
+        paint_snap(&view->painter, middle - plot.h / 2 * waveform_height(highest / peak));
+    const double bottom =
+        paint_snap(&view->painter, middle - plot.h / 2 * waveform_height(lowest / peak));
     cairo_rectangle(cr, x, top, 1 / scale, fmax(bottom - top, 1 / scale));
   }
   cairo_fill(cr);
@@ -182,8 +179,8 @@ void waveform_paint(View *view, Box box) {
   if (turned || (!in_hand && waveform->zoomed_for != line.whole))
     show_all(waveform, &line);
 
-  for (int level = -12; level >= -24; level -= 12) {
-    const double height = plot.h / 2 * height_of(pow(10, level / 20.0), 1);
+  for (int level = -12; level >= -36; level -= 24) {
+    const double height = plot.h / 2 * waveform_height(pow(10, level / 20.0));
     level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level);
     level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level);
   }
