@@ -76,11 +76,13 @@ bool expect_exact_unless_missed(Stream *stream, const Matrix *matrix) {
 bool expect_healthy(Stream *stream) {
   const PinfoldStats stats = stream_stats(stream);
   const PinfoldSettings *asked = &stream->settings;
-  const bool any_timing =
-      asked->timing == PINFOLD_TIMING_AUTO || asked->backend == PINFOLD_BACKEND_BASELINE;
+  const bool pipelined = asked->timing == PINFOLD_TIMING_PIPELINED;
+  // The latency stays when the period changes, and may then be too short to pipeline in.
+  const bool any_timing = asked->timing == PINFOLD_TIMING_AUTO ||
+                          (pipelined && stream_plan(stream).block != asked->block);
   return check(stats.backend == asked->backend && (any_timing || stats.timing == asked->timing) &&
                    stats.health == PINFOLD_HEALTH_OK && stats.misses == 0 &&
-                   (stats.latency > 0) == (stats.timing == PINFOLD_TIMING_PIPELINED),
+                   (stats.latency > 0) == pipelined,
                "the stream does not run as it was asked to\n    %s", stream_describe(stream));
 }
 

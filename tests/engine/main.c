@@ -25,10 +25,6 @@ enum { MOST_JOBS = 4096 };
 
 Suite suite = {.seed = 1};
 
-static const Case *const tables[] = {exact_cases,    stream_cases, swap_cases,    thread_cases,
-                                     realtime_cases, life_cases,   process_cases, rescue_cases,
-                                     deadline_cases, choice_cases, long_cases};
-
 static const char *pattern = "*";
 static Job jobs[MOST_JOBS];
 static size_t job_count;
@@ -44,8 +40,8 @@ static bool is_wanted(const Case *test, PinfoldBackend backend) {
 }
 
 static void add_jobs(PinfoldBackend backend, PinfoldTiming timing, unsigned without) {
-  for (size_t t = 0; t < sizeof tables / sizeof(Case *); ++t) {
-    for (const Case *test = tables[t]; test->name; ++test) {
+  for (size_t t = 0; case_tables[t]; ++t) {
+    for (const Case *test = case_tables[t]; test->name; ++test) {
       if (job_count == MOST_JOBS) {
         test_die("too many cases");
       }

@@ -36,16 +36,24 @@ if witness_nvcc.found() and not get_option('cuda').disabled()
   endif
 endif
 
-test_engine = executable('test-engine',
-  'crew.c', 'expect.c', 'fade.c', 'guard.c', 'main.c', 'matrix.c', 'runner.c', 'stream.c',
-  'fake.c', 'witness.c',
-  'choice_cases.c', 'deadline_cases.c', 'life_cases.c', 'long_cases.c', 'process_cases.c',
-  'rescue_cases.c',
-  'exact_cases.c', 'realtime_cases.c', 'stream_cases.c', 'swap_cases.c', 'thread_cases.c',
+engine_runner = static_library('engine-runner',
+  'crew.c', 'expect.c', 'fade.c', 'fake.c', 'guard.c', 'main.c', 'matrix.c', 'runner.c', 'stream.c',
+  'witness.c',
   c_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],
-  include_directories: tests_include,
+  include_directories: [public_include, tests_include],
+)
+engine_runner_dep = declare_dependency(
+  include_directories: [public_include, tests_include],
+  link_whole: engine_runner,
   link_with: test_support,
-  dependencies: [pinfold_dep, dl_dep, m_dep, sndfile_dep, threads_dep],
+  dependencies: [dl_dep, m_dep, sndfile_dep, threads_dep],
+)
+
+test_engine = executable('test-engine',
+  'all_cases.c', 'choice_cases.c', 'deadline_cases.c', 'exact_cases.c', 'life_cases.c',
+  'long_cases.c', 'process_cases.c', 'realtime_cases.c', 'rescue_cases.c', 'stream_cases.c',
+  'swap_cases.c', 'thread_cases.c',
+  dependencies: [engine_runner_dep, pinfold_dep],
   build_rpath: '$ORIGIN',
   export_dynamic: true,
 )
@@ -60,3 +68,10 @@ foreach backend : ['cpu', 'resident', 'cufft']
 endforeach
 test('engine-gpu', test_engine, args: ['resident', 'cufft'], depends: cuda_witness,
   env: test_env, suite: 'gpu', is_parallel: false, timeout: 1200)
+
+scarce_pinfold = shared_library('pinfold-scarce',
+  link_whole: engine_static, dependencies: [engine_deps, test_scarcity_dep])
+test('engine-exhaustion',
+  executable('test-engine-exhaustion', 'exhaustion_cases.c',
+    link_with: scarce_pinfold, dependencies: engine_runner_dep),
+  args: ['--fake', fake_gpu, 'cpu', 'resident'], suite: 'unit', timeout: 600)

@@ -28,6 +28,9 @@ typedef struct {
 extern const Case exact_cases[], stream_cases[], swap_cases[], realtime_cases[], thread_cases[],
     life_cases[], process_cases[], rescue_cases[], deadline_cases[], choice_cases[], long_cases[];
 
+/// Those of this program, and NULL.
+extern const Case *const case_tables[];
+
 /// The same for every case of a run, but for the back end and timing.
 typedef struct {
   PinfoldSettings settings; ///< What each stream starts from.

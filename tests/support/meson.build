@@ -15,6 +15,15 @@ test_support_dep = declare_dependency(
   dependencies: [cmocka_dep, m_dep, sndfile_dep, threads_dep],
 )
 
+# For support/scarcity.h.
+scarce_functions = ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc',
+                    'posix_memalign', 'strdup', 'vasprintf', 'pthread_create']
+test_scarcity_dep = declare_dependency(
+  sources: files('scarcity.c'),
+  include_directories: tests_include,
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(scarce_functions),
+)
+
 # A script that calls test_audio lists this under `depends`.
 test_audio = executable('test-audio', 'audio_tool.c', dependencies: test_support_dep)
 
