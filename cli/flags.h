@@ -52,10 +52,11 @@ __attribute__((format(printf, 2, 3))) _Noreturn void flags_refuse(const CommandL
 /// For readers: sets `why` and gives false.
 __attribute__((format(printf, 2, 3))) bool flag_error(PinfoldError *why, const char *format, ...);
 
-FlagReader flag_switch; ///< Sets a bool.
-FlagReader flag_text;   ///< A const char *, not empty.
-FlagReader flag_count;  ///< A uint32_t in the flag's range.
-FlagReader flag_number; ///< A float in the flag's range.
-FlagReader flag_choice; ///< An unsigned: the place of the word in the flag's `value`.
+FlagReader flag_switch;    ///< Sets a bool.
+FlagReader flag_text;      ///< A const char *, not empty.
+FlagReader flag_count;     ///< A uint32_t in the flag's range.
+FlagReader flag_number;    ///< A float in the flag's range.
+FlagReader flag_megabytes; ///< A uint64_t of bytes, at least 1.
+FlagReader flag_choice;    ///< An unsigned: the place of the word in the flag's `value`.
 
 #endif

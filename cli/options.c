@@ -66,18 +66,6 @@ static bool read_level(const Flag *flag, const char *text, PinfoldError *why) {
   return true;
 }
 
-static bool read_megabytes(const Flag *flag, const char *text, PinfoldError *why) {
-  char *unit;
-  const double size = strtod(text, &unit);
-  const bool giga = strcasecmp(unit, "G") == 0 || strcasecmp(unit, "GB") == 0;
-  const bool mega = !*unit || strcasecmp(unit, "M") == 0 || strcasecmp(unit, "MB") == 0;
-  if (unit == text || !(giga || mega) || !(size >= 0 && size <= 1e9))
-    return flag_error(why, "'%s' is not a size such as 256 (MB) or 2G", text);
-  // To the engine, 0 is no cap.
-  *(uint64_t *)flag->target = (uint64_t)fmax(ldexp(size, giga ? 30 : 20), 1);
-  return true;
-}
-
 static void add_filter_flags(CommandLine *line, Options *options) {
   PinfoldIrOptions *ir = &options->ir;
   const Flag flags[] = {
@@ -145,7 +133,7 @@ static void add_engine_flags(CommandLine *line, PinfoldSettings *settings) {
       {"slack", "MS", "how long the GPU may take, in hybrid and pipelined timing", flag_number,
        .target = &settings->slack_ms, 0, 1000},
       {"gpu-memory", "MB", "the most GPU memory for the filter; the rest stays on the host",
-       read_megabytes, .target = &settings->gpu_memory},
+       flag_megabytes, .target = &settings->gpu_memory},
       {0}};
   flags_add(line, "Engine", flags);
 }

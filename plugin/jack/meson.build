@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: ISC
-jack_dep = dependency('jack', required: false)
-liblo_dep = dependency('liblo', required: false)
+jack_dep = dependency('jack', required: get_option('jack'))
+liblo_dep = dependency('liblo', required: get_option('osc'))
 
 if jack_dep.found()
   live_sources = files('events.c', 'live.c', 'ports.c', 'session.c', 'stream.c', 'watch.c',

@@ -3,7 +3,7 @@
 # A PipeWire daemon of the script's own, which every JACK client of the script then joins.
 # shellcheck source=tests/jack/server.sh
 . "$(dirname "${BASH_SOURCE[0]}")/server.sh"
-need pipewire pw-jack pw-metadata
+need pipewire pw-cli pw-jack pw-metadata
 
 export XDG_RUNTIME_DIR=$scratch XDG_CONFIG_HOME=$scratch/config
 unset JACK_DEFAULT_SERVER PIPEWIRE_REMOTE PIPEWIRE_RUNTIME_DIR PIPEWIRE_CONFIG_DIR
@@ -45,6 +45,13 @@ start_pipewire() {
   start pipewire >"$scratch/server.log" 2>&1
   server_pid=$!
   wait_for server_answers
+}
+
+# give_ports NODE DIRECTION CHANNEL...: what a session manager would do.
+give_ports() {
+  pw-cli set-param "$1" PortConfig "{ direction: $2, mode: dsp, format: { mediaType: audio,
+    mediaSubtype: raw, format: F32P, rate: 48000, channels: $(($# - 2)), position: [ ${*:3} ] } }" \
+    >/dev/null
 }
 
 # PipeWire waits for no client, so on a busy machine it can lose a cycle and spoil a recording.

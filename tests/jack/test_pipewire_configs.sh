@@ -3,7 +3,6 @@
 # The PipeWire configurations that are installed, set up as their own comments say.
 # shellcheck source=tests/jack/pipewire.sh
 . "$(dirname "$0")/pipewire.sh"
-need pw-cli
 cd "$scratch"
 
 plugin=$PINFOLD_BUILD/plugin/ladspa/pinfold.so
@@ -17,13 +16,6 @@ mkdir "$XDG_CONFIG_HOME/pinfold"
 printf '%s\n' "[1]" "ir = $scratch/room.wav" "[2]" "ir = $scratch/head.wav" \
   >"$XDG_CONFIG_HOME/pinfold/slots.ini"
 start_pipewire
-
-# give_ports NODE DIRECTION CHANNEL...: what a session manager would do.
-give_ports() {
-  pw-cli set-param "$1" PortConfig "{ direction: $2, mode: dsp, format: { mediaType: audio,
-    mediaSubtype: raw, format: F32P, rate: 48000, channels: $(($# - 2)), position: [ ${*:3} ] } }" \
-    >/dev/null
-}
 
 # is_exact DEVICE IR CHANNEL...
 is_exact() {

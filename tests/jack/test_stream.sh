@@ -51,10 +51,12 @@ stop "$client_pid"
 echo "Slices side by side equal the whole"
 test_audio ir matrix.wav --channels 15 --frames 20000
 start_client --ir matrix.wav --inputs 3 --late wait --name low --outputs 1-2
+low_pid=$client_pid
 start_client --ir matrix.wav --inputs 3 --late wait --name high --outputs 3-5
 probe -p low:in_1,high:in_1 -p low:in_2,high:in_2 -p low:in_3,high:in_3 \
   -r low:out_1 -r low:out_2 -r high:out_3 -r high:out_4 -r high:out_5 sent.wav received.wav
 check_recording matrix.wav
+stop "$low_pid"
 stop "$client_pid"
 
 echo "256 by 256"
