@@ -12,24 +12,18 @@ fake_gpu = shared_module('fake-gpu', 'fake_gpu/lane.c', 'fake_gpu/module.c',
 )
 
 cuda_witness = []
-witness_nvcc = find_program(get_option('nvcc') == '' ? 'nvcc' : get_option('nvcc'), required: false)
-if witness_nvcc.found() and not get_option('cuda').disabled()
-  fs = import('fs')
-  toolkit = fs.parent(fs.parent(run_command('realpath', witness_nvcc, check: true).stdout().strip()))
-  witness_args = []
-  witness_dirs = []
-  foreach root : [toolkit, toolkit / 'extras' / 'CUPTI']
-    witness_args += ['-isystem', root / 'include']
-    witness_dirs += [root / 'lib', root / 'lib64']
-  endforeach
-  cupti_dep = cc.find_library('cupti', dirs: witness_dirs, required: false)
-  if cupti_dep.found()
+if is_variable('cuda_headers_dep')
+  cupti_root = toolkit / 'extras' / 'CUPTI'
+  cupti_args = ['-isystem', cupti_root / 'include']
+  cupti_dep = cc.find_library('cupti', dirs: cuda_library_dirs + [cupti_root / 'lib64'],
+    required: false)
+  if cupti_dep.found() and cc.has_header('cupti_callbacks.h', args: cuda_args + cupti_args)
     cuda_witness = shared_module('cuda-witness', 'witness_module.c',
       name_prefix: '',
       include_directories: tests_include,
-      c_args: witness_args,
-      dependencies: [cupti_dep, dl_dep, threads_dep, cc.find_library('rt'),
-                     cc.find_library('cudart_static', dirs: witness_dirs, static: true)],
+      c_args: cupti_args,
+      dependencies: [cuda_headers_dep, cudart_dep, cupti_dep, dl_dep, threads_dep,
+                     cc.find_library('rt', required: false)],
       link_args: ['-Wl,--exclude-libs,ALL'],
       gnu_symbol_visibility: 'hidden',
     )
@@ -66,7 +60,7 @@ foreach backend : ['cpu', 'resident', 'cufft']
     args: [engine_size, fake, backend],
     env: test_env, suite: ['unit', 'threads'], timeout: 1200)
 endforeach
-test('engine-gpu', test_engine, args: ['resident', 'cufft'], depends: cuda_witness,
+test('engine-gpu', test_engine, args: ['resident', 'cufft'], depends: [cuda_witness, gpu_module],
   env: test_env, suite: 'gpu', is_parallel: false, timeout: 1200)
 
 scarce_pinfold = shared_library('pinfold-scarce',
