@@ -41,6 +41,6 @@ completes "cpu cufft" info --backend c
 completes "cpu cufft" info --backend = c
 completes "auto wait drop" jack --late =
 completes "a room.wav" info --ir a
-completes dry.wav render --ir ir.wav --reverse d
+completes dry.wav render --ir ir.wav --reverse dr
 completes "" render --block ""
 completes --json devices --j
