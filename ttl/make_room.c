@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 // Synthesises a true-stereo room for the presets and the demo, the same on every run.
-//   make-room room|plate|hall|cathedral OUT.wav|OUT.flac
+//   make-room room|plate|hall|cathedral OUT.wav|OUT.flac [--one-input]
 //
 // Each path is a train of echoes that thickens into noise. It is split into bands, and each band
-// dies away at its own rate. White noise on both inputs keeps its level.
+// dies away at its own rate. White noise on each input keeps its level.
 #include <sndfile.h>
 
 #include <math.h>
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RATE = 48000, PATHS = 4, BANDS = 5 };
+enum { RATE = 48000, BANDS = 5 };
 
 static const double band_tops_hz[BANDS] = {200, 800, 2500, 6000, 12000};
 
@@ -37,10 +37,11 @@ static double next_echo(const Room *room, double seconds, unsigned short seed[3]
   return erand48(seed) < density ? (2.0 * erand48(seed) - 1.0) / sqrt(density) : 0.0;
 }
 
-/// Writes every PATHS-th sample from `taps`, and gives their energy.
-static double make_path(const Room *room, unsigned path, size_t frames, float *taps) {
+/// Writes one channel of the interleaved `taps`, and gives its energy.
+static double make_path(const Room *room, unsigned path, unsigned paths, size_t frames,
+                        float *taps) {
   // Sound reaches the far side later and weaker.
-  const bool crossed = path == 1 || path == 2;
+  const bool crossed = paths == 4 && (path == 1 || path == 2);
   const size_t first = (size_t)((room->gap_seconds + (crossed ? 0.0007 : 0.0)) * RATE);
   unsigned short seed[3] = {(unsigned short)path, (unsigned short)(room - rooms), 0x5046};
   double follow[BANDS];
@@ -64,17 +65,17 @@ static double make_path(const Room *room, unsigned path, size_t frames, float *t
       below = poles[band][1];
       level[band] *= fall[band];
     }
-    taps[frame * PATHS] = (float)tap;
+    taps[frame * paths + path] = (float)tap;
     energy += tap * tap;
   }
   return energy;
 }
 
-static bool write_taps(const char *path, const float *taps, size_t frames) {
+static bool write_taps(const char *path, const float *taps, unsigned paths, size_t frames) {
   const char *extension = strrchr(path, '.');
   const bool flac = extension && strcmp(extension, ".flac") == 0;
   SF_INFO info = {.samplerate = RATE,
-                  .channels = PATHS,
+                  .channels = (int)paths,
                   .format = (flac ? SF_FORMAT_FLAC : SF_FORMAT_WAV) | SF_FORMAT_PCM_24};
   SNDFILE *file = sf_open(path, SFM_WRITE, &info);
   const bool written =
@@ -84,28 +85,30 @@ static bool write_taps(const char *path, const float *taps, size_t frames) {
   return file && sf_close(file) == 0 && written;
 }
 
-static bool make_room(const Room *room, const char *path) {
+static bool make_room(const Room *room, unsigned paths, const char *path) {
   const size_t frames = (size_t)((room->gap_seconds + room->decay_seconds[0]) * RATE);
-  float *taps = calloc(frames * PATHS, sizeof *taps);
+  float *taps = calloc(frames * paths, sizeof *taps);
   if (!taps) {
     perror("make-room");
     return false;
   }
   double energy = 0;
-  for (unsigned i = 0; i < PATHS; i++)
-    energy += make_path(room, i, frames, taps + i);
+  for (unsigned i = 0; i < paths; i++)
+    energy += make_path(room, i, paths, frames, taps);
   const float scale = (float)sqrt(2.0 / energy);
-  for (size_t i = 0; i < frames * PATHS; i++)
+  for (size_t i = 0; i < frames * paths; i++)
     taps[i] *= scale;
-  const bool written = write_taps(path, taps, frames);
+  const bool written = write_taps(path, taps, paths, frames);
   free(taps);
   return written;
 }
 
 int main(int argc, char **argv) {
-  for (size_t i = 0; argc == 3 && i < sizeof rooms / sizeof rooms[0]; i++)
+  const bool one_input = argc == 4 && strcmp(argv[3], "--one-input") == 0;
+  for (size_t i = 0; (argc == 3 || one_input) && i < sizeof rooms / sizeof rooms[0]; i++)
     if (strcmp(argv[1], rooms[i].name) == 0)
-      return make_room(&rooms[i], argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
-  (void)fputs("usage: make-room room|plate|hall|cathedral OUT.wav|OUT.flac\n", stderr);
+      return make_room(&rooms[i], one_input ? 2 : 4, argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+  (void)fputs("usage: make-room room|plate|hall|cathedral OUT.wav|OUT.flac [--one-input]\n",
+              stderr);
   return 2;
 }

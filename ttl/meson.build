@@ -36,10 +36,12 @@ turtle = custom_target('turtle',
 make_room = executable('make-room', 'make_room.c', dependencies: [m_dep, sndfile_dep])
 rooms = []
 foreach room : ['room', 'plate', 'hall', 'cathedral']
-  rooms += custom_target(room,
-    output: room + '.flac',
-    command: [make_room, room, '@OUTPUT@'],
-    install: true,
-    install_dir: lv2_install_dir,
-  )
+  foreach suffix, flags : {'': [], '-one-input': ['--one-input']}
+    rooms += custom_target(room + suffix,
+      output: room + suffix + '.flac',
+      command: [make_room, room, '@OUTPUT@', flags],
+      install: true,
+      install_dir: lv2_install_dir,
+    )
+  endforeach
 endforeach

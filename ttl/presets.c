@@ -6,7 +6,7 @@
 typedef struct {
   const char *name;
   const char *label;
-  bool room; ///< It loads NAME.flac from the bundle, which make-room writes.
+  bool room; ///< It loads a file of the bundle, which make-room writes.
   /// The controls that differ from their defaults, of those that make the sound.
   struct {
     PortId id;
@@ -32,15 +32,15 @@ static float value_in(const Preset *preset, PortId id) {
   return port_info(id).initial;
 }
 
-static void write_link(FILE *out, const Preset *preset) {
-  (void)preset;
+static void write_link(FILE *out, const PluginInfo *plugin, const Preset *preset) {
+  (void)plugin, (void)preset;
   (void)fputs("  rdfs:seeAlso <presets.ttl> .\n", out);
 }
 
-static void write_settings(FILE *out, const Preset *preset) {
+static void write_settings(FILE *out, const PluginInfo *plugin, const Preset *preset) {
   if (preset->room)
-    (void)fprintf(out, "  state:state [ <%s> <%s.flac> ] ;\n", property_table[PROPERTY_IR].uri,
-                  preset->name);
+    (void)fprintf(out, "  state:state [ <%s> <%s%s.flac> ] ;\n", property_table[PROPERTY_IR].uri,
+                  preset->name, plugin->inputs == 1 ? "-one-input" : "");
   for (PortId id = PORT_DRY; id <= PORT_WIDTH; id++)
     if (port_info(id).kind != PORT_KIND_TRIGGER)
       (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] %c\n",
@@ -48,15 +48,17 @@ static void write_settings(FILE *out, const Preset *preset) {
                     id == PORT_WIDTH ? '.' : ';');
 }
 
-static void write_each(FILE *out, void (*write_body)(FILE *, const Preset *)) {
+static void write_each(FILE *out, void (*write_body)(FILE *, const PluginInfo *, const Preset *)) {
   for (const PluginInfo *plugin = plugin_table; plugin->inputs <= 2; plugin++) {
     for (size_t i = 0; i < sizeof presets / sizeof presets[0]; i++) {
+      if (presets[i].room && plugin->outputs == 1)
+        continue;
       (void)fprintf(out,
                     "\n<%s:preset:%s> a pset:Preset ;\n"
                     "  lv2:appliesTo <%s> ;\n"
                     "  rdfs:label \"%s\" ;\n",
                     plugin->uri, presets[i].name, plugin->uri, presets[i].label);
-      write_body(out, &presets[i]);
+      write_body(out, plugin, &presets[i]);
     }
   }
 }

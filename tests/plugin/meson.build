@@ -1,1 +1,68 @@
 # SPDX-License-Identifier: ISC
+lilv_dep = dependency('lilv-0', required: get_option('tests'))
+if not lilv_dep.found()
+  subdir_done()
+endif
+
+plugin_env = test_env + {
+  'PINFOLD_BUNDLE': lv2_build_path / 'pinfold.lv2',
+  'PINFOLD_LADSPA': ladspa_plugin.full_path(),
+  'PINFOLD_STATE_1': meson.current_source_dir() / 'state-1',
+}
+plugin_test = {'depends': [lv2_bundle, ladspa_plugin, test_audio], 'timeout': 600}
+
+plugin_hosts_dep = declare_dependency(
+  link_with: static_library('test-plugin-hosts', 'host.c', 'ladspa_host.c', 'rig.c', 'sounds.c',
+    dependencies: [test_support_dep, lilv_dep]),
+  dependencies: [test_support_dep, lilv_dep, dl_dep],
+)
+slots_dep = declare_dependency(
+  sources: slot_sources, include_directories: '../../plugin/ladspa', dependencies: pinfold_dep)
+guard_dep = declare_dependency(
+  sources: files('../engine/guard.c'),
+  compile_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],
+  link_args: '-Wl,--export-dynamic',
+)
+
+foreach name, about : {
+  'lv2_audio': {},
+  'lv2_messages': {},
+  'lv2_state': {},
+  'lv2_threads': {'threads': true},
+  'ladspa': {'needs': slots_dep},
+  'ladspa_swaps': {'threads': true, 'gpu': true},
+  'life_cycle': {'threads': true, 'gpu': true},
+  'realtime': {'needs': guard_dep},
+}
+  title = 'plugin-' + name.replace('_', '-')
+  program = executable('test-' + title, 'test_@0@.c'.format(name),
+    dependencies: [plugin_hosts_dep, about.get('needs', [])])
+  test(title, program, env: plugin_env, kwargs: plugin_test,
+    suite: about.has_key('threads') ? ['unit', 'threads'] : ['unit'])
+  foreach backend : about.has_key('gpu') ? ['resident', 'cufft'] : []
+    test(title + '-' + backend, program, env: plugin_env + {'PINFOLD_BACKEND': backend},
+      suite: 'gpu', is_parallel: false, kwargs: plugin_test)
+  endforeach
+endforeach
+
+foreach name : ['bundle', 'ardour']
+  test('plugin-' + name, files('test_@0@.sh'.format(name)), env: plugin_env, suite: 'host',
+    kwargs: plugin_test)
+endforeach
+foreach tool : ['lv2apply', 'ffmpeg', 'sox', 'applyplugin']
+  test('plugin-' + tool, files('test_file_tools.sh'), args: tool, env: plugin_env, suite: 'host',
+    kwargs: plugin_test)
+endforeach
+foreach name : jack_dep.found() ? ['jalv', 'pipewire'] : []
+  test('plugin-' + name, files('test_@0@.sh'.format(name)), suite: 'host', timeout: 600,
+    env: plugin_env + {'PINFOLD_JACK_PROBE': jack_probe.full_path()},
+    depends: plugin_test['depends'] + jack_probe)
+endforeach
+
+# Run each with a folder for its finds and then its folder under seeds/.
+if get_option('fuzzers')
+  fuzzer_dep = declare_dependency(compile_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer')
+  executable('fuzz-slots', 'fuzz_slots.c', dependencies: [fuzzer_dep, slots_dep])
+  executable('fuzz-state', 'fuzz_state.c', lv2_sources,
+    dependencies: [fuzzer_dep, plugin_hosts_dep, ports_dep])
+endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: ISC
+// The LADSPA plugins and their slot file.
+#include "plugin/ladspa_host.h"
+#include "plugin/sounds.h"
+#include "slots.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// With no file, the output is compared with the input.
+static double error_of(Ladspa *plugin, const char *ir, double gain) {
+  enum { FRAMES = 6000 };
+  TestAudio in = test_audio_noise(plugin->inputs, FRAMES, 48000, 1);
+  TestAudio out = test_audio_silence(plugin->outputs, FRAMES, 48000);
+  ladspa_play(plugin, &in, &out, 37);
+  const double error =
+      ir ? error_through(&out, &in, ir, gain, 0, FRAMES) : error_from(&out, &in, gain, 0, FRAMES);
+  test_audio_free(&in);
+  test_audio_free(&out);
+  return error;
+}
+
+static double error_in_slot(Ladspa *plugin, float slot, const char *ir, double gain) {
+  *ladspa_port(plugin, "slot") = slot;
+  ladspa_activate(plugin);
+  return error_of(plugin, ir, gain);
+}
+
+static void each_plugin_plays_pinfold_ir_from_its_first_frame(void **state) {
+  (void)state;
+  static const char *const labels[] = {"pinfold_mono", "pinfold_stereo", "pinfold_headphones"};
+  for (unsigned i = 0; i < 3; i++) {
+    const char *ir = write_ir("env.wav", 1u << (2 * i), 2000, i);
+    setenv("PINFOLD_IR", ir, 1);
+    Ladspa *plugin = ladspa_new(labels[i]);
+    unsetenv("PINFOLD_IR");
+    *ladspa_port(plugin, "latency") = *ladspa_port(plugin, "misses") = -1;
+    assert_db_below(error_in_slot(plugin, 0, ir, 1), EXACT_DB);
+    assert_true(*ladspa_port(plugin, "latency") == 0 && *ladspa_port(plugin, "misses") == 0);
+    assert_int_equal(plugin->descriptor->UniqueID, 5260876 + (i ? i + 1 : 0));
+    ladspa_free(plugin);
+  }
+}
+
+static void slots_choose_files_and_shaping(void **state) {
+  (void)state;
+  const char *ir = write_ir("slot.wav", 2, 2000, 4);
+  ladspa_write_slots("[1]\nir = ../../slot.wav\n[2]\nir = ../../slot.wav\ngain = -20 dB\n"
+                     "[3]\nir = nowhere.wav\n");
+  Ladspa *plugin = ladspa_new("pinfold_stereo");
+  assert_db_below(error_in_slot(plugin, 0, NULL, 1), -200);
+  assert_db_below(error_in_slot(plugin, 3, NULL, 0), -200);
+  assert_db_below(error_in_slot(plugin, 2, ir, 0.1), EXACT_DB);
+  assert_db_below(error_in_slot(plugin, 1, ir, 1), EXACT_DB);
+  // What fails keeps the old sound.
+  static const float failing[] = {3, 99, 1e30F, INFINITY, NAN};
+  for (size_t i = 0; i < sizeof failing / sizeof failing[0]; i++)
+    assert_db_below(error_in_slot(plugin, failing[i], ir, 1), EXACT_DB);
+  *ladspa_port(plugin, "wet") = -20;
+  *ladspa_port(plugin, "dry") = NAN;
+  assert_db_below(error_in_slot(plugin, -5, NULL, 0.1), EXACT_DB);
+  ladspa_free(plugin);
+
+  plugin = ladspa_new("pinfold_stereo");
+  assert_db_below(error_in_slot(plugin, 99, NULL, 0), -200);
+  ladspa_free(plugin);
+}
+
+static void a_slot_that_is_set_after_activate_is_there_at_once(void **state) {
+  (void)state;
+  const char *ir = write_ir("late.wav", 1, 50000, 5);
+  ladspa_write_slots("[7]\nir = ../../late.wav\n");
+  Ladspa *plugin = ladspa_new("pinfold_mono");
+  ladspa_activate(plugin);
+  *ladspa_port(plugin, "slot") = 7;
+  assert_db_below(error_of(plugin, ir, 1), EXACT_DB);
+  ladspa_free(plugin);
+}
+
+static void the_slot_file_reads_as_people_save_it(void **state) {
+  (void)state;
+  static const char *const texts[] = {
+      "[2]\nir = a/Hall #2.wav\nir = /b.wav\nlayout = true-stereo\nfade-in = 1.5\nbackend = cpu\n",
+      "\xef\xbb\xbf[ 02 ] The hall\r\n\r\n\tIR=a/Hall #2.wav # big\r\nir = '/b.wav'\r\n; note\r\n"
+      "Layout = True-Stereo ; why not\r\nfade_in = 1.5 ms\r\nbackend = CPU",
+      "A title\n[1]\nnonsense\n[2]\nir = \"a/Hall #2.wav\"\nir=/b.wav\nlayout=true-stereo\n"
+      "fade-in=1.5\nbackend=cpu\n[3]\nir = c.wav\n"};
+  static Slot slot;
+  PinfoldError why;
+  for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
+    assert_int_equal(slots_read(test_scratch_text("s.ini", texts[i]), 2, &slot, &why), 0);
+    assert_int_equal(slot.options.file_count, 2);
+    assert_string_equal(slot.files[0], test_scratch("a/Hall #2.wav"));
+    assert_string_equal(slot.files[1], "/b.wav");
+    assert_int_equal(slot.options.layout, PINFOLD_LAYOUT_TRUE_STEREO);
+    assert_true(slot.options.shaping.fade_in_ms == 1.5F);
+    assert_int_equal(slot.settings.backend, PINFOLD_BACKEND_CPU);
+  }
+  setenv("HOME", "/home/someone", 1);
+  assert_int_equal(slots_read(test_scratch_text("s.ini", "[1]\nir=~/x.wav"), 1, &slot, &why), 0);
+  assert_string_equal(slot.files[0], "/home/someone/x.wav");
+}
+
+static void a_fault_in_the_slot_file_is_named(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"[2]\nir = a\n", "s.ini: there is no slot [1]"},
+      {"[1]\ngain = 3\n", "s.ini: slot [1] has no line 'ir = FILE'"},
+      {"[1]\nhall.wav\n", "s.ini:2: expected NAME = VALUE"},
+      {"[1]\n\nloud = 1\n", "s.ini:3: there is no setting 'loud'"},
+      {"[1]\nir = a\n[1]\n", "s.ini:3: slot 1 is there twice"},
+      {"[1]\nir=a\nir=b\nir=c\nir=d\nir=e\n", "s.ini:6: a slot takes 1 to 4 file names"},
+      {"[1]\nir-rate = -1\n", "s.ini:2: '-1' is not a whole number"},
+      {"[1]\ngain = much\n", "s.ini:2: "},
+  };
+  static Slot slot;
+  PinfoldError why;
+  for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+    assert_int_not_equal(slots_read(test_scratch_text("s.ini", cases[i][0]), 1, &slot, &why), 0);
+    if (!strstr(why.message, cases[i][1]))
+      fail_msg("'%s' is not in '%s'", cases[i][1], why.message);
+  }
+  assert_int_equal(slots_read(test_scratch("none.ini"), 1, &slot, &why), PINFOLD_IO_ERROR);
+  assert_int_equal(slots_read(scratch_folder("folder.ini"), 1, &slot, &why), PINFOLD_BAD_FILE);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_plugin_plays_pinfold_ir_from_its_first_frame),
+      cmocka_unit_test(slots_choose_files_and_shaping),
+      cmocka_unit_test(a_slot_that_is_set_after_activate_is_there_at_once),
+      cmocka_unit_test(the_slot_file_reads_as_people_save_it),
+      cmocka_unit_test(a_fault_in_the_slot_file_is_named),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: ISC
+// Saving and restoring, sessions that move, and presets.
+#include "plugin/host.h"
+#include "plugin/sounds.h"
+
+#include <lv2/state/state.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *moved(const char *from, const char *name) {
+  assert_int_equal(rename(from, test_scratch(name)), 0);
+  return test_scratch(name);
+}
+
+/// Saves a new instance that has loaded `ir`.
+static const char *session_with(const char *ir, const char *name) {
+  Host *host = host_new((HostSetup){0});
+  host_load(host, ir);
+  host_save(host, test_scratch(name));
+  host_free(host);
+  return test_scratch(name);
+}
+
+static Host *opened(const char *session, int status) {
+  Host *host = host_new((HostSetup){0});
+  host_restore(host, session, false);
+  assert_int_equal(host_settle(host), status);
+  return host;
+}
+
+static void restore_works_before_and_after_activate(void **state) {
+  (void)state;
+  const char *ir = write_ir("order.wav", 4, 3000, 1);
+  const char *session = session_with(ir, "order");
+  for (int variant = 0; variant < 4; variant++) {
+    const bool schedule = variant & 2;
+    Host *host = host_new((HostSetup){.worker = WORKER_MANUAL, .inactive = variant & 1});
+    host_restore(host, session, schedule);
+    assert_int_equal(host_work(host), schedule);
+    if (host->setup.inactive)
+      lilv_instance_activate(host->instance);
+    assert_db_below(host_error(host, ir, 1), EXACT_DB);
+    assert_non_null(strstr(host_heard(host, URN "ir"), "order.wav"));
+    assert_int_equal(host->state_changes, 0);
+    host_free(host);
+  }
+}
+
+static void a_moved_session_is_whole_without_the_original(void **state) {
+  (void)state;
+  const char *original = write_ir("hall #1 ü.wav", 2, 3000, 2);
+  const char *session = moved(session_with(original, "here"), "there");
+  const char *ir = moved(original, "elsewhere.wav");
+  Host *host = opened(session, READY);
+  assert_db_below(host_error(host, ir, 1), EXACT_DB);
+  assert_string_equal(host_heard(host, URN "origin"), original);
+
+  // Saving over the session neither harms the copy nor makes another.
+  host_save(host, session);
+  host_free(host);
+  host = opened(session, READY);
+  assert_string_equal(host_heard(host, URN "ir"), test_scratch("there/hall #1 ü.wav"));
+  assert_db_below(host_error(host, ir, 1), EXACT_DB);
+  host_free(host);
+}
+
+static void a_conf_brings_its_files_along(void **state) {
+  (void)state;
+  const char *whole = write_ir("both.wav", 2, 900, 3);
+  TestAudio ir = test_audio_read(whole);
+  const char *library = scratch_folder("library");
+  scratch_folder("library/left");
+  scratch_folder("library/right");
+  test_audio_write(&(TestAudio){1, ir.rate, ir.frames, &ir.samples[0]},
+                   test_scratch("library/left/ir.wav"));
+  test_audio_write(&(TestAudio){1, ir.rate, ir.frames, &ir.samples[1]},
+                   test_scratch("library/right/ir.wav"));
+  const char *conf = test_scratch_text("library/room.conf", "/convolver/new 2 2 64 900\n"
+                                                            "/cd left\n"
+                                                            "/impulse/read 1 1 1 0 0 0 1 ir.wav\n"
+                                                            "/cd right\n"
+                                                            "/impulse/read 2 2 1 0 0 0 1 ir.wav\n");
+  const char *session = moved(session_with(conf, "conf"), "conf-moved");
+  moved(library, "library-gone");
+  Host *host = opened(session, READY);
+  assert_db_below(host_error(host, whole, 1), EXACT_DB);
+
+  host_save(host, test_scratch("conf-again"));
+  host_free(host);
+  moved(session, "conf-gone");
+  host = opened(test_scratch("conf-again"), READY);
+  assert_db_below(host_error(host, whole, 1), EXACT_DB);
+  test_audio_free(&ir);
+  host_free(host);
+}
+
+static void saving_never_replaces_a_namesake(void **state) {
+  (void)state;
+  scratch_folder("taken");
+  const char *other = write_tap("taken/same.wav", 0.25F);
+  Host *host = opened(session_with(write_tap("same.wav", 0.5F), "taken"), READY);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  assert_int_equal(host_load(host, other), READY);
+  assert_db_below(host_error(host, NULL, 0.25), EXACT_DB);
+  host_free(host);
+}
+
+static void a_missing_file_is_silent_and_keeps_its_name(void **state) {
+  (void)state;
+  const char *session = session_with(test_scratch("later.wav"), "missing");
+  Host *host = opened(session, FAILED);
+  assert_db_below(host_error(host, NULL, 0), -200);
+
+  // Also when an earlier file sounds in its place.
+  assert_int_equal(host_load(host, write_tap("earlier.wav", 0.25F)), READY);
+  host_restore(host, session, true);
+  assert_int_equal(host_settle(host), FAILED);
+  assert_db_below(host_error(host, NULL, 0.25), EXACT_DB);
+  host_save(host, test_scratch("missing-again"));
+  host_free(host);
+
+  write_tap("later.wav", 0.5F);
+  host = opened(test_scratch("missing-again"), READY);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  host_free(host);
+}
+
+static void a_file_that_is_still_loading_is_saved(void **state) {
+  (void)state;
+  Host *host = host_new((HostSetup){.worker = WORKER_MANUAL});
+  host_load(host, write_tap("old.wav", 0.25F));
+  host_set(host, URN "ir", write_tap("new.wav", 0.5F));
+  assert_db_below(host_error(host, NULL, 0), -200);
+  host_save(host, test_scratch("loading"));
+  host_free(host);
+  host = opened(test_scratch("loading"), READY);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  host_free(host);
+}
+
+static void steps_go_on_in_the_original_folder(void **state) {
+  (void)state;
+  scratch_folder("cabs");
+  const char *second = write_tap("cabs/2.wav", 0.5F);
+  Host *host = opened(session_with(write_tap("cabs/1.wav", 1), "stepping"), READY);
+  *host_port(host, "next") = 1;
+  assert_int_equal(host_settle(host), READY);
+  assert_string_equal(host_heard(host, URN "ir"), second);
+  host_free(host);
+}
+
+static void a_session_with_no_file_passes_audio_through(void **state) {
+  (void)state;
+  Host *host = host_new((HostSetup){0});
+  host_load(host, write_tap("dropped.wav", 0.5F));
+  host_restore(host, session_with("", "empty"), true);
+  assert_int_equal(host_settle(host), NO_IR);
+  assert_db_below(host_error(host, NULL, 1), -200);
+  host_free(host);
+}
+
+/// The session also asks for a GPU, and for -6 dB of gain.
+static void state_of_version_1_opens(void **state) {
+  (void)state;
+  setenv("PINFOLD_GPU_MODULE", test_scratch("no-module.so"), 1);
+  Host *host = opened(getenv("PINFOLD_STATE_1"), FALLBACK);
+  assert_db_below(host_error(host, NULL, 0.25 * pow(10, -6.0 / 20)), EXACT_DB);
+  host_free(host);
+  unsetenv("PINFOLD_GPU_MODULE");
+}
+
+static void rooms_load_and_survive_two_saves(void **state) {
+  (void)state;
+  static const char *const rooms[] = {"room", "plate", "hall", "cathedral"};
+  static const char *const plugins[] = {URN "mono-to-stereo", URN "stereo"};
+  for (size_t i = 0; i < 8; i++) {
+    Host *host = host_new((HostSetup){.uri = plugins[i / 4]});
+    char *preset = test_format("%s:preset:%s", plugins[i / 4], rooms[i % 4]);
+    host_apply_preset(host, preset);
+    assert_int_equal(host_settle(host), READY);
+    assert_non_null(strstr(host_heard(host, URN "ir"), rooms[i % 4]));
+    assert_string_equal(host_heard(host, URN "warning"), "");
+    free(preset);
+    host_free(host);
+  }
+  Host *host = host_new((HostSetup){0});
+  host_apply_preset(host, URN "stereo:preset:hall");
+  host_settle(host);
+  *host_port(host, "dry") = -60;
+  *host_port(host, "wet") = 0;
+  for (int save = 0; save < 2; save++) {
+    const char *session = test_scratch(save ? "preset-2" : "preset-1");
+    host_save(host, session);
+    host_free(host);
+    host = opened(session, READY);
+  }
+  char *hall = test_format("%s/hall.flac", getenv("PINFOLD_BUNDLE"));
+  assert_db_below(host_error(host, hall, 1), EXACT_DB);
+  free(hall);
+  host_free(host);
+}
+
+static void the_cabinet_preset_levels_the_file_that_is_there(void **state) {
+  (void)state;
+  Host *host = host_new((HostSetup){.uri = URN "mono"});
+  host_load(host, write_tap("quiet.wav", 0.01F));
+  host_apply_preset(host, URN "mono:preset:cabinets");
+  assert_int_equal(host_settle(host), READY);
+  assert_db_below(host_error(host, NULL, 1), -100);
+  host_free(host);
+}
+
+typedef struct {
+  const char *type;
+  const void *value;
+  size_t size;
+} Value;
+
+static const void *retrieve_ir(LV2_State_Handle handle, uint32_t key, size_t *size, uint32_t *type,
+                               uint32_t *flags) {
+  const Value *value = handle;
+  *size = value->size;
+  *type = host_urid(value->type);
+  *flags = LV2_STATE_IS_POD;
+  return key == host_urid(URN "ir") ? value->value : NULL;
+}
+
+static LV2_State_Status restore_value(Host *host, Value value) {
+  const LV2_State_Interface *interface =
+      lilv_instance_get_extension_data(host->instance, LV2_STATE__interface);
+  return interface->restore(lilv_instance_get_handle(host->instance), retrieve_ir, &value, 0, NULL);
+}
+
+static void malformed_state_is_refused_and_features_are_optional(void **state) {
+  (void)state;
+  const char *ir = write_tap("plain.wav", 0.5F);
+  Host *host = host_new((HostSetup){0});
+  assert_int_equal(restore_value(host, (Value){LV2_ATOM__Path, ir, strlen(ir) + 1}), 0);
+  static const char unended[] = {'a', 'b', 'c'};
+  const Value wrong[] = {{LV2_ATOM__Int, &(int32_t){0}, 4},
+                         {LV2_ATOM__Path, unended, sizeof unended},
+                         {LV2_ATOM__Path, unended, 0}};
+  for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
+    assert_int_equal(restore_value(host, wrong[i]), LV2_STATE_ERR_BAD_TYPE);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  host_free(host);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(restore_works_before_and_after_activate),
+      cmocka_unit_test(a_moved_session_is_whole_without_the_original),
+      cmocka_unit_test(a_conf_brings_its_files_along),
+      cmocka_unit_test(saving_never_replaces_a_namesake),
+      cmocka_unit_test(a_missing_file_is_silent_and_keeps_its_name),
+      cmocka_unit_test(a_file_that_is_still_loading_is_saved),
+      cmocka_unit_test(steps_go_on_in_the_original_folder),
+      cmocka_unit_test(a_session_with_no_file_passes_audio_through),
+      cmocka_unit_test(state_of_version_1_opens),
+      cmocka_unit_test(rooms_load_and_survive_two_saves),
+      cmocka_unit_test(the_cabinet_preset_levels_the_file_that_is_there),
+      cmocka_unit_test(malformed_state_is_refused_and_features_are_optional),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
