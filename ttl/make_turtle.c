@@ -111,11 +111,6 @@ static void put_port_properties(PortId id, const PortInfo *port) {
                                       [PORT_KIND_CHOICE] = "lv2:integer, lv2:enumeration"};
   if (kinds[port->kind])
     put("    lv2:portProperty %s ;\n", kinds[port->kind]);
-  // Each change of these makes a new filter.
-  if (id >= PORT_LAYOUT && id <= PORT_DEVICE)
-    put("    lv2:portProperty pprops:expensive ;\n");
-  if (id >= PORT_USE_BACKEND && id <= PORT_DEVICE)
-    put("    lv2:portProperty pprops:notAutomatic ;\n");
   if (id == PORT_ENABLED)
     put("    lv2:designation lv2:enabled ;\n");
   if (id == PORT_FREEWHEEL)

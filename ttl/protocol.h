@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: ISC
 // The messages between the LV2 plugins and an editor or host.
 //
-// Each is a patch:Set of one property. The plugin sends them all on PORT_NOTIFY after each piece of
-// work and in answer to a patch:Get, in the order of PropertyId, so PROPERTY_IR ends the series. A
-// patch:Get with a patch:property gets that one alone. Meters and status are control outputs.
+// Each is a patch:Set of one property. The plugin answers a patch:Get on PORT_NOTIFY with them all,
+// or with the one that it names. After each piece of work it sends those that have changed, and
+// PROPERTY_IR. They come in the order of PropertyId, so PROPERTY_IR ends a series. Meters and
+// status are control outputs.
 //
 // What sounds is pinfold_ir_load of the non-empty files, with `moved` from PROPERTY_LINKED, the
 // plugin's inputs and outputs, PROPERTY_RATE, and the layout and shaping of port_controls.

@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
   uint32_t serial; ///< Of the last report that was seen.
   bool due[PROPERTY_COUNT];
-  bool edited;    ///< A file was chosen, and the host is told once that is done.
-  uint32_t block; ///< The frames of the last call.
+  uint64_t digests[PROPERTY_COUNT]; ///< Of the values in that report.
+  bool edited;                      ///< A file was chosen, and the host is told once that is done.
+  uint32_t block;                   ///< The frames of the last call.
 } Outbox;
 
 /// The meters as the output ports show them.

@@ -149,7 +149,7 @@ static uint32_t set_options(LV2_Handle handle, const LV2_Options_Option *options
   const uint32_t block = block_option(self, options, self->uris.nominal_block);
   if (block)
     pinfold_player_set_block(self->player, block);
-  return LV2_OPTIONS_SUCCESS;
+  return block ? LV2_OPTIONS_SUCCESS : LV2_OPTIONS_ERR_BAD_KEY;
 }
 
 static const void *extension_data(const char *uri) {

@@ -53,6 +53,35 @@ static size_t value_bytes(const PinfoldReport *report, PropertyId id) {
   return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text_of(report, id));
 }
 
+/// 0 for an empty text at the start.
+static uint64_t add_to_digest(uint64_t digest, const char *text) {
+  for (; *text; text++)
+    digest = (digest ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+  return digest;
+}
+
+static uint64_t digest_of(const Instance *self, const PinfoldReport *report, PropertyId id) {
+  if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
+    return id == PROPERTY_BLOCK && report->sounding ? self->outbox.block : 0;
+  uint64_t digest = add_to_digest(0, text_of(report, id));
+  for (size_t i = 0; id == PROPERTY_WARNING && i < report->warning_count; i++)
+    digest = add_to_digest(digest, report->warnings[i]);
+  for (size_t i = 0; id == PROPERTY_LINKED && i < report->linked_count; i++)
+    digest = add_to_digest(digest, report->linked[i].path);
+  return digest;
+}
+
+/// Only what has changed is sent unasked, as Ardour prints a line for each value that is no path.
+static void note_changes(Instance *self, const PinfoldReport *report) {
+  Outbox *outbox = &self->outbox;
+  outbox->serial = report->serial;
+  for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
+    const uint64_t digest = digest_of(self, report, id);
+    outbox->due[id] |= digest != outbox->digests[id] || id == PROPERTY_IR;
+    outbox->digests[id] = digest;
+  }
+}
+
 static void forge_text(LV2_Atom_Forge *forge, LV2_URID type, const char *text) {
   lv2_atom_forge_typed_string(forge, type, text, (uint32_t)strlen(text));
 }
@@ -141,11 +170,8 @@ void messages_send(Instance *self) {
 
   const bool settled = !pinfold_player_busy(self->player);
   const PinfoldReport *report = pinfold_player_latest(self->player);
-  if (report->serial != self->outbox.serial) {
-    self->outbox.serial = report->serial;
-    for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
-      self->outbox.due[id] = true;
-  }
+  if (report->serial != self->outbox.serial)
+    note_changes(self, report);
   send_properties(self, report);
   if (self->outbox.edited && settled)
     send_state_changed(self);

@@ -25,7 +25,7 @@ static void set_is_loaded_on_the_worker_and_announced(void **state) {
   assert_false(host_work(host));
   run_once(host);
   assert_string_equal(host_heard(host, URN "ir"), ir);
-  assert_string_equal(host_heard(host, URN "error"), "");
+  assert_null(host_heard(host, URN "error"));
   assert_true(strlen(host_heard(host, URN "plan")) > 0);
   assert_int_equal(host->state_changes, 1);
   host_free(host);
@@ -84,6 +84,7 @@ static void a_bad_file_keeps_the_old_sound_and_says_why(void **state) {
     assert_db_below(host_error(host, good, 1), EXACT_DB);
   }
   assert_int_equal(host_load(host, ""), NO_IR);
+  assert_string_equal(host_heard(host, URN "error"), "");
   assert_db_below(host_error(host, NULL, 1), -200);
   host_free(host);
 }
@@ -93,7 +94,7 @@ static void the_newest_request_wins_and_a_stream_gets_through(void **state) {
   const char *files[] = {write_tap("0.wav", 0.25F), write_tap("1.wav", 0.5F)};
   Host *host = host_new((HostSetup){0});
   const double deadline = test_now() + 60;
-  for (unsigned call = 0; !host_heard(host, URN "plan") || !*host_heard(host, URN "plan"); call++) {
+  for (unsigned call = 0; !host_heard(host, URN "plan"); call++) {
     assert_true(test_now() < deadline);
     host_set(host, URN "ir", files[call % 2]);
     *host_port(host, "gain") = (float)(call % 10);

@@ -183,7 +183,7 @@ static void rooms_load_and_survive_two_saves(void **state) {
     host_apply_preset(host, preset);
     assert_int_equal(host_settle(host), READY);
     assert_non_null(strstr(host_heard(host, URN "ir"), rooms[i % 4]));
-    assert_string_equal(host_heard(host, URN "warning"), "");
+    assert_null(host_heard(host, URN "warning"));
     free(preset);
     host_free(host);
   }
