@@ -21,7 +21,6 @@ static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix log: <http://lv2plug.in/ns/ext/log#> .\n"
                                "@prefix lv2: <http://lv2plug.in/ns/lv2core#> .\n"
                                "@prefix opts: <http://lv2plug.in/ns/ext/options#> .\n"
-                               "@prefix param: <http://lv2plug.in/ns/ext/parameters#> .\n"
                                "@prefix patch: <http://lv2plug.in/ns/ext/patch#> .\n"
                                "@prefix pg: <http://lv2plug.in/ns/ext/port-groups#> .\n"
                                "@prefix pprops: <http://lv2plug.in/ns/ext/port-props#> .\n"
@@ -187,12 +186,12 @@ static void put_editor(void) {
       "  lv2:requiredFeature urid:map, ui:idleInterface ;\n"
       "  lv2:optionalFeature ui:parent, ui:resize, ui:requestValue, ui:touch, opts:options,\n"
       "    log:log ;\n"
-      "  opts:supportedOption ui:scaleFactor, param:sampleRate ;\n");
+      "  opts:supportedOption ui:scaleFactor ;\n");
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
     put("  ui:portNotification [ ui:plugin <%s> ; lv2:symbol \"%s\" ; ui:notifyType atom:Object ] "
         ";\n",
         plugin_table[i].uri, port_info(PORT_NOTIFY).symbol);
-  put("  lv2:extensionData ui:idleInterface, ui:showInterface, opts:interface .\n");
+  put("  lv2:extensionData ui:idleInterface, ui:showInterface .\n");
 }
 
 static void put_plugins(void) {

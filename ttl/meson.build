@@ -19,8 +19,9 @@ lv2_install_rpath = '$ORIGIN/../..'
 # A plugin exports its entry point alone, whatever static libraries it takes in.
 plugin_link_args = ['-Wl,--exclude-libs,ALL']
 
-editor_enabled = (dependency('cairo-xlib', required: false).found()
-  and dependency('x11', required: false).found())
+editor_enabled = (dependency('cairo-ft', required: get_option('editor')).found()
+  and dependency('fontconfig', required: get_option('editor')).found()
+  and dependency('x11', required: get_option('editor')).found())
 
 turtle = custom_target('turtle',
   output: ['manifest.ttl', 'pinfold.ttl', 'presets.ttl'],

@@ -45,6 +45,12 @@ foreach name, about : {
   endforeach
 endforeach
 
+test('player', executable('test-player', 'test_player.c',
+    dependencies: [plugin_hosts_dep, engine_internal_dep],
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc',
+  ),
+  suite: 'unit', timeout: 600)
+
 foreach name : ['bundle', 'ardour']
   test('plugin-' + name, files('test_@0@.sh'.format(name)), env: plugin_env, suite: 'host',
     kwargs: plugin_test)

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: ISC
+// The parts of the player that the plugins' tests do not reach.
+#include "plugin/sounds.h"
+
+#include <pinfold/player.h>
+
+#include <string.h>
+
+enum { RATE = 48000 };
+
+/// The linker sends allocations here. This counts down to the one that fails, on this thread.
+static _Thread_local long allocations_left = -1;
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+
+void *__wrap_malloc(size_t size) {
+  return allocations_left-- == 0 ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+  return allocations_left-- == 0 ? NULL : __real_calloc(count, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static char told[16];
+
+/// Keeps a letter for each piece of news.
+static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
+  (void)context;
+  assert_int_equal(news == PINFOLD_NEWS_FAILED, *report->error != '\0');
+  told[strlen(told)] = "LCFP"[news];
+}
+
+static PinfoldStatus name_file(PinfoldPlayer *player, const char *path) {
+  const PinfoldRequest request = {.options = {.files = &path, .file_count = 1}};
+  const PinfoldStatus status = pinfold_player_request(player, &request, NULL);
+  return status ? status : pinfold_player_work(player, NULL);
+}
+
+/// The gain of a mono player whose IR is one tap.
+static float gain_of(PinfoldPlayer *player) {
+  float sample = 1;
+  float *buffer = &sample;
+  pinfold_player_reset(player);
+  pinfold_player_process(player, (const float *const *)&buffer, &buffer, 1);
+  return sample;
+}
+
+static void each_result_is_told_once(void **state) {
+  (void)state;
+  PinfoldPlayer *player;
+  assert_int_equal(
+      pinfold_player_new(&(PinfoldPlayerSetup){1, 1, RATE, .tell = tell}, &player, NULL), 0);
+  assert_int_equal(name_file(player, write_tap("tap.wav", 0.5F)), PINFOLD_OK);
+  assert_int_equal(name_file(player, test_scratch("gone.wav")), PINFOLD_IO_ERROR);
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_IO_ERROR);
+
+  // Shaping does not read the file again; a reload does, and is of the file that sounds.
+  write_tap("tap.wav", 0.25F);
+  pinfold_player_set_controls(player, &(PinfoldControls){.shaping = {.gain_db = -20}});
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+  assert_float_equal(gain_of(player), 0.05F, 1e-6F);
+  pinfold_player_set_controls(player, &(PinfoldControls){.shaping = {.gain_db = -20}});
+  assert_false(pinfold_player_busy(player));
+  pinfold_player_reload(player);
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+  assert_float_equal(gain_of(player), 0.025F, 1e-6F);
+  assert_string_equal(told, "LFCL");
+  pinfold_player_free(player);
+}
+
+static void the_later_of_two_threads_requests_wins(void **state) {
+  (void)state;
+  const char *half = write_tap("half.wav", 0.5F);
+  const char *quarter = write_tap("quarter.wav", 0.25F);
+  PinfoldPlayer *player;
+  assert_int_equal(pinfold_player_new(&(PinfoldPlayerSetup){1, 1, .rate = RATE}, &player, NULL), 0);
+  assert_true(pinfold_player_set_file(player, 0, half));
+  pinfold_player_step(player, 1);
+  assert_int_equal(name_file(player, quarter), PINFOLD_OK);
+  assert_float_equal(gain_of(player), 0.25F, 1e-6F);
+
+  const PinfoldRequest request = {.options = {.files = &quarter, .file_count = 1}};
+  assert_int_equal(pinfold_player_request(player, &request, NULL), PINFOLD_OK);
+  pinfold_player_step(player, 1);
+  assert_true(pinfold_player_set_file(player, 0, half));
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+  assert_float_equal(gain_of(player), 0.5F, 1e-6F);
+  pinfold_player_free(player);
+}
+
+/// Every kind of request, whatever fails on the way.
+static void use_fully(PinfoldPlayer *player, const char *file) {
+  PinfoldReport *report;
+  (void)name_file(player, file);
+  pinfold_player_set_controls(player, &(PinfoldControls){.shaping = {.gain_db = -6}});
+  (void)pinfold_player_work(player, NULL);
+  pinfold_player_set_file(player, 0, file);
+  pinfold_player_step(player, 1);
+  (void)pinfold_player_work(player, NULL);
+  if (pinfold_player_report(player, &report, NULL) == PINFOLD_OK)
+    pinfold_report_free(report);
+}
+
+/// The sanitizers' run finds what leaks.
+static void each_allocation_may_fail(void **state) {
+  (void)state;
+  scratch_folder("few");
+  const char *file = write_tap("few/1.wav", 0.5F);
+  write_tap("few/2.wav", 1);
+  long turn = 0;
+  for (bool failed = true; failed; turn++) {
+    PinfoldPlayer *player;
+    allocations_left = turn;
+    if (!pinfold_player_new(&(PinfoldPlayerSetup){1, 1, .rate = RATE}, &player, NULL))
+      use_fully(player, file);
+    failed = allocations_left < 0;
+    allocations_left = -1;
+    if (player) {
+      assert_int_equal(name_file(player, file), PINFOLD_OK);
+      assert_float_equal(gain_of(player), 0.5F, 1e-6F);
+    }
+    pinfold_player_free(player);
+  }
+  assert_true(turn > 50);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_result_is_told_once),
+      cmocka_unit_test(the_later_of_two_threads_requests_wins),
+      cmocka_unit_test(each_allocation_may_fail),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: ISC
+// A plugin's callback never allocates, locks or opens a file, whatever it is asked meanwhile.
+#include "engine/guard.h"
+#include "plugin/host.h"
+#include "plugin/ladspa_host.h"
+#include "plugin/rig.h"
+
+enum { PERIOD = 4096, CALLS = 600 };
+
+static void assert_unnoticed(const char *call) {
+  if (call)
+    fail_msg("the callback called %s", call);
+}
+
+static void lv2_run_is_clean(void **state) {
+  const Rig *rig = *state;
+  TestAudio out = test_audio_silence(2, PERIOD, HOST_RATE);
+  for (int variant = 0; variant < 2; variant++) {
+    Host *host = host_new((HostSetup){.worker = variant ? WORKER_NONE : WORKER_THREAD});
+    host_run(host, &rig->noise, &out, 0, 64);
+    for (unsigned call = 0; call < CALLS; call++) {
+      if (call % 50 == 0)
+        host_set(host, URN "ir", rig->files[call / 50 % 2]);
+      if (call % 7 == 0)
+        host_get(host, NULL);
+      *host_port(host, "next") = call % 90 == 20 ? 1 : 0;
+      *host_port(host, "gain") = call % 60 < 30 ? 0 : -3;
+      *host_port(host, "wet") = -(float)(call % 10);
+      host->notify.sequence.atom.size = host->notify_capacity;
+      guard_begin();
+      lilv_instance_run(host->instance, call < CALLS / 2 ? 64 : 200);
+      assert_unnoticed(guard_end());
+      if (call % 25 == 24)
+        assert_int_equal(host_settle(host), READY);
+      // This empties the control port and connects the audio again.
+      host_run(host, &rig->noise, &out, 0, 0);
+    }
+    host_free(host);
+  }
+  test_audio_free(&out);
+}
+
+static void ladspa_run_is_clean(void **state) {
+  const Rig *rig = *state;
+  TestAudio out = test_audio_silence(2, PERIOD, HOST_RATE);
+  Ladspa *plugin = ladspa_new("pinfold_stereo");
+  *ladspa_port(plugin, "slot") = 1;
+  ladspa_activate(plugin);
+  for (unsigned swap = 0; swap < 6; swap++) {
+    const double deadline = test_now() + 60;
+    *ladspa_port(plugin, "slot") = (float)(1 + swap % 2);
+    do {
+      guard_begin();
+      ladspa_play(plugin, &rig->noise, &out, 64);
+      assert_unnoticed(guard_end());
+      assert_true(test_pause_before(deadline));
+    } while (!rig_hears(rig, &out, swap % 2, 0));
+  }
+  ladspa_free(plugin);
+  test_audio_free(&out);
+}
+
+int main(void) {
+  if (!guard_works)
+    test_skip_program("a sanitizer has taken over the allocator");
+  Rig rig = rig_new(PERIOD);
+  const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(lv2_run_is_clean, &rig),
+                                     cmocka_unit_test_prestate(ladspa_run_is_clean, &rig)};
+  const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+  rig_free(&rig);
+  return failed;
+}
