@@ -20,7 +20,8 @@ bench_rows_dep = declare_dependency(
 # The subcommand. It reads flags and writes files with the command's own code.
 bench_library = static_library('pinfold-bench',
   'main.c', 'record.c', 'request.c', 'session.c', 'table.c',
-  'report/report.c',
+  'report/chart.c', 'report/costs.c', 'report/distributions.c', 'report/labels.c',
+  'report/report.c', 'report/tables.c',
   'suites/capacity.c', 'suites/cpu.c', 'suites/gpu.c', 'suites/grid.c', 'suites/link.c',
   'suites/load.c', 'suites/render.c', 'suites/suites.c',
   include_directories: include_directories('../cli'),
