@@ -132,7 +132,7 @@ int bench_main(int argc, char **argv) {
     return EXIT_FAILURE;
   Session session;
   session_begin(&session, &request, gpu_use(&request) != GPU_UNUSED,
-               is_stdout(request.json) || is_stdout(request.report) ? stderr : stdout);
+                is_stdout(request.json) || is_stdout(request.report) ? stderr : stdout);
   const bool done = measure(&session);
   session_end(&session);
   return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -36,7 +36,8 @@ void chart_add(Chart *chart, const char *name, const char *classes, double x, do
     at++;
   if (at < series->count && series->points[at].x == x)
     return;
-  memmove(series->points + at + 1, series->points + at, (series->count++ - at) * sizeof(ChartPoint));
+  memmove(series->points + at + 1, series->points + at,
+          (series->count++ - at) * sizeof(ChartPoint));
   series->points[at] = (ChartPoint){x, y};
 }
 
@@ -73,10 +74,12 @@ static void put_grid(FILE *to, const Chart *chart, const Axis *x, const Axis *y)
     put_x(to, chart, longest->points[p].x);
     fputs("</text>", to);
   }
-  fprintf(to, "<text class=mid x=%d y=%d>%s</text>\n", (LEFT + RIGHT) / 2, HEIGHT - 4, chart->x_title);
+  fprintf(to, "<text class=mid x=%d y=%d>%s</text>\n", (LEFT + RIGHT) / 2, HEIGHT - 4,
+          chart->x_title);
 }
 
-static void put_series(FILE *to, const Chart *chart, const Series *series, const Axis *x, const Axis *y) {
+static void put_series(FILE *to, const Chart *chart, const Series *series, const Axis *x,
+                       const Axis *y) {
   const ChartPoint *end = series->points + series->count;
   fprintf(to, "<g class='%s'><polyline points='", series->classes.text);
   for (const ChartPoint *point = series->points; point < end; point++)
@@ -99,13 +102,15 @@ void chart_write(FILE *to, const Chart *chart) {
   ChartPoint least = chart->series[0].points[0];
   ChartPoint most = least;
   for (const Series *series = chart->series; series < chart->series + chart->count; series++)
-    for (const ChartPoint *point = series->points; point < series->points + series->count; point++) {
+    for (const ChartPoint *point = series->points; point < series->points + series->count;
+         point++) {
       least = (ChartPoint){fmin(least.x, point->x), fmin(least.y, point->y)};
       most = (ChartPoint){fmax(most.x, point->x), fmax(most.y, point->y)};
     }
   const Axis x = {log10(least.x), log10(fmax(most.x, least.x * 1.01)), LEFT + 12, RIGHT - 12};
   const Axis y = axis_around(least.y, most.y, BOTTOM, TOP);
-  fprintf(to, "<figure><figcaption>%s</figcaption><svg role=img aria-label='%s' viewBox='0 0 %d %d'>\n",
+  fprintf(to,
+          "<figure><figcaption>%s</figcaption><svg role=img aria-label='%s' viewBox='0 0 %d %d'>\n",
           chart->title, chart->title, WIDTH, HEIGHT);
   put_grid(to, chart, &x, &y);
   for (size_t s = 0; s < chart->count; s++)

@@ -29,12 +29,13 @@ static bool belongs(const json_t *row, const json_t *model, Sweep sweep) {
   return same;
 }
 
-static void plot(Chart *chart, const json_t *rows, const json_t *model, Sweep sweep, const char *key) {
+static void plot(Chart *chart, const json_t *rows, const json_t *model, Sweep sweep,
+                 const char *key) {
   const json_t *row;
   EACH_OF(row, rows) {
     if (belongs(row, model, sweep))
-      chart_add(chart, row_method(row).text, row_classes(row).text, number_in(row, sweeps[sweep].key),
-                number_in(row, key));
+      chart_add(chart, row_method(row).text, row_classes(row).text,
+                number_in(row, sweeps[sweep].key), number_in(row, key));
   }
 }
 
@@ -78,7 +79,8 @@ void report_costs(FILE *to, const json_t *document) {
     fprintf(to, "<h2>Cost against %s</h2>", sweeps[sweep].heading);
     put_conditions(to, model, sweep);
     fputs("<div class=charts>\n", to);
-    Chart chart = {.title = "CPU of the whole process, % of one core", .x_title = sweeps[sweep].x_title};
+    Chart chart = {.title = "CPU of the whole process, % of one core",
+                   .x_title = sweeps[sweep].x_title};
     plot(&chart, rows, model, sweep, "cpu_percent");
     chart_write(to, &chart);
     chart = (Chart){.title = "Callback time, p99 in \u00B5s", .x_title = sweeps[sweep].x_title};
@@ -105,9 +107,11 @@ static void put_transfers(FILE *to, const json_t *transfers, const char *title, 
                                                                : "floor";
     Label name;
     Label classes;
-    snprintf(name.text, sizeof name.text, "%s %s GPU", text_in(entry, "method"), up ? "to" : "from");
+    snprintf(name.text, sizeof name.text, "%s %s GPU", text_in(entry, "method"),
+             up ? "to" : "from");
     snprintf(classes.text, sizeof classes.text, "%s%s", colour, up ? "" : " dashed");
-    chart_add(&chart, name.text, classes.text, number_in(entry, "bytes"), number_in(entry, key) / unit);
+    chart_add(&chart, name.text, classes.text, number_in(entry, "bytes"),
+              number_in(entry, key) / unit);
   }
   chart_write(to, &chart);
 }
@@ -121,7 +125,9 @@ void report_link(FILE *to, const json_t *document) {
         to);
   put_transfers(to, transfers, "Time for one transfer, \u00B5s", "us", 1);
   put_transfers(to, transfers, "Bandwidth, GB/s", "bytes_per_second", 1e9);
-  Chart chart = {.title = "Scattered reads of host memory, GB/s", .x_title = "size of a read", .x_in_bytes = true};
+  Chart chart = {.title = "Scattered reads of host memory, GB/s",
+                 .x_title = "size of a read",
+                 .x_in_bytes = true};
   const json_t *entry;
   EACH_OF(entry, json_object_get(document, "scattered_reads")) {
     chart_add(&chart, "zero-copy", "resident", number_in(entry, "bytes"),

@@ -18,11 +18,12 @@ static bool is_shown(const json_t *row, const json_t *section) {
 static void put_scale(FILE *to, const Axis *axis, size_t height) {
   for (int power = (int)axis->low; power <= (int)axis->high; power++) {
     const double place = axis_place(axis, pow(10, power));
-    fprintf(to, "<path class=grid d='M%.1f %dV%zu'/><text class=mid x=%.1f y=14>%g %s</text>", place,
-            HEAD - 4, height, place, pow(10, power >= 3 ? power - 3 : power),
+    fprintf(to, "<path class=grid d='M%.1f %dV%zu'/><text class=mid x=%.1f y=14>%g %s</text>",
+            place, HEAD - 4, height, place, pow(10, power >= 3 ? power - 3 : power),
             power >= 3 ? "ms" : "\u00B5s");
   }
-  fprintf(to, "<text class=end x=%d y=14>p99 \u00B5s</text><text class=end x=%d y=14>missed</text>\n",
+  fprintf(to,
+          "<text class=end x=%d y=14>p99 \u00B5s</text><text class=end x=%d y=14>missed</text>\n",
           WIDTH - 62, WIDTH - 2);
 }
 
@@ -64,11 +65,14 @@ static void put_strip(FILE *to, const json_t *row, const Axis *axis, double top)
   put_bars(to, row, axis, base);
   fprintf(to, "<path class=reach d='M%.1f %.1fH%.1fm0 -3v6'/>", axis_place(axis, p50), base,
           axis_place(axis, worst));
-  fprintf(to, "<circle cx='%.1f' cy='%.1f' r='3.2'/><circle class=hollow cx='%.1f' cy='%.1f' r='2.8'/>",
+  fprintf(to,
+          "<circle cx='%.1f' cy='%.1f' r='3.2'/><circle class=hollow cx='%.1f' cy='%.1f' r='2.8'/>",
           axis_place(axis, p50), base, axis_place(axis, p99), base);
-  fprintf(to, "<text class=end x=%d y=%.1f>%.*f</text><text class='end%s' x=%d y=%.1f>%.0f</text></g>\n",
-          WIDTH - 62, base - 3, table_decimals(p99), p99, missed > 0 ? " bad" : "", WIDTH - 2,
-          base - 3, missed);
+  fprintf(
+      to,
+      "<text class=end x=%d y=%.1f>%.*f</text><text class='end%s' x=%d y=%.1f>%.0f</text></g>\n",
+      WIDTH - 62, base - 3, table_decimals(p99), p99, missed > 0 ? " bad" : "", WIDTH - 2, base - 3,
+      missed);
 }
 
 static void put_heading(FILE *to) {

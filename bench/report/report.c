@@ -66,7 +66,8 @@ static void put_machine(FILE *to, const json_t *document) {
 
 static void put_tile(FILE *to, double part, double whole, const char *what) {
   if (whole > 0)
-    fprintf(to, "<div><b%s>%.0f of %.0f</b>%s</div>", part < whole ? " class=bad" : "", part, whole, what);
+    fprintf(to, "<div><b%s>%.0f of %.0f</b>%s</div>", part < whole ? " class=bad" : "", part, whole,
+            what);
 }
 
 static void put_summary(FILE *to, const json_t *document) {

@@ -60,9 +60,9 @@ void report_findings(FILE *to, const json_t *document) {
                                     {"and outputs", "outputs", 1},
                                     {"largest N\u00D7N matrix", "largest_matrix", 1},
                                     {0}};
-  static const Column targets[] = {{"suite", "section", 0}, {"what", "what", 0},
+  static const Column targets[] = {{"suite", "section", 0},  {"what", "what", 0},
                                    {"measured", "value", 1}, {"target", "bound", 0},
-                                   {"", "limit", 1},        {0}};
+                                   {"", "limit", 1},         {0}};
   put_table(to, json_object_get(document, "failures"), "Failures", "", NULL, failures);
   put_table(to, json_object_get(document, "capacity"), "Capacity", "", NULL, capacity);
   put_table(to, json_object_get(document, "targets"), "Targets", "<th>", put_verdict, targets);
@@ -76,28 +76,40 @@ static void put_row_name(FILE *to, const json_t *row) {
 }
 
 void report_figures(FILE *to, const json_t *document) {
-  static const Column loads[] = {{"back end", "backend", 0}, {"IR s", "ir_seconds", 1},
-                                 {"file Hz", "file_rate", 1}, {"ms", "ms", 1},
-                                 {"CPU ms", "cpu_ms", 1}, {"peak MB", "peak_host_bytes", BYTES_PER_MB},
+  static const Column loads[] = {{"back end", "backend", 0},
+                                 {"IR s", "ir_seconds", 1},
+                                 {"file Hz", "file_rate", 1},
+                                 {"ms", "ms", 1},
+                                 {"CPU ms", "cpu_ms", 1},
+                                 {"peak MB", "peak_host_bytes", BYTES_PER_MB},
                                  {0}};
-  static const Column renders[] = {{"program", "program", 0}, {"IR s", "ir_seconds", 1},
-                                   {"audio s", "audio_seconds", 1}, {"seconds", "seconds", 1},
-                                   {"CPU s", "cpu_seconds", 1}, {"peak MB", "peak_host_bytes", BYTES_PER_MB},
-                                   {"error dB", "error_db", 1}, {0}};
-  static const Column ffts[] = {
-      {"size", "size", 1}, {"Pinfold \u00B5s", "pinfold_us", 1}, {"FFTW \u00B5s", "fftw_us", 1}, {0}};
-  static const Column rows[] = {{"p50 \u00B5s", "p50_us", 1}, {"p99", "p99_us", 1},
-                                {"p99.9", "p999_us", 1}, {"worst", "worst_us", 1},
-                                {"miss", "misses", 1}, {"over", "overruns", 1},
-                                {"late", "late_wakeups", 1}, {"CPU %", "cpu_percent", 1},
+  static const Column renders[] = {
+      {"program", "program", 0},       {"IR s", "ir_seconds", 1},
+      {"audio s", "audio_seconds", 1}, {"seconds", "seconds", 1},
+      {"CPU s", "cpu_seconds", 1},     {"peak MB", "peak_host_bytes", BYTES_PER_MB},
+      {"error dB", "error_db", 1},     {0}};
+  static const Column ffts[] = {{"size", "size", 1},
+                                {"Pinfold \u00B5s", "pinfold_us", 1},
+                                {"FFTW \u00B5s", "fftw_us", 1},
+                                {0}};
+  static const Column rows[] = {{"p50 \u00B5s", "p50_us", 1},
+                                {"p99", "p99_us", 1},
+                                {"p99.9", "p999_us", 1},
+                                {"worst", "worst_us", 1},
+                                {"miss", "misses", 1},
+                                {"over", "overruns", 1},
+                                {"late", "late_wakeups", 1},
+                                {"CPU %", "cpu_percent", 1},
                                 {"host MB", "host_bytes", BYTES_PER_MB},
                                 {"GPU MB", "device_bytes", BYTES_PER_MB},
-                                {"error dB", "error_db", 1}, {0}};
+                                {"error dB", "error_db", 1},
+                                {0}};
   put_table(to, json_object_get(document, "loads"), "Loading a true-stereo file", "", NULL, loads);
   put_table(to, json_object_get(document, "renders"), "Rendering", "", NULL, renders);
   put_table(to, json_object_get(document, "ffts"), "A forward and an inverse FFT", "", NULL, ffts);
   const json_t *all = json_object_get(document, "rows");
-  put_table(to, all, "Every row", "<th class=words>back end<th class=words>work", put_row_name, rows);
+  put_table(to, all, "Every row", "<th class=words>back end<th class=words>work", put_row_name,
+            rows);
   if (json_array_size(all))
     fputs("<p><b>miss</b>: calls that left out a late part. <b>over</b>: callbacks longer than the "
           "period. <b>late</b>: deadlines lost because the system woke the benchmark late. "

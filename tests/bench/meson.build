@@ -1,1 +1,23 @@
 # SPDX-License-Identifier: ISC
+bench_test_deps = [bench_rows_dep, pinfold_dep, test_support_dep]
+test('bench-parts', executable('test-bench-parts', 'test_parts.c', dependencies: bench_test_deps),
+  suite: 'unit', timeout: 300)
+test('bench-rows', executable('test-bench-rows', 'test_rows.c', dependencies: bench_test_deps),
+  suite: ['unit', 'threads'], timeout: 300)
+
+probe_module = shared_module('fake-probes', 'probe_module.c',
+  name_prefix: '',
+  include_directories: [engine_include, tests_include],
+  link_with: test_support,
+  dependencies: dl_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+
+bench_env = test_env + {'PINFOLD': pinfold_exe.full_path()}
+test('bench-cpu', files('test_cpu.sh'), env: bench_env,
+  depends: [pinfold_exe, ladspa_plugin, lv2_plugin], suite: 'host', timeout: 600)
+test('bench-fake-gpu', files('test_fake_gpu.sh'),
+  env: bench_env + {'PINFOLD_GPU_MODULE': probe_module.full_path(), 'FAKE_GPU': fake_gpu.full_path()},
+  depends: [pinfold_exe, probe_module, fake_gpu], suite: 'host', timeout: 600)
+test('bench-gpu', files('test_gpu.sh'), env: bench_env, depends: pinfold_exe,
+  suite: 'gpu', is_parallel: false, timeout: 600)

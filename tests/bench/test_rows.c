@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: ISC
+// A row notices what a faulty convolver does.
+#include "core/clock.h"
+#include "row/subject.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+typedef enum { FLAWLESS, LAST_TAP_LOST, ONE_SAMPLE_OFF, ONE_MISS, ONE_SLOW_CALL, LAST_OUTPUT_OFF } Flaw;
+
+enum { BLOCK = 480, FLAWED_CALL = 60 }; // 0.6 s: past the run-in and the warm-up.
+
+static Flaw flaw;
+static uint64_t calls, misses;
+static uint32_t outputs;
+
+static void process(Subject *subject, const float *const *in, float *const *out, uint32_t frames) {
+  pinfold_process(subject->engine, in, out, frames);
+  if (flaw == LAST_OUTPUT_OFF)
+    out[outputs - 1][0] += 0.001F;
+  if (++calls != FLAWED_CALL)
+    return;
+  if (flaw == ONE_SAMPLE_OFF || flaw == ONE_MISS)
+    out[1][frames - 1] += 0.001F;
+  misses += flaw == ONE_MISS;
+  if (flaw == ONE_SLOW_CALL)
+    clock_nap(50 * NS_PER_MS);
+}
+
+static void read_stats(const Subject *subject, PinfoldStats *stats) {
+  pinfold_stats(subject->engine, stats);
+  stats->misses = misses;
+}
+
+static PinfoldStatus open_flawed(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
+                                 PinfoldError *why) {
+  PinfoldStatus status = subject_open_engine(spec, matrix, subject, why);
+  if (status)
+    return status;
+  (*subject)->process = process;
+  (*subject)->stats = read_stats;
+  if (flaw != LAST_TAP_LOST)
+    return status;
+  const size_t count = matrix->noise->taps - 1;
+  float *taps = test_zeros(count, sizeof *taps);
+  PinfoldFilter *filter = NULL;
+  assert_int_equal(noise_filter(matrix, &filter, why), PINFOLD_OK);
+  assert_int_equal(pinfold_filter_read(filter, 1, 1, 0, count, taps, why), PINFOLD_OK);
+  assert_int_equal(pinfold_filter_set_path(filter, 1, 1, taps, count, why), PINFOLD_OK);
+  status = pinfold_load((*subject)->engine, filter, &spec->settings, why);
+  pinfold_filter_unref(filter);
+  free(taps);
+  return status;
+}
+
+static const RowSpec usual = {
+    .settings = {.backend = PINFOLD_BACKEND_CPU, .late = PINFOLD_LATE_WAIT, .block = BLOCK},
+    .inputs = 2,
+    .outputs = 2,
+    .instances = 1,
+    .ir_seconds = 0.2,
+    .seconds = 0.01,
+    .audio_seconds = 0.5};
+
+static RowFigures measure(const RowSpec *spec) {
+  static RowResult result;
+  result = (RowResult){.figures = figures_unknown()};
+  PinfoldError why;
+  if (row_measure(spec, &result, &why))
+    fail_msg("%s", why.message);
+  return result.figures;
+}
+
+static RowFigures measure_flawed(RowSpec spec, Flaw chosen) {
+  flaw = chosen;
+  calls = misses = 0;
+  outputs = spec.outputs;
+  spec.kind = ROW_ZITA;
+  spec.open = open_flawed;
+  return measure(&spec);
+}
+
+static void a_sound_engine_passes(void **state) {
+  (void)state;
+  const RowFigures got = measure_flawed(usual, FLAWLESS);
+  assert_true(got.wrong_samples == 0 && got.misses == 0);
+  assert_db_below(got.error_db, -120);
+  assert_true(got.calls >= 50 && got.checked_samples >= got.calls * 2 * BLOCK);
+  assert_true(got.p50_us > 0 && got.p50_us <= got.p99_us && got.p99_us <= got.worst_us);
+  assert_true(got.speed < 1.1);
+}
+
+static void one_lost_tap_at_the_very_end_shows(void **state) {
+  (void)state;
+  assert_true(measure_flawed(usual, LAST_TAP_LOST).error_db > -80);
+}
+
+static void one_wrong_sample_shows(void **state) {
+  (void)state;
+  assert_true(measure_flawed(usual, ONE_SAMPLE_OFF).wrong_samples == 1);
+}
+
+static void a_miss_is_counted_and_is_not_wrong(void **state) {
+  (void)state;
+  const RowFigures got = measure_flawed(usual, ONE_MISS);
+  assert_true(got.misses == 1 && got.wrong_samples == 0);
+}
+
+static void a_slow_call_is_an_overrun(void **state) {
+  (void)state;
+  const RowFigures got = measure_flawed(usual, ONE_SLOW_CALL);
+  assert_true(got.overruns >= 1 && got.worst_us >= 50000);
+}
+
+static void sampling_reaches_the_last_output(void **state) {
+  (void)state;
+  RowSpec spec = usual;
+  spec.outputs = 37;
+  spec.ir_seconds = 0.01;
+  assert_true(measure_flawed(spec, LAST_OUTPUT_OFF).wrong_samples > 0);
+}
+
+static void swaps_and_visitors_are_checked_too(void **state) {
+  (void)state;
+  RowSpec spec = usual;
+  spec.instances = 2;
+  spec.swaps = spec.visitors = spec.check_all = true;
+  RowFigures got = {0};
+  for (int seconds = 2; seconds < 60 && !(got.swaps >= 2 && got.visits >= 2); seconds *= 2) {
+    spec.seconds = seconds;
+    got = measure(&spec);
+    assert_true(got.wrong_samples == 0);
+    assert_db_below(got.error_db, -120);
+  }
+  assert_true(got.swaps >= 2 && got.visits >= 2);
+  assert_true(got.checked_samples > got.calls * 4 * BLOCK);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_sound_engine_passes),
+      cmocka_unit_test(one_lost_tap_at_the_very_end_shows),
+      cmocka_unit_test(one_wrong_sample_shows),
+      cmocka_unit_test(a_miss_is_counted_and_is_not_wrong),
+      cmocka_unit_test(a_slow_call_is_an_overrun),
+      cmocka_unit_test(sampling_reaches_the_last_output),
+      cmocka_unit_test(swaps_and_visitors_are_checked_too),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
