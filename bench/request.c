@@ -62,15 +62,6 @@ static bool read_list(const Flag *flag, const char *text, PinfoldError *why) {
   return true;
 }
 
-static bool read_cap(const Flag *flag, const char *text, PinfoldError *why) {
-  float megabytes = 0;
-  Flag number = *flag;
-  number.target = &megabytes;
-  const bool good = flag_number(&number, text, why);
-  *(uint64_t *)flag->target = megabytes > 0 ? (uint64_t)(megabytes * BYTES_PER_MB) : 1;
-  return good;
-}
-
 static void add_grid_flags(CommandLine *line, BenchRequest *r) {
   const Flag flags[] = {
       {"backend", "auto|cpu|resident|cufft|memcpy|floor|zita",
@@ -102,8 +93,7 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
        .target = &r->settings.late},
       {"slack", "MS", "how long the GPU may take, in hybrid and pipelined timing", flag_number,
        .target = &r->settings.slack_ms, 0, 1000},
-      {"gpu-memory", "MB", "the most GPU memory for a filter; the rest stays on the host", read_cap,
-       .target = &r->settings.gpu_memory, 0, 1e9},
+      {"gpu-memory", "MB", "the most GPU memory for a filter; the rest stays on the host", flag_megabytes, .target = &r->settings.gpu_memory},
       {"device", "N", "which GPU", flag_count, .target = &r->settings.device, 0,
        PINFOLD_MAX_DEVICES - 1},
       {"visitors", NULL, "keep adding and removing a further instance", flag_switch,

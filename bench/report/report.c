@@ -102,8 +102,8 @@ void report_write(FILE *to, const json_t *document) {
   put_machine(to, document);
   put_summary(to, document);
   report_findings(to, document);
-  report_costs(to, document);
   report_distributions(to, document);
+  report_costs(to, document);
   report_link(to, document);
   report_figures(to, document);
   fputs("</html>\n", to);

@@ -184,15 +184,15 @@ static void note_costs(const Rig *rig, RowFigures *figures) {
   }
   if (spec->instances > 1)
     figures->later_load_ms = later_ms / (spec->instances - 1);
-  if (spec->kind != ROW_API)
-    return;
-  const bool on_cpu = instance_stats(&rig->instances[0]).backend == PINFOLD_BACKEND_CPU;
-  // With a GPU, the process's growth is mostly the driver's, and the same for any filter.
-  const double bytes = on_cpu ? figures->host_bytes : planned_host + device;
   const double taps = (double)row_taps(spec) * spec->inputs * spec->outputs * spec->instances;
-  figures->device_bytes = device;
-  figures->bytes_per_tap = bytes / taps;
-  if (spec->signal == SIGNAL_NOISE)
+  // With a GPU, the process's growth is mostly the driver's, and the same for any filter.
+  if (instance_stats(&rig->instances[0]).backend == PINFOLD_BACKEND_CPU)
+    figures->bytes_per_tap = figures->host_bytes / taps;
+  else if (spec->kind == ROW_API)
+    figures->bytes_per_tap = (planned_host + device) / taps;
+  if (spec->kind == ROW_API)
+    figures->device_bytes = device;
+  if (spec->kind == ROW_API && spec->signal == SIGNAL_NOISE)
     figures->spectra_bytes_per_second = spectra * BENCH_RATE * figures->speed;
 }
 

@@ -29,7 +29,7 @@ static void against_zita(Session *session, RowSpec spec, const RowKind *vias, si
                    spec.free_running ? 0.5 : 0.666, "%s, CPU time over zita's", name);
     if (!spec.free_running)
       session_target(session, got->p99_us / zita.p99_us, AT_MOST, 1, "%s, p99 over zita's", name);
-    if (spec.inputs >= 8 && spec.kind == ROW_API)
+    if (spec.inputs >= 8)
       session_target(session, got->bytes_per_tap, AT_MOST, 12, "%s, bytes a tap", name);
   }
 }
@@ -44,6 +44,7 @@ void suite_cpu(Session *session) {
   session_target(session, session_row(session, on_cpu(session, 8, 2, true))->bytes_per_tap, AT_MOST,
                  12, "8x8 of 2 s, bytes a tap");
   RowSpec crowd = on_cpu(session, 2, 3, false);
+  crowd.kind = first_via(session);
   crowd.instances = 32;
   session_target(session, session_row(session, crowd)->p99_us / row_period_us(&crowd), AT_MOST, 1,
                  "32 instances of 3 s, p99 over the period");
@@ -53,6 +54,7 @@ void suite_silence(Session *session) {
   session_section(session, "silence",
                   "Silence, and ten minutes of denormal numbers, against signal");
   RowSpec spec = on_cpu(session, 2, 10, true);
+  spec.kind = first_via(session);
   const double signal = session_row(session, spec)->cpu_percent;
   spec.signal = SIGNAL_SILENCE;
   session_target(session, session_row(session, spec)->cpu_percent / signal, AT_MOST, 0.1,
@@ -131,6 +133,7 @@ void suite_plugins(Session *session) {
     against_zita(session, on_cpu(session, 1, 0.05, true), vias, COUNT_OF(vias));
     against_zita(session, on_cpu(session, 2, 10, true), vias, COUNT_OF(vias));
     against_zita(session, on_cpu(session, 2, 10, false), vias, COUNT_OF(vias));
+    against_zita(session, on_cpu(session, 16, 2, true), &(RowKind){ROW_LV2}, 1);
   }
   if (session_wants(session, PINFOLD_BACKEND_RESIDENT) ||
       session_wants(session, PINFOLD_BACKEND_CUFFT))

@@ -13,7 +13,9 @@
 
 static RowSpec hall(const Session *session, PinfoldBackend backend, PinfoldTiming timing,
                     double seconds) {
-  return session_spec(session, backend, timing, 2, HALL_SECONDS, seconds);
+  RowSpec spec = session_spec(session, backend, timing, 2, HALL_SECONDS, seconds);
+  spec.kind = first_via(session);
+  return spec;
 }
 
 // The resident kernel, unless only cufft is wanted.
@@ -60,7 +62,7 @@ void latency_through(Session *session, const RowKind *vias, size_t via_count) {
 
 void suite_latency(Session *session) {
   session_section(session, "latency", "Latency against the echo floor and cudaMemcpy");
-  latency_through(session, &(RowKind){ROW_API}, 1);
+  latency_through(session, &(RowKind){first_via(session)}, 1);
 }
 
 void suite_blocks(Session *session) {
@@ -105,7 +107,7 @@ void suite_instances(Session *session) {
       continue;
     RowSpec spec = hall(session, crowds[i].backend, crowds[i].timing, 3);
     spec.instances = crowds[i].count;
-    spec.visitors = true;
+    spec.visitors = spec.kind == ROW_API;
     const RowFigures *got = session_row(session, spec);
     expect_p99(session, &spec, got, 1);
     session_target(session, got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
@@ -167,6 +169,8 @@ void suite_shared(Session *session) {
 void suite_stalls(Session *session) {
   session_section(session, "stalls", "Stalls of the GPU, with more slack");
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_HYBRID, 5);
+  if (spec.kind == ROW_LADSPA) // It has no control for the slack.
+    spec.kind = ROW_API;
   spec.stall_ms = session->request->stall_ms > 0 ? session->request->stall_ms : 20;
   if (spec.settings.slack_ms == 0)
     spec.settings.slack_ms = (float)(2 * spec.stall_ms);

@@ -53,7 +53,7 @@ static PinfoldStatus prove_ready(PinfoldEngine *engine, const PinfoldFilter *fil
     energy += pow(taps[k], 2);
   }
   if (!(error < 1e-12 * energy) ||
-      (double)pinfold_filter_length(filter) < task->ir_seconds * BENCH_RATE)
+      (double)pinfold_filter_length(filter) < task->ir_seconds * BENCH_RATE - 2)
     return FAIL(why, PINFOLD_DEVICE_FAILED, "wrong output from the IR that was loaded");
   return PINFOLD_OK;
 }

@@ -61,6 +61,11 @@ RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice);
   for (PinfoldBackend(backend) = (first); (backend) <= PINFOLD_BACKEND_CUFFT; (backend)++)         \
     if (session_wants((session), (backend)))
 
+/// How --via says to call a stereo convolver.
+static inline RowKind first_via(const Session *session) {
+  return (RowKind)session->request->vias.items[0].whole;
+}
+
 static inline double missed_deadlines(const RowFigures *figures) {
   return figures->misses + figures->overruns;
 }

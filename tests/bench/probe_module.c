@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: ISC
 // The fake GPU that FAKE_GPU names, with probes whose figures are known. FAKE_TROUBLE may be
 // "hollow" (its engines answer with silence), or "crash" or "hang" (its echo does).
+#include "core/clock.h"
 #include "core/gpu_module.h"
 #include "cuda/probes/probes.h"
 #include "engine/fake_gpu/fake_gpu.h"
-#include "core/clock.h"
 #include "support/require.h"
 
 #include <dlfcn.h>
@@ -57,8 +57,8 @@ static PinfoldStatus transfer(uint32_t device, LinkMethod method, bool to_device
 }
 
 // A read costs as much as one of 128 bytes.
-static PinfoldStatus scattered_reads(uint32_t device, uint32_t piece_bytes, double *bytes_per_second,
-                                     PinfoldError *why) {
+static PinfoldStatus scattered_reads(uint32_t device, uint32_t piece_bytes,
+                                     double *bytes_per_second, PinfoldError *why) {
   (void)device, (void)why;
   *bytes_per_second = piece_bytes < 128 ? 1e9 * piece_bytes / 128 : 1e9;
   return PINFOLD_OK;

@@ -22,7 +22,8 @@ static double *convolve_in_full(const NoiseMatrix *matrix, uint32_t output, size
   for (uint32_t i = 0; i < noise->inputs; i++) {
     for (size_t k = 0; k < frames; k++)
       signal[k] = noise->loop[(noise_input_start(matrix, i) + k) % NOISE_LOOP];
-    assert_int_equal(pinfold_filter_read(filter, i, output, 0, noise->taps, taps, NULL), PINFOLD_OK);
+    assert_int_equal(pinfold_filter_read(filter, i, output, 0, noise->taps, taps, NULL),
+                     PINFOLD_OK);
     test_convolve(signal, frames, taps, noise->taps, sum, frames);
   }
   free(signal);
@@ -33,7 +34,8 @@ static double *convolve_in_full(const NoiseMatrix *matrix, uint32_t output, size
 
 static void references_equal_plain_convolution(void **state) {
   (void)state;
-  static const size_t lengths[] = {1, 777, NOISE_LOOP - 1, NOISE_LOOP, NOISE_LOOP + 1, 2 * NOISE_LOOP, 30000};
+  static const size_t lengths[] = {
+      1, 777, NOISE_LOOP - 1, NOISE_LOOP, NOISE_LOOP + 1, 2 * NOISE_LOOP, 30000};
   for (uint32_t l = 0; l < COUNT_OF(lengths); l++) {
     Noise noise;
     assert_int_equal(noise_init(&noise, 3, 2, lengths[l], 64, NULL), PINFOLD_OK);
@@ -47,7 +49,8 @@ static void references_equal_plain_convolution(void **state) {
     for (size_t o = 0; o < noise.outputs; o++) {
       double *expected = convolve_in_full(&matrix, (uint32_t)o, frames);
       assert_db_below(test_error_db(onset.samples + o * frames, expected, frames), -145);
-      assert_db_below(test_error_db(steady.samples + o * NOISE_LOOP, expected + settled, NOISE_LOOP), -145);
+      assert_db_below(
+          test_error_db(steady.samples + o * NOISE_LOOP, expected + settled, NOISE_LOOP), -145);
       free(expected);
     }
     reference_free(&steady);
@@ -127,7 +130,8 @@ static void names_stay_text(void **state) {
   FILE *file = fmemopen(markup, sizeof markup, "w");
   text_put_markup(file, name);
   fclose(file);
-  assert_string_equal(markup, "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\u00E9\U0001F3B5\uFFFD\uFFFD\uFFFD");
+  assert_string_equal(markup,
+                      "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\u00E9\U0001F3B5\uFFFD\uFFFD\uFFFD");
 }
 
 int main(void) {

@@ -6,7 +6,14 @@
 
 #include <stdlib.h>
 
-typedef enum { FLAWLESS, LAST_TAP_LOST, ONE_SAMPLE_OFF, ONE_MISS, ONE_SLOW_CALL, LAST_OUTPUT_OFF } Flaw;
+typedef enum {
+  FLAWLESS,
+  LAST_TAP_LOST,
+  ONE_SAMPLE_OFF,
+  ONE_MISS,
+  ONE_SLOW_CALL,
+  LAST_OUTPUT_OFF
+} Flaw;
 
 enum { BLOCK = 480, FLAWED_CALL = 60 }; // 0.6 s: past the run-in and the warm-up.
 
