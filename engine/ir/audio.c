@@ -53,24 +53,40 @@ static bool is_placeholder(unsigned long long size) {
          size >= INT64_MAX - 0xffff;
 }
 
+static bool starts_with_any(const char *line, const char *const *starts) {
+  for (; *starts; starts++)
+    if (strncmp(line, *starts, strlen(*starts)) == 0)
+      return true;
+  return false;
+}
+
+/// Reads a line such as "data : 1000 (should be 600)".
+static bool falls_short(const char *line) {
+  const char *declared = strchr(line, ':'), *real = strstr(line, "(should be ");
+  if (!declared || !real)
+    return false;
+  const unsigned long long size = strtoull(declared + 1, NULL, 10);
+  // A missing pad byte loses no sample.
+  return size > strtoull(real + strlen("(should be "), NULL, 10) + 1 && !is_placeholder(size);
+}
+
 /// libsndfile shortens a truncated file to what is there, and says so only in its log.
 static bool log_shows_truncation(SNDFILE *file) {
+  static const char *const samples[] = {"data ", "SSND ", "Data Size", NULL};
+  static const char *const wide_file[] = {"riff ", "Riff size", NULL};
+  static const char *const whole_file[] = {"RIFF ", "RIFX ", "FORM ", NULL};
   char log[16384] = "";
   sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
+  // Writers often get the whole size wrong, so it counts only where tags have filled the log.
+  bool whole_falls_short = false;
   for (char *rest = log, *line; (line = strsep(&rest, "\n"));) {
     line += strspn(line, " ");
-    const char *declared = strchr(line, ':'), *real = strstr(line, "(should be ");
-    const bool sizes_data = !strncmp(line, "data ", 5) || !strncmp(line, "SSND ", 5) ||
-                            !strncmp(line, "Data Size", 9) || !strncmp(line, "riff ", 5) ||
-                            !strncmp(line, "Riff size", 9);
-    if (!sizes_data || !declared || !real)
-      continue;
-    const unsigned long long size = strtoull(declared + 1, NULL, 10);
-    // A missing pad byte loses no sample.
-    if (size > strtoull(real + strlen("(should be "), NULL, 10) + 1 && !is_placeholder(size))
-      return true;
+    if (starts_with_any(line, samples) || (starts_with_any(line, wide_file) && falls_short(line)))
+      return falls_short(line);
+    if (starts_with_any(line, whole_file))
+      whole_falls_short = falls_short(line);
   }
-  return false;
+  return whole_falls_short;
 }
 
 static PinfoldStatus fail_truncated(const Clip *clip, PinfoldError *why) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Tells B-format from true stereo. B-format's microphones are in one place, so the direct sound has
-// the same form in every channel. True stereo is roughly symmetric, so its first and last channels
-// carry like energy; in B-format the last is height, or a third of W in the tail.
+// the same form in W and in another channel. That can hold for true stereo too, but then its two
+// sides mirror each other in energy, and B-format's channels do not.
 #include "ir/clip.h"
 
 #include "core/numbers.h"
@@ -15,8 +15,20 @@ static double product(const float *a, const float *b, size_t first, size_t end) 
   return sum;
 }
 
+static bool differ(double a, double b) {
+  return fmax(a, b) > 2 * fmin(a, b);
+}
+
+static bool is_lopsided(const float *const channels[4], size_t first, size_t end) {
+  double energy[4];
+  for (size_t c = 0; c < 4; c++)
+    energy[c] = product(channels[c], channels[c], first, end);
+  const bool crosses = fmax(energy[1], energy[2]) > energy[0] / 4;
+  return differ(energy[0], energy[3]) || (crosses && differ(energy[1], energy[2]));
+}
+
 bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t rate) {
-  const float *w = channels[0], *last = channels[3];
+  const float *w = channels[0];
   size_t peak = 0;
   for (size_t i = 0; i < frames; i++)
     if (fabsf(w[i]) > fabsf(w[peak]))
@@ -25,13 +37,11 @@ bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t
   if (end + rate / 50 > frames)
     return false; // Too short for a room.
   const double direct = product(w, w, first, end);
-  double directional = 0, like_w = 0;
+  bool coincident = false;
   for (size_t c = 1; c < 4; c++) {
-    directional += product(channels[c], channels[c], first, end);
-    like_w += pow(product(w, channels[c], first, end), 2);
+    const double energy = product(channels[c], channels[c], first, end);
+    const double shared = product(w, channels[c], first, end);
+    coincident = coincident || (energy > direct / 4 && shared * shared > 0.4 * direct * energy);
   }
-  const bool coincident = directional > 0.25 * direct && like_w > 0.4 * direct * directional;
-  const bool lopsided = product(last, last, first, end) < 0.25 * direct ||
-                        product(last, last, end, frames) < 0.5 * product(w, w, end, frames);
-  return coincident && lopsided;
+  return coincident && (is_lopsided(channels, first, end) || is_lopsided(channels, end, frames));
 }

@@ -75,6 +75,9 @@ static PinfoldStatus interpret(Clip *clip, const Table *table, size_t *skipped, 
                 clip->path, table->rows, table->columns);
   if (channels > 1)
     report_warn(report, "%s: its %zu columns are taken as channels", clip->path, channels);
+  if (table->doubtful_title)
+    report_warn(report, "%s:%zu: this line is taken as a title, not as a tap", clip->path,
+                table->doubtful_title);
   clip->channels = (uint32_t)channels;
   clip->frames = table->rows == 1 ? table->columns : table->rows;
   if (table->interval > 0 || column == COLUMN_SECONDS)

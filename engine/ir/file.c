@@ -170,7 +170,7 @@ static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_
     return FILE_RAW;
   const TextLook look = text_look(head, size);
   if (look == LOOKS_BINARY)
-    return named == FILE_RAW ? FILE_RAW : FILE_AUDIO;
+    return raw_expected ? FILE_RAW : named_text ? named : FILE_AUDIO;
   return look == LOOKS_LIKE_COMMANDS || (named == FILE_CONF && look != LOOKS_LIKE_NUMBERS)
              ? FILE_CONF
              : FILE_TEXT;

@@ -4,12 +4,14 @@
 #include "ir/table.h"
 
 #include "core/error.h"
+#include "core/numbers.h"
 #include "ir/list.h"
 #include "ir/text.h"
 
+#include <pinfold/filter.h>
+
 #include <float.h>
 #include <math.h>
-#include <pinfold/filter.h>
 #include <string.h>
 
 #define SEPARATORS BLANKS ",;\"'[]{}"
@@ -21,12 +23,13 @@ typedef struct {
   const char *name;
   size_t line;
   size_t titles, data_lines, count;
-  bool equaliser;      ///< A title has the look of an equaliser's settings.
+  const char *foreign; ///< What a title shows the file to be instead.
   bool points;         ///< A number has a decimal point.
   size_t inner_commas; ///< Commas between two digits.
   size_t grouped;      ///< Those of them that may separate thousands.
   bool comma_runs;     ///< Two of them with only digits between, so they separate numbers.
-  size_t first_line;   ///< Of data.
+  bool title_ends_in_comma;
+  size_t first_line; ///< Of data.
 } Reader;
 
 /// The start of the first field.
@@ -40,10 +43,10 @@ static bool read_rew_header(Table *table, char *line, const char *label) {
                                        "Peak index",      "Start time",      "Data offset"};
   size_t which = 0;
   label += strspn(label, "/" BLANKS);
-  while (which < sizeof labels / sizeof *labels && !text_starts(label, labels[which]))
+  while (which < COUNT_OF(labels) && !text_starts(label, labels[which]))
     which++;
   if (which > 1)
-    return which < sizeof labels / sizeof *labels;
+    return which < COUNT_OF(labels);
   char *comma = strchr(line, ',');
   if (comma)
     *comma = '.';
@@ -52,18 +55,54 @@ static bool read_rew_header(Table *table, char *line, const char *label) {
   return true;
 }
 
-/// A title has a word in it, and no number first unless a word follows: "48 kHz low pass".
+/// What spreadsheets write where a number should be. Some of it looks like a comment.
+static bool is_failed_cell(const char *field) {
+  static const char *const marks[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!", "#NUM!",
+                                      "#NAME?", "n/a",     "na",      "null",  "none"};
+  for (size_t i = 0; i < COUNT_OF(marks); i++)
+    if (text_starts(field, marks[i]) && strchr(",;\t\"", field[strlen(marks[i])]))
+      return true;
+  return false;
+}
+
+/// Whether more than two thirds of the fields are numbers.
+static bool is_mostly_numbers(const char *line) {
+  size_t numbers = 0, words = 0;
+  for (const char *field, *end; *(field = first_field(line));) {
+    line = field + strcspn(field, SEPARATORS);
+    text_number(field, &end);
+    numbers += end == line;
+    words += end != line;
+  }
+  return numbers > 2 * words;
+}
+
+/// A title starts with a word, or has one after its number: "48 kHz low pass".
 static bool is_title(const char *line) {
   const char *field = first_field(line), *end;
+  if (is_failed_cell(field) || is_mostly_numbers(line))
+    return false;
   text_number(field, &end);
   if (end == field)
-    return strpbrk(field, "0123456789") == NULL || !strchr("+-.\xe2", *field) || field[1] == *field;
+    return !strchr("+-.(", field[0]) || !is_digit(field[1]);
   if (is_letter(*field)) // strtod also reads the start of "Info" and "Nantes".
     return !strchr(SEPARATORS, *end);
+  if (strchr(",;\t\"", *end))
+    return false;
   for (const char *c = end; *c; c++)
     if (is_letter(c[0]) && is_letter(c[1]))
       return !text_starts(c, "nan") && !text_starts(c, "inf");
   return false;
+}
+
+/// Text that people take for a filter, or NULL.
+static const char *foreign_kind(const char *title) {
+  if (strstr(title, " Fc ") || strstr(title, "GraphicEQ"))
+    return "an equaliser's settings, not an impulse response";
+  if (text_starts(title, "devices:") || text_starts(title, "logic:") ||
+      text_starts(title, "coeff \""))
+    return "a configuration for CamillaDSP or BruteFIR: name its coefficient files instead";
+  return NULL;
 }
 
 static void note_commas(Reader *reader, const char *line) {
@@ -92,6 +131,16 @@ static void plain_signs(char *line) {
     memset(c, ' ', 2);
 }
 
+static void note_title(Reader *reader, const char *line) {
+  reader->titles++;
+  reader->foreign = reader->foreign ? reader->foreign : foreign_kind(line);
+  reader->title_ends_in_comma = line[strlen(line) - 1] == ',';
+  bool plain = true;
+  for (const char *c = line; *c; c++)
+    plain = plain && !is_digit(*c) && (unsigned char)*c < 0x80;
+  reader->table->doubtful_title = plain ? 0 : reader->line;
+}
+
 /// How much of the line is data.
 static size_t data_length(Reader *reader, char *line) {
   Table *table = reader->table;
@@ -100,18 +149,18 @@ static size_t data_length(Reader *reader, char *line) {
   if (above && (text_holds(line, "freq") || text_holds(line, "SPL")))
     table->mentions_frequency = true;
   const char *start = line + strspn(line, BLANKS "\"");
-  char *slashes = strstr(line, "//");
-  if (strchr("*%#", *start) || (*start == ';' && is_title(start)) ||
+  char *slashes = strstr(line, "//"), *hash = strchr(line, '#');
+  if (strchr("*%`", *start) || (*start == ';' && is_title(start)) ||
       (above && slashes && read_rew_header(table, line, slashes)))
     return 0;
   if (slashes)
     *slashes = '\0';
-  line[strcspn(line, "#")] = '\0';
+  if (hash && !is_failed_cell(hash))
+    *hash = '\0';
   if (!*first_field(line))
     return 0;
   if (above && is_title(line)) {
-    reader->titles++;
-    reader->equaliser = reader->equaliser || strstr(line, " Fc ") || strstr(line, "GraphicEQ");
+    note_title(reader, line);
     return 0;
   }
   reader->data_lines++;
@@ -124,6 +173,7 @@ static void keep_data(Reader *reader, char *text) {
     const size_t length = strcspn(line, "\n");
     const bool last = !line[length];
     line[length] = '\0';
+    reader->line++;
     const size_t kept = data_length(reader, line);
     memset(line + kept, ' ', length - kept);
     line[length] = last ? '\0' : '\n';
@@ -152,12 +202,12 @@ static PinfoldStatus add_value(Reader *reader, const char *field, size_t length,
   return PINFOLD_OK;
 }
 
-/// Whether two commas or semicolons in a gap between numbers mark an empty cell.
-static bool has_empty_cell(const char *gap, const char *end) {
+/// The commas and semicolons in a gap between numbers.
+static size_t marks_in(const char *gap, const char *end) {
   size_t marks = 0;
   for (; gap < end; gap++)
     marks += *gap == ',' || *gap == ';';
-  return marks > 1;
+  return marks;
 }
 
 static PinfoldStatus read_row(Reader *reader, char *line, bool decimal_commas, PinfoldError *why) {
@@ -168,9 +218,9 @@ static PinfoldStatus read_row(Reader *reader, char *line, bool decimal_commas, P
   const size_t before = reader->count;
   const char *end = line;
   for (const char *field; *(field = first_field(end));) {
-    if (end != line && has_empty_cell(end, field))
+    if (end == line ? reader->data_lines == 1 && marks_in(end, field) : marks_in(end, field) > 1)
       return FAIL(why, PINFOLD_BAD_FILE,
-                  "%s:%zu: an empty cell between numbers: write 0, or remove it", reader->name,
+                  "%s:%zu: an empty cell among the numbers: write 0, or remove it", reader->name,
                   reader->line);
     end = field + strcspn(field, SEPARATORS);
     const PinfoldStatus status = add_value(reader, field, (size_t)(end - field), why);
@@ -180,14 +230,15 @@ static PinfoldStatus read_row(Reader *reader, char *line, bool decimal_commas, P
   const size_t columns = reader->count - before;
   if (table->rows++ == 0) {
     table->columns = columns;
-    table->wrapped = strchr(end, ',') != NULL;
+    table->wrapped = strchr(end, ',') && !reader->title_ends_in_comma;
     reader->first_line = reader->line;
   }
   if (columns != table->columns)
     return FAIL(why, PINFOLD_BAD_FILE, "%s:%zu: the row has %zu numbers, but line %zu has %zu%s",
                 reader->name, reader->line, columns, reader->first_line, table->columns,
-                reader->points && strchr(line, ',') ? ": do not mix decimal points and commas"
-                                                    : "");
+                reader->points && strchr(line, ',')
+                    ? ": is a cell empty, or are decimal commas and points mixed?"
+                    : "");
   return PINFOLD_OK;
 }
 
@@ -231,14 +282,14 @@ PinfoldStatus table_read(Table *table, const char *name, char *text, PinfoldErro
   *table = (Table){0};
   Reader reader = {.table = table, .name = name};
   keep_data(&reader, text);
-  if (reader.equaliser)
-    return FAIL(why, PINFOLD_BAD_FILE, "%s: holds an equaliser's settings, not an impulse response",
-                name);
+  if (reader.foreign)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: holds %s", name, reader.foreign);
   if (!reader.data_lines)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: is text, but neither coefficients nor a jconvolver configuration", name);
   const bool decimal_commas = !reader.points && !reader.comma_runs;
   PinfoldStatus status = PINFOLD_OK;
+  reader.line = 0;
   for (char *line; !status && (line = text_next_line(&text));) {
     reader.line++;
     if (line[0])

@@ -13,6 +13,7 @@ typedef struct {
   size_t rows, columns;
   bool wrapped;            ///< The first row ends in a comma, as in a list that goes on.
   bool mentions_frequency; ///< In a title or comment above the numbers.
+  size_t doubtful_title;   ///< The line of the last title, if it may be a mistyped number; else 0.
   double interval;         ///< From REW's header, as is the next; else 0.
   double declared_length;
 } Table;

@@ -74,7 +74,8 @@ PinfoldStatus text_decode(const char *name, char **text, size_t size, PinfoldErr
   }
   char *out = *text;
   if (memchr(out, '\0', size))
-    return FAIL(why, PINFOLD_BAD_FILE, "%s: starts as text but holds binary data", name);
+    return FAIL(why, PINFOLD_BAD_FILE,
+                "%s: holds binary data, not text in UTF-8 or in UTF-16 with a BOM", name);
   out[size > 0 && out[size - 1] == END_OF_FILE ? size - 1 : size] = '\0';
   for (const char *in = out; *in; in++) {
     if (in[0] == UTF8_BOM[0] && strncmp(in, UTF8_BOM, 3) == 0)
