@@ -99,8 +99,7 @@ void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *
       compensate(term, scaled / recipe->rate, name, report);
       limit_length(term, recipe->longest, name, report);
       if (term->rate != recipe->rate)
-        recipe->lead =
-            MAX(recipe->lead, resample_lead(recipe->rate, MIN(term->rate, recipe->rate)));
+        recipe->lead = MAX(recipe->lead, resample_lead(term->rate, recipe->rate));
     }
   }
   report->ir.file_rate = file_rate;

@@ -10,11 +10,17 @@
 #include <math.h>
 #include <pthread.h>
 #include <soxr.h>
+#include <stdlib.h>
 
 enum { RINGING = 224, CHUNK = 4096 };
 
-uint32_t resample_lead(uint32_t rate, double lowest) {
-  return lowest < 32000 ? rate / 4000 : rate / 5000;
+/// From a ratio of 32 up, soxr's minimum-phase output is off by tenths of a dB: so take two steps.
+#define STEEPEST 24
+
+uint32_t resample_lead(uint32_t from, uint32_t to) {
+  if (from < to && from < 16000)
+    return 7 * to / from;
+  return MIN(from, to) < 32000 ? to / 4000 : to / 5000;
 }
 
 uint64_t resample_length(const Resampling *resampling, uint64_t length) {
@@ -52,13 +58,15 @@ static soxr_t create(const Resampling *resampling, soxr_error_t *error) {
   return made;
 }
 
-PinfoldStatus resample_add(const Resampling *resampling, const float *in, size_t length, float *out,
-                           PinfoldError *why) {
+static PinfoldStatus run(const Resampling *resampling, const float *in, size_t length, float *out,
+                         size_t out_length, PinfoldError *why) {
   static const float zeros[CHUNK];
   const size_t padding = padding_for(resampling);
   const size_t begin =
       (size_t)llround((double)padding * resampling->to / resampling->from) - resampling->lead;
-  const size_t end = begin + resample_length(resampling, length);
+  const size_t end = begin + out_length;
+  // Going down to the lowest rates, some ringing comes before the lead. It joins the first tap.
+  const size_t first = resampling->to < resampling->from ? 0 : begin;
   soxr_error_t error = NULL;
   soxr_t soxr = create(resampling, &error);
   for (size_t fed = 0, made = 0; !error && made < end;) {
@@ -73,11 +81,29 @@ PinfoldStatus resample_add(const Resampling *resampling, const float *in, size_t
     float result[CHUNK];
     size_t taken = 0, given = 0;
     error = soxr_process(soxr, piece, offered, &taken, result, CHUNK, &given);
-    for (size_t i = MAX(made, begin); i < MIN(made + given, end); i++)
-      out[i - begin] += result[i - made];
+    for (size_t i = MAX(made, first); i < MIN(made + given, end); i++)
+      out[i - MIN(i, begin)] += result[i - made];
     fed += taken;
     made += given;
   }
   soxr_delete(soxr);
   return error ? FAIL(why, PINFOLD_NO_MEMORY, "cannot resample: %s", error) : PINFOLD_OK;
+}
+
+PinfoldStatus resample_add(const Resampling *resampling, const float *in, size_t length, float *out,
+                           PinfoldError *why) {
+  const size_t out_length = resample_length(resampling, length);
+  if (resampling->to <= STEEPEST * resampling->from)
+    return run(resampling, in, length, out, out_length, why);
+  const Resampling first = {resampling->from, resampling->to / 8, resampling->lead / 8};
+  const Resampling second = {first.to, resampling->to, resampling->lead % 8};
+  const size_t between_length = resample_length(&first, length);
+  float *between = calloc(between_length, sizeof *between);
+  if (!between)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = run(&first, in, length, between, between_length, why);
+  if (!status)
+    status = run(&second, between, between_length, out, out_length, why);
+  free(between);
+  return status;
 }

@@ -13,8 +13,8 @@ typedef struct {
   uint32_t lead;   ///< Output frames before the old first tap, for the filter's ringing.
 } Resampling;
 
-/// The lead at `rate`, where the lowest rate involved is `lowest`. Never more than 0.25 ms.
-uint32_t resample_lead(uint32_t rate, double lowest);
+/// At most 0.25 ms, but for going up from below 16 kHz, where that would cut into the first tap.
+uint32_t resample_lead(uint32_t from, uint32_t to);
 
 /// The taps that `length` become, with the ringing at both ends.
 uint64_t resample_length(const Resampling *resampling, uint64_t length);

@@ -15,12 +15,11 @@
 
 uint64_t stage_default_memory(void) {
   uint64_t there = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-  const int caps[] = {RLIMIT_AS, RLIMIT_DATA};
-  for (size_t i = 0; i < COUNT_OF(caps); i++) {
-    struct rlimit cap;
-    if (getrlimit(caps[i], &cap) == 0)
-      there = MIN(there, cap.rlim_cur);
-  }
+  struct rlimit cap;
+  if (getrlimit(RLIMIT_AS, &cap) == 0)
+    there = MIN(there, cap.rlim_cur);
+  if (getrlimit(RLIMIT_DATA, &cap) == 0)
+    there = MIN(there, cap.rlim_cur);
   // A stage's input and output exist together, and the spectra take three times as much again.
   return MIN(there / 8, UINT64_C(1) << 30);
 }

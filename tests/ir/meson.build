@@ -1,1 +1,40 @@
 # SPDX-License-Identifier: ISC
+ir_test_deps = [engine_internal_dep, test_support_dep]
+ir_loading = static_library('ir-loading', 'loading.c', dependencies: ir_test_deps)
+
+# Each test, and what it is linked with.
+ir_tests = {
+  'analysis': [], 'browsing': [], 'conf': [], 'corpus': [], 'fconvolver': [], 'files': [],
+  'large': [], 'layouts': [], 'resampling': [], 'shaping': [], 'text': [],
+  'exhaustion': ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup'],
+}
+if mysofa_dep.found()
+  ir_tests += {'sofa': ['-Wl,--wrap=mysofa_load']}
+endif
+
+# A locale with decimal commas, as a host may have. Without its sources, that case is skipped.
+ir_locales = []
+localedef = find_program('localedef', required: false)
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+  ir_locales = custom_target('de_DE', output: 'de_DE',
+    command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
+endif
+
+foreach name, link_args : ir_tests
+  test('ir-' + name,
+    executable('test-ir-' + name, 'test_' + name + '.c',
+      link_with: ir_loading, link_args: link_args, dependencies: ir_test_deps),
+    env: test_env + {'LOCPATH': meson.current_build_dir()}, depends: ir_locales,
+    suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
+endforeach
+
+foreach name : ['conf', 'text']
+  test('ir-seeds-' + name,
+    executable('replay-' + name, 'replay.c', 'fuzz_' + name + '.c', dependencies: ir_test_deps),
+    args: meson.current_source_dir() / 'seeds' / name, suite: 'unit', timeout: 120)
+  if get_option('fuzzers')
+    # The loader is compiled again, to give the fuzzer its coverage.
+    executable('fuzz-' + name, 'fuzz_' + name + '.c', ir_sources,
+      c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer', dependencies: ir_test_deps)
+  endif
+endforeach

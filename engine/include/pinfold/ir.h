@@ -76,11 +76,11 @@ typedef struct {
   uint32_t file_rate;          ///< Of the first file that has one; else 0.
   uint32_t channels;           ///< In all the files that hold taps.
   uint64_t file_frames;        ///< In the longest of them.
-  uint32_t added_frames;       ///< The delay that resampling added to every path; at most 0.25 ms.
+  uint32_t added_frames;       ///< The delay that resampling added to every path.
   bool in_memory;              ///< If not, the filter keeps reading its files.
   const char *const *warnings; ///< One line each.
   size_t warning_count;
-  const PinfoldIrFile *files; ///< Each file that was read, once; those of the options first.
+  const PinfoldIrFile *files; ///< Each name that was read, once; those of the options first.
   size_t file_count;
   const char *jack_client, *jack_server; ///< From a .conf; else NULL.
   const PinfoldIrPort *input_ports;      ///< One for each of the filter's inputs.

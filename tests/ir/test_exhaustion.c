@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: ISC
+// Fails each of the loader's allocations in turn. The sanitizers see any leak.
+#include "loading.h"
+
+static long countdown = -1;
+
+static bool fails(void) {
+  return countdown >= 0 && countdown-- == 0;
+}
+
+#define WRAP(type, name, parameters, arguments, failure)                                           \
+  type real_##name parameters __asm__("__real_" #name);                                            \
+  type failing_##name parameters __asm__("__wrap_" #name);                                         \
+  type failing_##name parameters {                                                                 \
+    return fails() ? (failure) : real_##name arguments;                                            \
+  }
+
+WRAP(void *, malloc, (size_t size), (size), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
+WRAP(void *, reallocarray, (void *items, size_t count, size_t size), (items, count, size), NULL)
+WRAP(char *, strdup, (const char *text), (text), NULL)
+
+static PinfoldStatus use_everything(const PinfoldIrOptions *options) {
+  PinfoldIr *ir;
+  PinfoldFileList *neighbours = NULL, *partners = NULL;
+  float values[4];
+  PinfoldStatus status = pinfold_ir_load(options, &ir, NULL);
+  if (!status)
+    status = pinfold_path_levels(ir->filter, values, NULL);
+  if (!status)
+    status = pinfold_decay_curve(ir->filter, 0, 0, 4, 4, values, NULL);
+  if (!status)
+    status = pinfold_response_curve(ir->filter, 0, 0, 20, 200, 0, 4, values, NULL);
+  if (!status)
+    status = pinfold_ir_neighbours(ir->files[1].path, &neighbours, NULL);
+  if (!status)
+    status = pinfold_ir_partners(ir->files[1].path, &partners, NULL);
+  pinfold_file_list_free(partners);
+  pinfold_file_list_free(neighbours);
+  pinfold_ir_free(ir);
+  return status;
+}
+
+static void each_failure_is_reported(void **state) {
+  (void)state;
+  const char *files[] = {save_numbered("L.wav", 1, 9),
+                         test_scratch_bytes("b.txt",
+                                            "\xff\xfe"
+                                            "1\0\n\0"
+                                            "2\0",
+                                            8),
+                         test_scratch_text("a.conf", "/cd gone\n/input/name 1 in\n"
+                                                     "/impulse/read 1 1 1 0 0 0 1 L.wav\n"
+                                                     "/impulse/read 1 2 1 0 0 0 1 b.txt\n")};
+  save_numbered("R.wav", 1, 9);
+  PinfoldIrOptions options = {.inputs = 2,
+                              .outputs = 2,
+                              .rate = 44100,
+                              .shaping = {.trim = true,
+                                          .stretch_percent = 5,
+                                          .width_percent = 5,
+                                          .normalise = PINFOLD_NORMALISE_PEAK}};
+  for (unsigned variant = 0; variant < 4; variant++) {
+    options.files = variant % 2 ? files + 2 : files;
+    options.file_count = variant % 2 ? 1 : 2;
+    options.memory_limit = options.slice_count = variant / 2;
+    long failures = 0;
+    for (bool failed = true; failed; failures++) {
+      countdown = failures;
+      const PinfoldStatus status = use_everything(&options);
+      failed = countdown < 0;
+      countdown = -1;
+      assert_int_equal(status, failed ? PINFOLD_NO_MEMORY : PINFOLD_OK);
+    }
+    assert_true(failures > 40);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_failure_is_reported),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: ISC
+// Which channel lands on which path, for the command's free shapes and the plugins' fixed ones.
+#include "loading.h"
+
+#include <stdio.h>
+
+/// The first tap of each path, by input and then output, for a numbered file; 0 where it is absent.
+static void assert_grid(const PinfoldIr *ir, uint32_t inputs, uint32_t outputs, const float *taps,
+                        size_t count) {
+  assert_int_equal(pinfold_filter_inputs(ir->filter), inputs);
+  assert_int_equal(pinfold_filter_outputs(ir->filter), outputs);
+  assert_int_equal(count, inputs * outputs);
+  for (uint32_t cell = 0; cell < count; cell++)
+    assert_path(ir->filter, cell / outputs, cell % outputs, taps + cell, taps[cell] != 0);
+}
+
+static void expect(uint32_t channels, PinfoldIrOptions options, PinfoldLayout taken,
+                   uint32_t inputs, uint32_t outputs, const float *taps, size_t count) {
+  options.files = (const char *[]){save_numbered("ir.wav", channels, 1)};
+  options.file_count = 1;
+  PinfoldIr *ir = must_load(&options);
+  assert_int_equal(ir->layout, taken);
+  assert_grid(ir, inputs, outputs, taps, count);
+  pinfold_ir_free(ir);
+}
+
+#define WITH(...) ((PinfoldIrOptions){__VA_ARGS__})
+
+static void auto_takes_the_first_that_fits(void **state) {
+  (void)state;
+  expect(1, WITH(.inputs = 2), PINFOLD_LAYOUT_PARALLEL, 2, 2, TAPS(100, 0, 0, 100));
+  expect(2, WITH(.inputs = 2), PINFOLD_LAYOUT_PARALLEL, 2, 2, TAPS(100, 0, 0, 200));
+  expect(4, WITH(.inputs = 1), PINFOLD_LAYOUT_SPREAD, 1, 4, TAPS(100, 200, 300, 400));
+  expect(4, WITH(.inputs = 2), PINFOLD_LAYOUT_TRUE_STEREO, 2, 2, TAPS(100, 200, 300, 400));
+  expect(6, WITH(.inputs = 2), PINFOLD_LAYOUT_MATRIX, 2, 3, TAPS(100, 200, 300, 400, 500, 600));
+  expect(4, WITH(0), PINFOLD_LAYOUT_TRUE_STEREO, 2, 2, TAPS(100, 200, 300, 400));
+  expect(2, WITH(.layout = PINFOLD_LAYOUT_MATRIX, .inputs = 2), PINFOLD_LAYOUT_MATRIX, 2, 1,
+         TAPS(100, 200));
+}
+
+static void hesuvi_from_stereo_and_surround(void **state) {
+  (void)state;
+  expect(
+      14, WITH(0), PINFOLD_LAYOUT_HESUVI, 8, 2,
+      TAPS(100, 200, 900, 800, 700, 1400, 700, 1400, 500, 600, 1300, 1200, 300, 400, 1100, 1000));
+  expect(7, WITH(.inputs = 6), PINFOLD_LAYOUT_HESUVI, 6, 2,
+         TAPS(100, 200, 200, 100, 700, 700, 700, 700, 500, 600, 600, 500));
+  expect(14, WITH(.inputs = 2), PINFOLD_LAYOUT_HESUVI, 2, 2, TAPS(100, 200, 900, 800));
+}
+
+static void files_stand_side_by_side(void **state) {
+  (void)state;
+  const char *files[] = {save_numbered("left.wav", 2, 1), save_taps("rl.wav", 48000, TAPS(3, 4)),
+                         test_scratch_text("rr.txt", "5\n6\n7\n")};
+  PinfoldIr *ir = must_load(&WITH(.files = files, .file_count = 3, .inputs = 2));
+  assert_int_equal(ir->layout, PINFOLD_LAYOUT_TRUE_STEREO);
+  assert_path(ir->filter, 0, 1, TAPS(200));
+  assert_path(ir->filter, 1, 0, TAPS(3, 4));
+  assert_path(ir->filter, 1, 1, TAPS(5, 6, 7));
+  assert_int_equal(ir->file_count, 3);
+  assert_string_equal(ir->files[2].path, files[2]);
+  pinfold_ir_free(ir);
+}
+
+/// Appends a RIFF INFO list with mcfx's keywords tag.
+static void tag(const char *path, const char *list, size_t size) {
+  FILE *file = fopen(path, "r+b");
+  assert_non_null(file);
+  assert_int_equal(fseek(file, 0, SEEK_END), 0);
+  assert_int_equal(fwrite(list, 1, size, file), size);
+  const uint32_t riff_size = (uint32_t)ftell(file) - 8;
+  assert_int_equal(fseek(file, 4, SEEK_SET), 0);
+  assert_int_equal(fwrite(&riff_size, 4, 1, file), 1);
+  assert_int_equal(fclose(file), 0);
+}
+
+static void packed_matrices(void **state) {
+  (void)state;
+  const char *path = save_numbered("packed.wav", 2, 6);
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED), PINFOLD_BAD_LAYOUT, "--inputs");
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 4), PINFOLD_BAD_LAYOUT,
+              "divide");
+  PinfoldIr *ir = must_load(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 3));
+  assert_shape(ir, 3, 2, 6);
+  assert_path(ir->filter, 0, 1, TAPS(200, 201));
+  assert_path(ir->filter, 2, 0, TAPS(104, 105));
+
+  tag(path, "LIST\16\0\0\0INFOIKEY\2\0\0\0003", 22);
+  PinfoldIr *tagged = must_load(OPTIONS(path));
+  assert_int_equal(tagged->layout, PINFOLD_LAYOUT_PACKED);
+  assert_part_of(tagged->filter, ir->filter, 0);
+  pinfold_ir_free(tagged);
+  pinfold_ir_free(ir);
+
+  path = save_numbered("diagonal.wav", 4, 1);
+  tag(path, "LIST\20\0\0\0INFOIKEY\3\0\0\0-1\0", 24);
+  ir = must_load(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED));
+  assert_shape(ir, 4, 4, 4);
+  pinfold_ir_free(ir);
+}
+
+static void a_misfit_says_what_would_fit(void **state) {
+  (void)state;
+  const char *path = save_numbered("three.wav", 3, 1);
+  must_refuse(OPTIONS(path, .inputs = 2), PINFOLD_BAD_LAYOUT, "a multiple of 2 (matrix)");
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_TRUE_STEREO), PINFOLD_BAD_LAYOUT,
+              "4 channels");
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_HESUVI), PINFOLD_BAD_LAYOUT, "7 or 14");
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_SPREAD, .inputs = 3), PINFOLD_BAD_LAYOUT,
+              "1 input");
+}
+
+static void files_are_fitted_to_plugins(void **state) {
+  (void)state;
+  const PinfoldIrOptions mono = {.inputs = 1, .outputs = 1}, widening = {.inputs = 1, .outputs = 2},
+                         stereo = {.inputs = 2, .outputs = 2}, ears = {.inputs = 8, .outputs = 2};
+  const float side = (float)M_SQRT1_2 * 100;
+  expect(2, mono, PINFOLD_LAYOUT_PARALLEL, 1, 1, TAPS(100));
+  expect(1, widening, PINFOLD_LAYOUT_PARALLEL, 1, 2, TAPS(100, 100));
+  expect(2, widening, PINFOLD_LAYOUT_SPREAD, 1, 2, TAPS(100, 200));
+  expect(4, widening, PINFOLD_LAYOUT_TRUE_STEREO, 1, 2, TAPS(400, 600));
+  expect(1, stereo, PINFOLD_LAYOUT_PARALLEL, 2, 2, TAPS(100, 0, 0, 100));
+  expect(3, stereo, PINFOLD_LAYOUT_PARALLEL, 2, 2, TAPS(100, 0, 0, 200));
+  expect(2, WITH(.layout = PINFOLD_LAYOUT_SPREAD, .inputs = 2, .outputs = 2), PINFOLD_LAYOUT_SPREAD,
+         2, 2, TAPS(50, 100, 50, 100));
+  expect(2, ears, PINFOLD_LAYOUT_PARALLEL, 8, 2,
+         TAPS(100, 0, 0, 200, side, 2 * side, side, 2 * side, side, 0, 0, 2 * side, side, 0, 0,
+              2 * side));
+}
+
+static void a_matrix_takes_a_corner_of_a_plugin(void **state) {
+  (void)state;
+  PinfoldIr *ir = must_load(OPTIONS(save_numbered("six.wav", 36, 1), .inputs = 8, .outputs = 8));
+  assert_shape(ir, 8, 8, 36);
+  assert_path(ir->filter, 5, 4, TAPS(3500));
+  assert_int_equal(ir->warning_count, 0);
+  pinfold_ir_free(ir);
+  ir = must_load(OPTIONS(save_numbered("cabinet.wav", 2, 1), .inputs = 1, .outputs = 1));
+  assert_true(has_warning(ir, "only 1 and 1 are used"));
+  pinfold_ir_free(ir);
+}
+
+static void every_file_fits_every_plugin(void **state) {
+  (void)state;
+  static const uint32_t plugins[][2] = {{1, 1}, {1, 2}, {2, 2}, {8, 2}, {8, 8}, {16, 16}, {64, 64}};
+  for (uint32_t channels = 1; channels <= 66; channels++) {
+    const char *path = save_numbered("any.wav", channels, 1);
+    for (size_t p = 0; p < COUNT(plugins); p++) {
+      PinfoldIr *ir = must_load(OPTIONS(path, .inputs = plugins[p][0], .outputs = plugins[p][1]));
+      assert_int_equal(pinfold_filter_inputs(ir->filter), plugins[p][0]);
+      assert_int_equal(pinfold_filter_outputs(ir->filter), plugins[p][1]);
+      assert_int_equal(pinfold_filter_path_length(ir->filter, 0, 0), 1);
+      pinfold_ir_free(ir);
+    }
+  }
+}
+
+static void names_go_both_ways(void **state) {
+  (void)state;
+  PinfoldLayout layout;
+  for (PinfoldLayout each = PINFOLD_LAYOUT_AUTO; each <= PINFOLD_LAYOUT_PACKED; each++) {
+    assert_int_equal(pinfold_layout_parse(pinfold_layout_name(each), &layout, NULL), PINFOLD_OK);
+    assert_int_equal(layout, each);
+  }
+  assert_int_equal(pinfold_layout_parse("conf", &layout, NULL), PINFOLD_BAD_ARGUMENT);
+  PinfoldRawFormat format;
+  assert_int_equal(pinfold_raw_format_parse("s24_4_rj_le", &format, NULL), PINFOLD_OK);
+  assert_string_equal(pinfold_raw_format_name(format), "s24in32");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(auto_takes_the_first_that_fits),
+      cmocka_unit_test(hesuvi_from_stereo_and_surround),
+      cmocka_unit_test(files_stand_side_by_side),
+      cmocka_unit_test(packed_matrices),
+      cmocka_unit_test(a_misfit_says_what_would_fit),
+      cmocka_unit_test(files_are_fitted_to_plugins),
+      cmocka_unit_test(a_matrix_takes_a_corner_of_a_plugin),
+      cmocka_unit_test(every_file_fits_every_plugin),
+      cmocka_unit_test(names_go_both_ways),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
