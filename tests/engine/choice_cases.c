@@ -29,7 +29,8 @@ static void expect_unusable(const char *words) {
 static void unusable_gpus(void) {
   FakeGpu *gpu = fake_gpu();
   const PinfoldDevice good = gpu->device;
-  expect_unusable(gpu->absent = "the NVIDIA driver is too old");
+  gpu->absent = "the NVIDIA driver is too old";
+  expect_unusable("too old");
   gpu->absent = NULL;
   gpu->device.capability = 61;
   expect_unusable("7.5");
@@ -209,7 +210,8 @@ static void auto_suits_the_device(void) {
 
   gpu->device.has_cufft = false;
   expect_auto(&heavy, PINFOLD_BACKEND_CPU, "cuFFT");
-  expect_auto(&heavy, PINFOLD_BACKEND_CPU, gpu->absent = "no driver");
+  gpu->absent = "no driver";
+  expect_auto(&heavy, PINFOLD_BACKEND_CPU, "no driver");
   matrix_free(&heavy);
 }
 

@@ -87,29 +87,41 @@ static void leaves_no_thread(void) {
   check(!on_gpu() || fake_gpu()->stages == 0, "a stage was left");
 }
 
-// The driver keeps threads, code and plans from its first use, so a few rounds go before.
+// Returns how much less device memory is free afterwards.
+static int64_t watch_churn(const Witness *witness) {
+  uint64_t free_before = 0;
+  uint64_t free_after = 0;
+  const char *problem = witness->free_device_bytes(&free_before);
+  problem = problem ? problem : witness->watch();
+  if (!check(!problem, "%s", problem)) {
+    return 0;
+  }
+  const size_t threads = count_threads();
+  churn_beside_a_neighbour(rounds(32, 8));
+  const WitnessCounts left = witness->counts();
+  witness->stop_watching();
+  witness->free_device_bytes(&free_after);
+  expect_threads(threads);
+  check(left.pinned_blocks == 0 && left.device_blocks <= 0,
+        "%" PRId64 " blocks of pinned memory are left, and %" PRId64 " on the device",
+        left.pinned_blocks, left.device_blocks);
+  return (int64_t)(free_before - free_after);
+}
+
+// The driver keeps threads, code and plans from their first use, so a few rounds go before. It also
+// grows its own memory now and then, whereas a leak would take more each time.
 static void leaves_nothing_on_the_gpu(void) {
   const Witness *witness = witness_open();
   if (!witness) {
     return;
   }
-  uint64_t free_before = 0;
-  uint64_t free_after = 0;
   churn_beside_a_neighbour(CREW_MOST);
-  const char *problem = witness->free_device_bytes(&free_before);
-  problem = problem ? problem : witness->watch();
-  if (!check(!problem, "%s", problem)) {
-    return;
+  const int64_t first = watch_churn(witness);
+  if (first > 0) {
+    const int64_t again = watch_churn(witness);
+    printf("  free device memory fell by %" PRId64 " bytes, then by %" PRId64 "\n", first, again);
+    check(again <= 0, "device memory leaks");
   }
-  const size_t threads = count_threads();
-  churn_beside_a_neighbour(rounds(32, 8));
-  const int64_t pinned = witness->counts().pinned_blocks;
-  witness->stop_watching();
-  witness->free_device_bytes(&free_after);
-  expect_threads(threads);
-  check(pinned == 0, "%" PRId64 " blocks of pinned memory are left", pinned);
-  check(free_after >= free_before, "%" PRIu64 " bytes of device memory are left",
-        free_before - free_after);
 }
 
 static void leaves_nothing(void) {

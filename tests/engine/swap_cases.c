@@ -18,7 +18,8 @@ static void swap_between(Matrix from, Matrix to, uint32_t call, float fade_ms) {
   check(stream_stats(&stream).settling, "a filter that waits is not reported as settling");
   stream_settle(&stream);
   stream_play(&stream, TAPS + 1000);
-  expect_linear_fade(&stream, &from, &to, asked, fade_ms ? (size_t)fade_ms * RATE / 1000 : FADE);
+  expect_linear_fade(&stream, &from, &to, asked,
+                     fade_ms > 0 ? (size_t)fade_ms * RATE / 1000 : FADE);
   expect_healthy(&stream);
   stream_free(&stream);
   matrix_free(&from);

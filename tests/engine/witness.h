@@ -14,6 +14,7 @@ typedef struct {
   uint64_t graph_copies; ///< Those of them that went into a graph, and so may be repeated unseen.
   uint64_t own_calls;    ///< Calls made by the thread that asks.
   int64_t pinned_blocks; ///< Allocated or registered, less those that were given back.
+  int64_t device_blocks; ///< The same for device memory and graphs.
   const char *last_copy;
 } WitnessCounts;
 

@@ -11,17 +11,21 @@
 
 static CUpti_SubscriberHandle subscriber;
 static _Atomic uint64_t calls, copies, graph_copies;
-static _Atomic int64_t pinned_blocks;
+static _Atomic int64_t pinned_blocks, device_blocks;
 static const char *_Atomic last_copy;
 static _Thread_local uint64_t own_calls;
 static _Thread_local bool capturing;
 
-static void count_pinning(const char *name) {
+static void count_blocks(const char *name) {
   if (strstr(name, "cuMemHostAlloc") || strstr(name, "cuMemAllocHost") ||
       strstr(name, "cuMemHostRegister")) {
     pinned_blocks++;
   } else if (strstr(name, "cuMemFreeHost") || strstr(name, "cuMemHostUnregister")) {
     pinned_blocks--;
+  } else if (strstr(name, "cuMemAlloc") || strstr(name, "cuGraphInstantiate")) {
+    device_blocks++;
+  } else if (strstr(name, "cuMemFree") || strstr(name, "cuGraphExecDestroy")) {
+    device_blocks--;
   }
 }
 
@@ -32,7 +36,7 @@ static void CUPTIAPI see_call(void *context, CUpti_CallbackDomain domain, CUpti_
   const char *name = call->functionName;
   if (call->callbackSite == CUPTI_API_EXIT) {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && *(const int *)call->functionReturnValue == 0) {
-      count_pinning(name);
+      count_blocks(name);
     }
     return;
   }
@@ -49,6 +53,7 @@ static void CUPTIAPI see_call(void *context, CUpti_CallbackDomain domain, CUpti_
 static const char *watch(void) {
   calls = copies = graph_copies = 0;
   pinned_blocks = 0;
+  device_blocks = 0;
   CUptiResult result = cuptiSubscribe(&subscriber, see_call, NULL);
   result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
   result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
@@ -62,7 +67,8 @@ static void stop_watching(void) {
 }
 
 static WitnessCounts counts(void) {
-  return (WitnessCounts){calls, copies, graph_copies, own_calls, pinned_blocks, last_copy};
+  return (WitnessCounts){calls,         copies,        graph_copies, own_calls,
+                         pinned_blocks, device_blocks, last_copy};
 }
 
 static const char *free_device_bytes(uint64_t *bytes) {
