@@ -103,7 +103,7 @@ static void print_figures(const Facts *facts) {
   const PinfoldAnalysis *whole = &facts->whole;
   printf("length     %zu tap%s, %.1f ms\n", whole->length, plural(whole->length),
          milliseconds(facts, whole->length));
-  printf("peak       %.4g (%+.1f dB) at tap %zu, %.2f ms\n", whole->peak, 20 * log10(whole->peak),
+  printf("peak       %.4g (%+.1f dB) at tap %zu, %.2f ms\n", whole->peak, 20 * log10f(whole->peak),
          whole->peak_position, milliseconds(facts, whole->peak_position));
   printf("peak gain  %+.1f dB at %.0f Hz\n", whole->peak_gain_db, whole->peak_gain_hz);
   printf("level      %+.1f dB for white noise, on the loudest output\n", whole->level_db);

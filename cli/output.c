@@ -238,7 +238,7 @@ bool output_close(Output *output, bool keep) {
     keep = FAILED("%s: %s", output->target.name, strerror(output->error ? output->error : EIO));
   keep = target_close(&output->target, keep);
   if (keep && output->clipped) {
-    const double peak_db = 20 * log10(output->peak);
+    const double peak_db = 20 * log10f(output->peak);
     console_say("warning: %s: %" PRIu64 " samples clipped; the peak is %+.1f dBFS: lower --gain by "
                 "%.1f dB, or write 32-bit float",
                 output->target.name, output->clipped, peak_db, ceil(peak_db * 10) / 10);

@@ -132,7 +132,7 @@ static void mark_frequencies(const Plot *plot, const Panel *panel) {
   for (int power = 10; power <= 10000; power *= 10)
     for (int digit = 1; digit < 10; digit++) {
       const double hz = digit * power;
-      const double share = log(hz / LOWEST_HZ) / log(highest_hz(plot) / LOWEST_HZ);
+      const double share = log(hz / LOWEST_HZ) / logf(highest_hz(plot) / LOWEST_HZ);
       const bool named = digit == 1 || digit == 2 || digit == 5;
       const char *unit = hz < 1000 ? "Hz" : "kHz";
       if (share >= 0 && share <= 1)

@@ -41,7 +41,7 @@ static void show_status(const Live *live, const PinfoldStats *stats) {
   (void)snprintf(line, sizeof line,
                  "in %5.1f  out %5.1f dB | call %4.0f us %3.0f%% | misses %" PRIu64
                  "  xruns %u | %s%s%s",
-                 20 * log10(meters->input_peak), 20 * log10(meters->output_peak),
+                 20 * log10f(meters->input_peak), 20 * log10f(meters->output_peak),
                  meters->worst_seconds * 1e6, meters->worst_share * 100.0, stats->misses,
                  atomic_load(&session->stream.xruns), pinfold_backend_name(stats->backend),
                  session->bypass ? " bypass" : "", meters->output_peak > 1 ? " CLIP" : "");

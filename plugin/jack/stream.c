@@ -14,7 +14,8 @@ static int process(jack_nframes_t frames, void *context) {
   float *out[PINFOLD_MAX_CHANNELS];
   for (uint32_t i = 0; i < stream->inputs.count; i++)
     in[i] = jack_port_get_buffer(stream->inputs.ports[i].handle, frames);
-  for (uint32_t i = 0; i < stream->outputs.count; i++)
+  const uint32_t outputs = stream->outputs.count;
+  for (uint32_t i = 0; i < outputs; i++)
     out[i] = jack_port_get_buffer(stream->outputs.ports[i].handle, frames);
 
   atomic_store(&stream->in_cycle, true);
@@ -27,7 +28,7 @@ static int process(jack_nframes_t frames, void *context) {
   }
   atomic_store(&stream->in_cycle, false);
 
-  for (uint32_t i = 0; !player && i < stream->outputs.count; i++)
+  for (uint32_t i = 0; !player && i < outputs; i++)
     if (out[i])
       memset(out[i], 0, frames * sizeof *out[i]);
   return 0;

@@ -123,7 +123,7 @@ static jack_port_t *add_port(jack_client_t *client, unsigned number, unsigned lo
 static void open_side(Side *side, jack_client_t *client, unsigned long flags, size_t frames) {
   for (unsigned c = 0; c < side->count; c++)
     side->ports[c] = add_port(client, c + 1, flags);
-  side->samples = calloc(frames * side->count, sizeof *side->samples);
+  side->samples = calloc(frames * side->count + 1, sizeof *side->samples);
   if (!side->samples)
     errx(EXIT_FAILURE, "out of memory");
 }
