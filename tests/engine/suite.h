@@ -26,7 +26,8 @@ typedef struct {
 } Case;
 
 extern const Case exact_cases[], stream_cases[], swap_cases[], realtime_cases[], thread_cases[],
-    life_cases[], process_cases[], rescue_cases[], deadline_cases[], choice_cases[], long_cases[];
+    life_cases[], process_cases[], rescue_cases[], deadline_cases[], choice_cases[], mixed_cases[],
+    long_cases[];
 
 /// Those of this program, and NULL.
 extern const Case *const case_tables[];
