@@ -65,7 +65,7 @@ void words_string(Words *words, const char *what, Path *string) {
   for (; *in && (quote ? *in != quote : !strchr(BLANKS, *in)) && length + 1 < PATH_MAX; in++) {
     if (*in == '\\' && quote != '\'' && in[1])
       in++;
-    string->text[length++] = *in == '\t' ? (char)' ' : *in;
+    string->text[length++] = (char)(*in == '\t' ? ' ' : *in);
   }
   string->text[length] = '\0';
   if (length + 1 == PATH_MAX)

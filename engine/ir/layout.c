@@ -176,7 +176,7 @@ static PinfoldStatus add_paths(Recipe *recipe, Shape shape, const Channels *chan
   struct {
     Term term;
     uint32_t sum; ///< Once a path has this channel.
-  } *table = calloc(channels->count, sizeof *table);
+  } *table = calloc(channels->count + 1, sizeof *table);
   if (!table)
     return FAIL_NO_MEMORY(why);
   for (size_t clip = 0, at = 0; clip < channels->clip_count; clip++)

@@ -48,12 +48,18 @@ const char *report_text(Report *report, const char *format, ...) {
 
 void report_warn(Report *report, const char *format, ...) {
   size_t *count = &report->ir.warning_count;
-  PinfoldError line;
+  char *text;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(line.message, sizeof line.message, format, arguments);
+  const int written = vasprintf(&text, format, arguments);
   va_end(arguments);
-  error_format(&line, "%s", line.message); // Makes it one line.
+  if (written < 0) {
+    report->incomplete = true;
+    return;
+  }
+  PinfoldError line;
+  error_format(&line, "%s", text); // Makes it one line.
+  free(text);
   for (size_t i = 0; i < *count; i++)
     if (strcmp(report->warnings[i], line.message) == 0)
       return;

@@ -158,8 +158,10 @@ static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, flo
                              size_t length, PinfoldError *why) {
   const Edit *edit = context;
   const size_t kept = kept_length(edit, input, output);
+  if (!kept)
+    return PINFOLD_OK;
   float *delayed = taps + edit->predelay;
-  float *apart = stretches(edit) && kept ? malloc(kept * sizeof *apart) : NULL;
+  float *apart = stretches(edit) ? malloc(kept * sizeof *apart) : NULL;
   if (stretches(edit) && !apart)
     return FAIL_NO_MEMORY(why);
   PinfoldStatus status = read_kept(edit, input, output, apart ? apart : delayed, kept, why);

@@ -128,6 +128,19 @@ PinfoldStatus shelf_load(Shelf *shelf, PinfoldError *why) {
   return status;
 }
 
+/// Decoding one channel reads them all, so a window takes in the channels that follow. For a reader
+/// that goes along one channel of a packed file, it takes their whole length.
+static Region next_window(const Shelf *shelf, const Clip *clip, uint32_t channel, uint64_t first,
+                          uint64_t frames) {
+  const uint64_t samples = shelf->memory / sizeof(float);
+  if (shelf->window_clip == clip && shelf->last_channel == channel && clip->frames <= samples) {
+    first = 0;
+    frames = clip->frames;
+  }
+  return (Region){first, frames, channel,
+                  (uint32_t)MIN(MAX(samples / frames, 1), clip->channels - channel)};
+}
+
 PinfoldStatus shelf_samples(Shelf *shelf, const Clip *clip, uint32_t channel, uint64_t first,
                             uint64_t frames, const float **samples, PinfoldError *why) {
   if (clip->samples) {
@@ -138,9 +151,7 @@ PinfoldStatus shelf_samples(Shelf *shelf, const Clip *clip, uint32_t channel, ui
   if (shelf->window_clip != clip || first < held->first ||
       first + frames > held->first + held->frames || channel < held->channel ||
       channel >= held->channel + held->channels) {
-    // Decoding one channel reads them all, and its neighbours are wanted next.
-    const uint64_t fitting = MAX(shelf->memory / (frames * sizeof(float)), 1);
-    *held = (Region){first, frames, channel, (uint32_t)MIN(fitting, clip->channels - channel)};
+    *held = next_window(shelf, clip, channel, first, frames);
     shelf->window_clip = NULL;
     free(shelf->window);
     const PinfoldStatus status = decode(clip, held, &shelf->window, why);
@@ -148,6 +159,7 @@ PinfoldStatus shelf_samples(Shelf *shelf, const Clip *clip, uint32_t channel, ui
       return status;
     shelf->window_clip = clip;
   }
+  shelf->last_channel = channel;
   *samples = shelf->window + (channel - held->channel) * held->frames + (first - held->first);
   return PINFOLD_OK;
 }

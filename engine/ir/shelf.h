@@ -14,6 +14,7 @@ typedef struct {
   const Clip *window_clip;
   Region window_region;
   float *window;
+  uint32_t last_channel; ///< That was asked for.
 } Shelf;
 
 /// Frees the clips.

@@ -13,7 +13,7 @@ enum { FEWEST_BINS = 2048, MOST_BINS = 1 << 22, CACHED_BINS = 4096 };
 
 void spectrum_clear(Spectrum *spectrum) {
   free(spectrum->real);
-  *spectrum = (Spectrum){0};
+  spectrum->real = NULL;
 }
 
 /// The twiddles of butterflies that span `half` stand at [half, 2 * half).

@@ -80,7 +80,7 @@ static bool is_mostly_numbers(const char *line) {
 /// A title starts with a word, or has one after its number: "48 kHz low pass".
 static bool is_title(const char *line) {
   const char *field = first_field(line), *end;
-  if (is_failed_cell(field) || is_mostly_numbers(line))
+  if (!*field || is_failed_cell(field) || is_mostly_numbers(line))
     return false;
   text_number(field, &end);
   if (end == field)

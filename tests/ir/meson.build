@@ -2,14 +2,14 @@
 ir_test_deps = [engine_internal_dep, test_support_dep]
 ir_loading = static_library('ir-loading', 'loading.c', dependencies: ir_test_deps)
 
-# Each test, and what it is linked with.
+# Each test, and what else it depends on.
 ir_tests = {
-  'analysis': [], 'browsing': [], 'conf': [], 'corpus': [], 'fconvolver': [], 'files': [],
-  'large': [], 'layouts': [], 'resampling': [], 'shaping': [], 'text': [],
-  'exhaustion': ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup'],
+  'analysis': [], 'browsing': [], 'conf': [], 'corpus': [], 'exhaustion': [test_scarcity_dep],
+  'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [], 'shaping': [],
+  'text': [],
 }
 if mysofa_dep.found()
-  ir_tests += {'sofa': ['-Wl,--wrap=mysofa_load']}
+  ir_tests += {'sofa': [declare_dependency(link_args: '-Wl,--wrap=mysofa_load')]}
 endif
 
 # A locale with decimal commas, as a host may have. Without its sources, that case is skipped.
@@ -20,10 +20,10 @@ if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
     command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
 endif
 
-foreach name, link_args : ir_tests
+foreach name, extra : ir_tests
   test('ir-' + name,
     executable('test-ir-' + name, 'test_' + name + '.c',
-      link_with: ir_loading, link_args: link_args, dependencies: ir_test_deps),
+      link_with: ir_loading, dependencies: ir_test_deps + extra),
     env: test_env + {'LOCPATH': meson.current_build_dir()}, depends: ir_locales,
     suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
 endforeach

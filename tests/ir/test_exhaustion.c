@@ -2,23 +2,7 @@
 // Fails each of the loader's allocations in turn. The sanitizers see any leak.
 #include "loading.h"
 
-static long countdown = -1;
-
-static bool fails(void) {
-  return countdown >= 0 && countdown-- == 0;
-}
-
-#define WRAP(type, name, parameters, arguments, failure)                                           \
-  type real_##name parameters __asm__("__real_" #name);                                            \
-  type failing_##name parameters __asm__("__wrap_" #name);                                         \
-  type failing_##name parameters {                                                                 \
-    return fails() ? (failure) : real_##name arguments;                                            \
-  }
-
-WRAP(void *, malloc, (size_t size), (size), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
-WRAP(void *, reallocarray, (void *items, size_t count, size_t size), (items, count, size), NULL)
-WRAP(char *, strdup, (const char *text), (text), NULL)
+#include "support/scarcity.h"
 
 static PinfoldStatus use_everything(const PinfoldIrOptions *options) {
   PinfoldIr *ir;
@@ -66,10 +50,9 @@ static void each_failure_is_reported(void **state) {
     options.memory_limit = options.slice_count = variant / 2;
     long failures = 0;
     for (bool failed = true; failed; failures++) {
-      countdown = failures;
+      test_fail_after(failures);
       const PinfoldStatus status = use_everything(&options);
-      failed = countdown < 0;
-      countdown = -1;
+      failed = test_stop_failing();
       assert_int_equal(status, failed ? PINFOLD_NO_MEMORY : PINFOLD_OK);
     }
     assert_true(failures > 40);

@@ -19,6 +19,15 @@ static PinfoldIrOptions packed_options(const char **path, uint32_t outputs) {
       .files = path, .file_count = 1, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 5};
 }
 
+/// The other order in which an executor may read.
+static void assert_same_by_output(const PinfoldFilter *streamed, const PinfoldFilter *held) {
+  for (uint32_t cell = 0; cell < pinfold_filter_paths(held); cell++) {
+    float *taps = read_path(held, cell % 5, cell / 5);
+    assert_path(streamed, cell % 5, cell / 5, taps, pinfold_filter_length(held));
+    free(taps);
+  }
+}
+
 static void read_path_by_path_it_is_the_same(void **state) {
   (void)state;
   const uint64_t limits[] = {1, 3000, 11999};
@@ -33,6 +42,7 @@ static void read_path_by_path_it_is_the_same(void **state) {
       PinfoldIr *streamed = must_load(&options);
       assert_true(held->in_memory && !streamed->in_memory);
       assert_part_of(streamed->filter, held->filter, 0);
+      assert_same_by_output(streamed->filter, held->filter);
       pinfold_ir_free(streamed);
     }
     pinfold_ir_free(held);

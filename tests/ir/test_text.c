@@ -17,12 +17,10 @@ static void every_spelling_gives_the_same_taps(void **state) {
       "0.125\n-0.5\n1\n0.001\n0\n",
       "+.125\r\n-5E-1\r\n1.\r\n1e-003\r\n-0",
       "0.125\r-0.5\r1\r0.001\r0\r\x1a",
-      "\xef\xbb\xbf"
-      "0.125\n-0.5\n1\n0.001\n0\n",
+      "\357\273\2770.125\n-0.5\n1\n0.001\n0\n",
       "48 kHz low pass, v1.2\nInfo\n-----\n\n  0.125\n\n\t-0.5 \n1\n0.001\n0\n\n\n",
       "# a\n* b\n% c\n; d\n// e\n0.125 # first\n-0.5 // second\n# f, 1.5\n1\n0.001\n0\n",
-      "// f\xfcr Windows\n0.125\n\xe2\x88\x92"
-      "0.5\n1\xc2\xa0\n0.001\n0\n",
+      "// f\xfcr Windows\n0.125\n\342\210\2220.5\n1\xc2\xa0\n0.001\n0\n",
       "Filter v1.2\n0,125\n-0,5\n1\n1,0E-03\n0\n",
       "\"0,125\"\n\"-0,5\"\n\"1\"\n\"0,001\"\n\"0\"\n",
       "0.125,-0.5,1,0.001,0",
