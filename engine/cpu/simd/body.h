@@ -8,12 +8,29 @@
 
 /// How far ahead the filter is fetched. The hardware's own prefetcher stops at each page.
 #define PREFETCH_BYTES 1024
-/// In a sum of so few terms, the inputs are a good part of what is read, and are fetched ahead too.
+/// A filter of up to this size is taken to be in the cache, where a prefetch only costs a load.
+#define CACHED_BYTES 262144u
+/// In a sum of so few terms, the inputs are a good part of what is read.
 #define FEW_TERMS 4u
+
+typedef enum { FETCH_NOTHING, FETCH_FILTER, FETCH_BOTH } Fetching;
+
+/// Loads are what limits the sums, and a compiler would load each vector once for each use.
+INLINE Complex load_once(const volatile Complex *from) {
+  return (Complex){from->re, from->im};
+}
+
+INLINE Four add_tile_product(Four sum, const Four *h, const Four *x) {
+  sum.a = add_product(sum.a, load_once(&h->a), load_once(&x->a));
+  sum.b = add_product(sum.b, load_once(&h->b), load_once(&x->b));
+  sum.c = add_product(sum.c, load_once(&h->c), load_once(&x->c));
+  sum.d = add_product(sum.d, load_once(&h->d), load_once(&x->d));
+  return sum;
+}
 
 /// Adds one term's products for one tile. `filter` and `input` point at that tile.
 INLINE Four add_term(Four sum, const Products *products, const Term *term, const Four *filter,
-                     const Four *input, bool narrow) {
+                     const Four *input, Fetching fetching) {
   const Span sounding = products->sounding[term->input];
   const uint32_t from = MAX(term->span.from, MAX(sounding.from, products->wanted.from));
   const uint32_t to = MIN(term->span.to, MIN(sounding.to, products->wanted.to));
@@ -24,18 +41,17 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
   const Four *x = ring + (slot < slots ? slot : slot - slots);
   const Four *h = filter + term->index + (from - term->span.from);
   for (const Four *end = h + (to - from); h < end; h++) {
-    prefetch_tile((const char *)h + PREFETCH_BYTES);
-    if (narrow)
+    if (fetching >= FETCH_FILTER)
+      prefetch_tile((const char *)h + PREFETCH_BYTES);
+    if (fetching == FETCH_BOTH)
       prefetch_tile(x + slots);
-    sum = (Four){add_product(sum.a, h->a, x->a), add_product(sum.b, h->b, x->b),
-                 add_product(sum.c, h->c, x->c), add_product(sum.d, h->d, x->d)};
+    sum = add_tile_product(sum, h, x);
     x = x + 1 < ring + slots ? x + 1 : ring;
   }
   return sum;
 }
 
-static void multiply(const Products *shared, size_t from, size_t to) {
-  const Products own = *shared, *products = &own;
+INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching fetching) {
   size_t tile = from / products->outputs, output = from % products->outputs;
   for (; from < to; from++) {
     const Four *filter = (const Four *)products->filter + tile * products->stored;
@@ -44,15 +60,24 @@ static void multiply(const Products *shared, size_t from, size_t to) {
     Four sum = {0};
     if (products->addend)
       sum = gather((const Complex *)products->addend + at, 1);
-    const uint32_t first = products->first_term[output], end = products->first_term[output + 1];
-    for (uint32_t t = first; t < end; t++)
-      sum = add_term(sum, products, &products->terms[t], filter, input, end - first <= FEW_TERMS);
+    for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++)
+      sum = add_term(sum, products, &products->terms[t], filter, input, fetching);
     scatter((Complex *)products->sums + at, 1, sum);
     if (++output == products->outputs) {
       output = 0;
       tile++;
     }
   }
+}
+
+static void multiply(const Products *shared, size_t from, size_t to) {
+  const Products products = *shared;
+  if (products.stored * products.tiles * sizeof(Four) <= CACHED_BYTES)
+    make_sums(&products, from, to, FETCH_NOTHING);
+  else if (products.first_term[products.outputs] > FEW_TERMS * products.outputs)
+    make_sums(&products, from, to, FETCH_FILTER);
+  else
+    make_sums(&products, from, to, FETCH_BOTH);
 }
 
 static float dot(const float *a, const float *b, size_t count) {
