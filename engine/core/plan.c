@@ -24,6 +24,14 @@ static CostModel gpu_cost_model(const PlanRequest *request) {
                      .collect = 1.0};
 }
 
+/// Offline, no short job waits behind a long transform, so partitions may be longer still.
+static CostModel host_cost_model(const PlanRequest *request) {
+  CostModel model = *request->cpu;
+  if (request->offline)
+    model.largest_partition *= 4;
+  return model;
+}
+
 /// Calls end on every block boundary only if their size is a power of two.
 static bool is_aligned(uint32_t block) {
   return block == power_of_two_from(block);
@@ -209,11 +217,8 @@ static void extend(Search *search, uint32_t depth, double cost) {
 }
 
 static void search_from_cpu_head(Search *search) {
-  const CostModel *cpu = search->request->cpu;
-  const uint32_t largest =
-      backend_is_gpu(search->request->backend) ? GPU_LARGEST_HEAD : cpu->largest_partition;
   const uint32_t partition =
-      MIN(MAX(power_of_two_from(search->block), cpu->smallest_partition), largest);
+      MAX(power_of_two_from(search->block), search->request->cpu->smallest_partition);
   search->trial[0] =
       (PinfoldLevel){.executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = partition};
   extend(search, 0, 0);
@@ -239,13 +244,14 @@ void plan_make(const PlanRequest *request, PinfoldPlan *plan) {
                         .block = request->block,
                         .latency = request->latency};
   const bool on_gpu = backend_is_gpu(request->backend);
-  Search search = {
-      .request = request,
-      .lanes = on_gpu ? gpu_cost_model(request) : *request->cpu,
-      .block = MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : request->cpu->largest_partition),
-      .end = request->shape.length + request->latency,
-      .best_cost = INFINITY,
-      .best = plan};
+  const CostModel lanes = on_gpu ? gpu_cost_model(request) : host_cost_model(request);
+  Search search = {.request = request,
+                   .lanes = lanes,
+                   .block =
+                       MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : lanes.largest_partition),
+                   .end = request->shape.length + request->latency,
+                   .best_cost = INFINITY,
+                   .best = plan};
   const uint32_t first_lane = pipelined_partition(search.block);
   if (plan->timing == PINFOLD_TIMING_PIPELINED &&
       slack_at(first_lane, request->latency, search.block) == 0)
