@@ -3,7 +3,6 @@
 
 #include "child.h"
 #include "core/error.h"
-#include "core/gpu_module.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -101,8 +100,12 @@ void machine_describe(Machine *machine, uint32_t device, bool wants_gpu) {
                                             sizeof machine->gpu, &machine->no_gpu) == PINFOLD_OK;
 }
 
+const GpuModule *machine_module(PinfoldError *why) {
+  return gpu_module_open(in_library(), why);
+}
+
 const struct GpuProbes *machine_probes(PinfoldError *why) {
-  const GpuModule *module = gpu_module_open(in_library(), why);
+  const GpuModule *module = machine_module(why);
   if (module && !module->probes)
     error_format(why, "the GPU module has no probes");
   return module ? module->probes : NULL;

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_BENCH_MACHINE_H
 #define PINFOLD_BENCH_MACHINE_H
 
+#include "core/gpu_module.h"
 #include "cuda/probes/probes.h"
 
 #include <pinfold/devices.h>
@@ -23,7 +24,8 @@ typedef struct {
 /// Looks at GPU `device` too, unless `wants_gpu` is false, without touching CUDA in this process.
 void machine_describe(Machine *machine, uint32_t device, bool wants_gpu);
 
-/// The CUDA module's probes, or NULL with a reason. For a child process.
+/// The CUDA module, and its probes; or NULL with a reason. For a child process.
+const GpuModule *machine_module(PinfoldError *why);
 const struct GpuProbes *machine_probes(PinfoldError *why);
 
 /// Finds a file of Pinfold's own: the first of `names`, which end with NULL, that lies beside the

@@ -47,7 +47,7 @@ json_t *record_document(const Machine *machine) {
                 date, "rate", BENCH_RATE, "machine", about);
   static const char *const lists[] = {
       "sections", "rows",  "targets", "failures", "transfers", "scattered_reads",
-      "capacity", "loads", "renders", "ffts",     NULL};
+      "capacity", "loads", "renders", "levels",   "ffts",      NULL};
   for (const char *const *list = lists; *list; list++)
     json_object_set_new(document, *list, json_array());
   return document;

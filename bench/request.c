@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { MOST_INSTANCES = 4096, LARGEST_BLOCK = 65536, LONGEST_STALL_MS = 64 };
-#define LONGEST_IR_SECONDS (PINFOLD_MAX_TAPS / BENCH_RATE)
+#define LONGEST_IR_SECONDS ((double)PINFOLD_MAX_TAPS / BENCH_RATE)
 
 typedef enum { OF_CHOICES, OF_COUNTS, OF_NUMBERS, OF_MATRICES } ListKind;
 
@@ -27,6 +27,10 @@ List list_or(const List *list, const uint32_t *usual) {
   for (; !list->count && *usual; usual++)
     result.items[result.count++].whole = *usual;
   return result;
+}
+
+List list_or_one(const List *list, ListItem usual) {
+  return list->count ? *list : (List){.items = {usual}, .count = 1};
 }
 
 static bool read_item(Flag flag, char *word, ListItem *item, PinfoldError *why) {

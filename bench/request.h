@@ -43,4 +43,7 @@ bool list_has(const List *list, uint32_t whole);
 /// `list`, or if that is empty, the whole numbers in `usual` up to a 0.
 List list_or(const List *list, const uint32_t *usual);
 
+/// `list`, or if that is empty, `usual` alone.
+List list_or_one(const List *list, ListItem usual);
+
 #endif

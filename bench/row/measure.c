@@ -13,7 +13,6 @@
 
 #define WARM_UP_SECONDS 0.2
 #define WATCH_EVERY_NS (20 * NS_PER_US)
-#define SPECTRUM_BYTES_PER_TAP 8
 
 typedef struct {
   int64_t origin;

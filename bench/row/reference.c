@@ -27,8 +27,8 @@ typedef struct {
 
 // The operator would call the library, to treat infinities with care.
 static inline double complex times(double complex a, double complex b) {
-  return CMPLX(creal(a) * creal(b) - cimag(a) * cimag(b),
-               creal(a) * cimag(b) + cimag(a) * creal(b));
+  return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                           creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 // Leaves the bins in bit-reversed order, which `backward` expects.
@@ -85,7 +85,7 @@ static Workspace *begin(Reference *reference, const Noise *noise, size_t length)
       (Reference){.samples = calloc(length * noise->outputs, sizeof(float)), .length = length};
   Workspace *work = reference->samples ? calloc(1, sizeof *work) : NULL;
   for (size_t k = 0; work && k < SIZE / 2; k++)
-    work->turns[k] = cexp(CMPLX(0, -2 * M_PI * (double)k / SIZE));
+    work->turns[k] = cexp(__builtin_complex(0.0, -2 * M_PI * (double)k / SIZE));
   return work;
 }
 

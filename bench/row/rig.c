@@ -10,8 +10,10 @@
 #include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 
 enum {
+  MOST_THREADS = 8,
   CHECKED_OUTPUTS = 16,   ///< In one callback, so that checking costs little.
   FADING_STEPS = 15,      ///< Each a tenth of the one before, from 1e-30.
   WAKING_BUDGET = 256,    ///< Loops times paths in the reference for the sound after silence.
@@ -20,6 +22,79 @@ enum {
 
 static size_t loop_length(const Rig *rig) {
   return (size_t)NOISE_LOOP + rig->spec->settings.block;
+}
+
+/// A stretch of the instances, for one thread.
+typedef struct Share Share;
+struct Share {
+  const Rig *rig;
+  Instance *first, *end;
+  PinfoldStatus (*chore)(const Share *share, PinfoldError *why);
+  pthread_t thread;
+  PinfoldStatus status;
+  PinfoldError why;
+};
+
+static void *do_share(void *argument) {
+  Share *share = argument;
+  share->status = share->chore(share, &share->why);
+  return NULL;
+}
+
+// With hundreds of instances, setting up on one thread would take far longer than measuring.
+// Plugins are set up through the environment, and so one at a time.
+static PinfoldStatus share_out(const Rig *rig, uint32_t from,
+                               PinfoldStatus (*chore)(const Share *, PinfoldError *),
+                               PinfoldError *why) {
+  const size_t count = rig->spec->instances - from;
+  const size_t spare = rig->spec->kind == ROW_API ? ((size_t)get_nprocs() + 2) / 2 : 1;
+  const size_t threads = MAX(MIN(MIN(spare, MOST_THREADS), count), 1);
+  Share shares[MOST_THREADS];
+  bool apart[MOST_THREADS];
+  for (size_t t = 0; t < threads; t++) {
+    shares[t] = (Share){.rig = rig,
+                        .first = rig->instances + from + count * t / threads,
+                        .end = rig->instances + from + count * (t + 1) / threads,
+                        .chore = chore};
+    apart[t] = t + 1 < threads && !pthread_create(&shares[t].thread, NULL, do_share, &shares[t]);
+    if (!apart[t])
+      do_share(&shares[t]);
+  }
+  PinfoldStatus status = PINFOLD_OK;
+  for (size_t t = 0; t < threads; t++) {
+    if (apart[t])
+      pthread_join(shares[t].thread, NULL);
+    if (!status && shares[t].status)
+      status = FAIL(why, shares[t].status, "%s", shares[t].why.message);
+  }
+  return status;
+}
+
+static PinfoldStatus expect_share(const Share *share, PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  for (Instance *instance = share->first; !status && instance < share->end; instance++) {
+    const uint32_t number = (uint32_t)(instance - share->rig->instances);
+    status = instance_init(instance, share->rig->spec, &share->rig->noise, number, why);
+    if (!status)
+      status = instance_expect(instance, why);
+  }
+  return status;
+}
+
+static PinfoldStatus open_share(const Share *share, PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  for (Instance *instance = share->first; !status && instance < share->end; instance++)
+    status = instance_open(instance, why);
+  return status;
+}
+
+static PinfoldStatus close_share(const Share *share, PinfoldError *why) {
+  (void)why;
+  for (Instance *instance = share->first; instance < share->end; instance++) {
+    instance_close(instance);
+    child_progress();
+  }
+  return PINFOLD_OK;
 }
 
 static PinfoldStatus make_quiet_loops(Rig *rig, PinfoldError *why) {
@@ -67,25 +142,21 @@ PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why) {
     status = check_room(rig, why);
   if (!status && spec->signal != SIGNAL_NOISE)
     status = make_quiet_loops(rig, why);
-  for (uint32_t n = 0; !status && n < spec->instances; n++) {
-    status = instance_init(&rig->instances[n], spec, &rig->noise, n, why);
-    if (!status)
-      status = instance_expect(&rig->instances[n], why);
-  }
+  if (!status)
+    status = share_out(rig, 0, expect_share, why);
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
   rig->resident_before = machine_resident_bytes();
-  for (uint32_t n = 0; !status && n < spec->instances; n++)
-    status = instance_open(&rig->instances[n], why);
-  return status;
+  // The first goes alone, as its load is timed.
+  if (!status)
+    status = instance_open(rig->instances, why);
+  return status ? status : share_out(rig, 1, open_share, why);
 }
 
 void rig_close(Rig *rig) {
-  for (uint32_t n = 0; rig->instances && n < rig->spec->instances; n++) {
-    instance_close(&rig->instances[n]);
-    child_progress();
-  }
+  if (rig->instances)
+    share_out(rig, 0, close_share, NULL);
   free(rig->instances);
   free(rig->quiet_loops);
   noise_free(&rig->noise);
@@ -103,12 +174,14 @@ uint64_t rig_misses(const Rig *rig) {
   return misses;
 }
 
-static void feed_all(Rig *rig, RowSignal signal) {
-  const float *loop = rig->noise.loop;
-  if (signal != SIGNAL_NOISE) {
-    const size_t step = (size_t)rig->instances[0].frame / BENCH_RATE % rig->quiet_count;
-    loop = rig->quiet_loops + step * loop_length(rig);
-  }
+static const float *loop_for(const Rig *rig, RowSignal signal, int64_t frame) {
+  if (signal == SIGNAL_NOISE)
+    return rig->noise.loop;
+  return rig->quiet_loops + (size_t)frame / BENCH_RATE % rig->quiet_count * loop_length(rig);
+}
+
+static void feed_all(Rig *rig) {
+  const float *loop = loop_for(rig, rig->spec->signal, rig->instances->frame);
   for (uint32_t n = 0; n < rig->spec->instances; n++)
     instance_feed(&rig->instances[n], loop);
 }
@@ -120,37 +193,44 @@ static void process_all(Rig *rig) {
 
 void rig_hurry(Rig *rig, uint32_t callbacks) {
   for (uint32_t i = 0; i < callbacks; i++) {
-    feed_all(rig, rig->spec->signal);
+    feed_all(rig);
     process_all(rig);
   }
 }
 
-static PinfoldStatus tend(Rig *rig, PinfoldError *why) {
+static PinfoldStatus tend(const Instance *instance, PinfoldError *why) {
   child_progress();
-  Subject *subject = rig->instances[0].subject;
+  Subject *subject = instance->subject;
   return subject->tend ? subject->tend(subject, why) : PINFOLD_OK;
 }
 
 // Plays `frames`, and as many more as the output lags.
-static PinfoldStatus play(Rig *rig, RowSignal signal, size_t frames, PinfoldError *why) {
-  const Instance *first = &rig->instances[0];
+static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, PinfoldError *why) {
+  const Instance *first = share->first;
   const int64_t end = first->frame + (int64_t)frames;
   PinfoldStatus status = PINFOLD_OK;
   while (!status && first->frame < end + instance_stats(first).latency) {
-    feed_all(rig, signal);
-    process_all(rig);
-    status = tend(rig, why);
+    const float *loop = loop_for(share->rig, signal, first->frame);
+    for (Instance *instance = share->first; instance < share->end; instance++) {
+      instance_feed(instance, loop);
+      instance_process(instance);
+    }
+    status = tend(first, why);
   }
   return status;
 }
 
-PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why) {
-  const RowSpec *spec = rig->spec;
-  rig_set_live(rig, false);
-  const PinfoldStatus status = play(rig, SIGNAL_NOISE, rig->noise.taps, why);
-  if (status || spec->signal == SIGNAL_NOISE)
+static PinfoldStatus run_in_share(const Share *share, PinfoldError *why) {
+  const Rig *rig = share->rig;
+  const PinfoldStatus status = play(share, SIGNAL_NOISE, rig->noise.taps, why);
+  if (status || rig->spec->signal == SIGNAL_NOISE)
     return status;
-  return play(rig, spec->signal, rig->noise.taps + DYING_FRAMES, why);
+  return play(share, rig->spec->signal, rig->noise.taps + DYING_FRAMES, why);
+}
+
+PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why) {
+  rig_set_live(rig, false);
+  return share_out(rig, 0, run_in_share, why);
 }
 
 PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
@@ -164,7 +244,7 @@ PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
     first = random % (uint32_t)divide_up(all, CHECKED_OUTPUTS) * CHECKED_OUTPUTS;
     end = MIN(first + CHECKED_OUTPUTS, all);
   }
-  feed_all(rig, spec->signal);
+  feed_all(rig);
   for (uint32_t n = first / spec->outputs; n * spec->outputs < end; n++)
     instance_watch(&rig->instances[n]);
   Instance *visitor = rig->upheaval ? upheaval_admit(rig->upheaval) : NULL;
@@ -184,7 +264,7 @@ PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
   }
   if (visitor)
     upheaval_review(rig->upheaval, &rig->tally);
-  return tend(rig, why);
+  return tend(rig->instances, why);
 }
 
 PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why) {

@@ -56,7 +56,7 @@ static PinfoldStatus measure_beside_rivals(Row *row) {
 }
 
 static PinfoldStatus judge(const RowSpec *spec, const RowFigures *figures, PinfoldError *why) {
-  const double limit_db = spec->inputs > 8 ? -105 : -120;
+  const double limit_db = row_error_limit_db(spec);
   if (!(figures->checked_samples > 0))
     return FAIL(why, PINFOLD_BUSY, "every call missed, so no output could be checked");
   if (figures->wrong_samples > 0 || figures->error_db > limit_db)

@@ -9,6 +9,8 @@
 
 #include <pinfold/settings.h>
 
+#define SPECTRUM_BYTES_PER_TAP 8
+
 /// The first three are the values of --via.
 typedef enum { ROW_API, ROW_LADSPA, ROW_LV2, ROW_FLOOR, ROW_ZITA } RowKind;
 
@@ -67,6 +69,10 @@ PinfoldStatus row_measure(const void *task, void *result, PinfoldError *why);
 static inline size_t row_taps(const RowSpec *spec) {
   const size_t taps = (size_t)(spec->ir_seconds * BENCH_RATE + 0.5);
   return taps ? taps : 1;
+}
+
+static inline double row_error_limit_db(const RowSpec *spec) {
+  return spec->inputs > 8 ? -105 : -120;
 }
 
 static inline double row_period_us(const RowSpec *spec) {

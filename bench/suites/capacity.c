@@ -67,8 +67,8 @@ static void find_capacity(Session *session, RowSpec spec) {
 }
 
 static void on_each_backend(Session *session, RowSpec spec) {
-  const List *asked = &session->request->timings;
-  const List timings = asked->count ? *asked : (List){.count = 1};
+  const List timings =
+      list_or_one(&session->request->timings, (ListItem){.whole = PINFOLD_TIMING_AUTO});
   FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_AUTO, session) {
     FOR_EACH(timing, timings) {
       spec.settings.backend = backend;

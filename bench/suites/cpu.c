@@ -148,8 +148,7 @@ void suite_soak(Session *session) {
   const uint32_t best[] = {machine->has_gpu ? machine->gpu.choice : PINFOLD_BACKEND_CPU, 0};
   const List backends = list_or(&request->backends, best);
   FOR_EACH(backend, backends) {
-    RowSpec spec = session_spec(session, backend->whole,
-                                (PinfoldTiming)request->timings.items[0].whole, 2, 10, 300);
+    RowSpec spec = session_spec(session, backend->whole, first_timing(session), 2, 10, 300);
     if (backend->whole >= PINFOLD_BACKEND_BASELINE)
       continue;
     spec.instances = request->instances.count ? request->instances.items[0].whole : 4;

@@ -128,9 +128,7 @@ void suite_large(Session *session) {
 }
 
 void suite_tail(Session *session) {
-  session_section(session, "tail",
-                  "The tail's cost, against zita-convolver and the card's bandwidth");
-  const double bandwidth = measure_bandwidth(session);
+  session_section(session, "tail", "The CPU time that a GPU saves");
   const RowSpec paced =
       session_spec(session, best_executor(session), PINFOLD_TIMING_DIRECT, 64, 2, 2);
   RowSpec flat_out = paced;
@@ -139,10 +137,27 @@ void suite_tail(Session *session) {
   const RowFigures zita = run_yardstick(session, flat_out, CHOICE_ZITA);
   session_target(session, session_row(session, paced)->cpu_percent / zita.cpu_percent, AT_MOST,
                  0.01, "CPU time over zita's");
-  const double rate = session_row(session, flat_out)->spectra_bytes_per_second;
-  session_target(session, 100 * rate / bandwidth, AT_LEAST, 70,
-                 "spectra read flat out (%.0f GB/s), in per cent of the card's bandwidth",
-                 rate / 1e9);
+}
+
+void suite_bandwidth(Session *session) {
+  const BenchRequest *request = session->request;
+  session_section(session, "bandwidth",
+                  "The tail's multiply-accumulate, with its transforms and transfers");
+  const double bandwidth = measure_bandwidth(session);
+  const List lengths = list_or_one(&request->ir_seconds, (ListItem){.number = 2});
+  const List matrices = list_or_one(&request->matrices, (ListItem){.whole = 64, .across = 64});
+  FOR_EACH(matrix, matrices) {
+    FOR_EACH(length, lengths) {
+      FOR_EACH_EXECUTOR(backend, session) {
+        RowSpec spec = session_spec(session, backend, PINFOLD_TIMING_DIRECT, matrix->whole,
+                                    length->number, 0.3);
+        spec.outputs = matrix->across;
+        session_target(session, 100 * measure_last_level(session, spec) / bandwidth, AT_LEAST, 70,
+                       "%s, %ux%u of %g s, per cent of the card's bandwidth",
+                       pinfold_backend_name(backend), spec.inputs, spec.outputs, spec.ir_seconds);
+      }
+    }
+  }
 }
 
 static void run_disturbed(Session *session, RowSpec spec) {
@@ -181,7 +196,7 @@ void suite_overflow(Session *session) {
   session_section(session, "overflow",
                   "Filters in mapped host memory: past 256 MB, then all of one");
   FOR_EACH_EXECUTOR(backend, session) {
-    RowSpec spec = session_spec(session, backend, PINFOLD_TIMING_AUTO, 16, HALL_SECONDS, 3);
+    RowSpec spec = session_spec(session, backend, first_timing(session), 16, HALL_SECONDS, 3);
     spec.settings.gpu_memory = 256 << 20;
     expect_no_miss(session, &spec, session_row(session, spec));
     spec.inputs = spec.outputs = 2;

@@ -9,10 +9,6 @@
 
 static const uint32_t usual_timings[] = {PINFOLD_TIMING_DIRECT, PINFOLD_TIMING_HYBRID, 0};
 
-static List or_one(const List *list, ListItem usual) {
-  return list->count ? *list : (List){.items = {usual}, .count = 1};
-}
-
 static bool wants_gpu_rows(const Session *session) {
   return session_wants(session, PINFOLD_BACKEND_RESIDENT) ||
          session_wants(session, PINFOLD_BACKEND_CUFFT);
@@ -38,9 +34,10 @@ static void run_yardsticks(Session *session, RowSpec work) {
 static void run_backend(Session *session, RowSpec spec, PinfoldBackend backend) {
   const BenchRequest *request = session->request;
   const bool gpu = backend >= PINFOLD_BACKEND_RESIDENT;
-  const List timings = gpu ? list_or(&request->timings, usual_timings)
-                           : or_one(&request->timings, (ListItem){.whole = PINFOLD_TIMING_AUTO});
-  const List vias = or_one(&request->vias, (ListItem){.whole = ROW_API});
+  const List timings =
+      gpu ? list_or(&request->timings, usual_timings)
+          : list_or_one(&request->timings, (ListItem){.whole = PINFOLD_TIMING_AUTO});
+  const List vias = list_or_one(&request->vias, (ListItem){.whole = ROW_API});
   bool without_latency = false;
   spec.settings.backend = backend;
   FOR_EACH(timing, timings) {
@@ -80,8 +77,8 @@ static RowSpec flagged_spec(const Session *session, double usual_seconds) {
 static void run_filter(Session *session, RowSpec work) {
   static const uint32_t usual_blocks[] = {64, 128, 256, 512, 1024, 2048, 4096, 0};
   const BenchRequest *request = session->request;
-  const List instances = or_one(&request->instances, (ListItem){.whole = 1});
-  const List signals = or_one(&request->signals, (ListItem){.whole = SIGNAL_NOISE});
+  const List instances = list_or_one(&request->instances, (ListItem){.whole = 1});
+  const List signals = list_or_one(&request->signals, (ListItem){.whole = SIGNAL_NOISE});
   const List blocks = list_or(&request->blocks, usual_blocks);
   FOR_EACH(count, instances) {
     FOR_EACH(signal, signals) {
@@ -97,8 +94,8 @@ static void run_filter(Session *session, RowSpec work) {
 
 void run_grid(Session *session) {
   const BenchRequest *request = session->request;
-  const List matrices = or_one(&request->matrices, (ListItem){.whole = 2, .across = 2});
-  const List lengths = or_one(&request->ir_seconds, (ListItem){.number = USUAL_IR_SECONDS});
+  const List matrices = list_or_one(&request->matrices, (ListItem){.whole = 2, .across = 2});
+  const List lengths = list_or_one(&request->ir_seconds, (ListItem){.number = USUAL_IR_SECONDS});
   session_section(session, "grid",
                   request->free_running ? "Callbacks, flat out"
                                         : "Callbacks, paced like a sound card");
@@ -116,10 +113,11 @@ void run_grid(Session *session) {
 void run_survey(Session *session) {
   static const struct {
     uint32_t channels;
-    double ir_seconds;
+    float ir_seconds;
     uint32_t block;
-  } points[] = {{2, 10, 64}, {2, 10, 256}, {2, 10, 1024}, {2, 10, 4096}, {2, 0.1, 64}, {2, 0.5, 64},
-                {2, 2, 64},  {1, 2, 64},   {4, 2, 64},    {8, 2, 64},    {16, 2, 64}};
+  } points[] = {{2, 10, 64},     {2, 10, 256},  {2, 10, 1024}, {2, 10, 4096},
+                {2, 0.125F, 64}, {2, 0.5F, 64}, {2, 2, 64},    {1, 2, 64},
+                {4, 2, 64},      {8, 2, 64},    {16, 2, 64}};
   session_section(session, "survey", "Callbacks by block size, IR length and channels");
   RowSpec work = flagged_spec(session, 1);
   for (size_t i = 0; i < COUNT_OF(points); i++) {
@@ -141,8 +139,7 @@ void run_quick(Session *session) {
                   "A true-stereo hall of 10 s with no added latency, paced like a sound card");
   const List blocks = list_or(&request->blocks, usual_blocks);
   FOR_EACH(block, blocks) {
-    const PinfoldTiming timing = (PinfoldTiming)request->timings.items[0].whole;
-    RowSpec spec = session_spec(session, choice, timing, 2, USUAL_IR_SECONDS, 0.5);
+    RowSpec spec = session_spec(session, choice, first_timing(session), 2, USUAL_IR_SECONDS, 0.5);
     spec.settings.block = block->whole;
     session_row(session, spec);
   }

@@ -7,7 +7,8 @@
 
 /// In the order of suite_table, after "all".
 #define SUITE_NAMES                                                                                \
-  "all|latency|blocks|instances|large|tail|shared|stalls|overflow|cpu|silence|fft|auto|plugins|"   \
+  "all|latency|blocks|instances|large|tail|bandwidth|shared|stalls|overflow|cpu|silence|fft|auto|" \
+  "plugins|"                                                                                       \
   "load|render|soak"
 
 typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
@@ -17,7 +18,7 @@ typedef struct {
   GpuUse gpu;
 } Suite;
 
-#define SUITE_COUNT 16u
+#define SUITE_COUNT 17u
 extern const Suite suite_table[SUITE_COUNT];
 
 /// Rows that the flags describe.
@@ -35,6 +36,7 @@ void suite_blocks(Session *session);
 void suite_instances(Session *session);
 void suite_large(Session *session);
 void suite_tail(Session *session);
+void suite_bandwidth(Session *session);
 void suite_shared(Session *session);
 void suite_stalls(Session *session);
 void suite_overflow(Session *session);
@@ -50,6 +52,9 @@ void suite_soak(Session *session);
 /// The card's read bandwidth in bytes a second, measured, printed and recorded; NaN on failure.
 double measure_bandwidth(Session *session);
 
+/// The same for the spectra that the last level of a GPU plan reads, when it runs flat out.
+double measure_last_level(Session *session, RowSpec spec);
+
 /// The targets of `suite_latency`, through the API or a plugin.
 void latency_through(Session *session, const RowKind *vias, size_t via_count);
 
@@ -64,6 +69,11 @@ RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice);
 /// How --via says to call a stereo convolver.
 static inline RowKind first_via(const Session *session) {
   return (RowKind)session->request->vias.items[0].whole;
+}
+
+/// auto, unless --timing says otherwise.
+static inline PinfoldTiming first_timing(const Session *session) {
+  return (PinfoldTiming)session->request->timings.items[0].whole;
 }
 
 static inline double missed_deadlines(const RowFigures *figures) {

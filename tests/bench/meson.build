@@ -8,7 +8,7 @@ test('bench-rows', executable('test-bench-rows', 'test_rows.c', dependencies: be
 probe_module = shared_module('fake-probes', 'probe_module.c',
   name_prefix: '',
   include_directories: [engine_include, tests_include],
-  link_with: test_support,
+  link_with: [engine_base, test_support],
   dependencies: dl_dep,
   gnu_symbol_visibility: 'hidden',
 )

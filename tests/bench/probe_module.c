@@ -80,8 +80,9 @@ static PinfoldStatus occupy(uint32_t device, uint64_t ns, PinfoldError *why) {
 static GpuModule module;
 
 __attribute__((constructor)) static void wrap_fake(void) {
-  static const struct GpuProbes probes = {echo_open, echo_block,      echo_tend,      echo_close,
-                                          transfer,  scattered_reads, read_bandwidth, occupy};
+  static const struct GpuProbes probes = {
+      echo_open,       echo_block,     echo_tend, echo_close,         transfer,
+      scattered_reads, read_bandwidth, occupy,    spectra_table_init, spectra_table_free};
   void *library = dlopen(getenv("FAKE_GPU"), RTLD_NOW | RTLD_LOCAL);
   FakeGpu *fake = library ? dlsym(library, "pinfold_fake_gpu") : NULL;
   if (!fake)

@@ -9,7 +9,7 @@ measure "${small[@]}" --backend resident,cufft --timing direct,hybrid,pipelined 
   --report "$scratch/page.html"
 all_rows_are_right
 holds '[.rows[].backend] | .[:3] == ["floor", "memcpy", "resident"] and length == 8'
-holds '.rows | .[0].p50_us as $floor | .[2] | (.p50_to_floor * $floor / .p50_us - 1 | fabs) < 0.001'
+holds '.rows | (.[2].p50_to_floor * .[0].p50_us / .[2].p50_us - 1 | fabs) < 0.001'
 holds '.rows[2:] | all(.plan.backend == .backend and .plan.timing == .timing and .p50_to_memcpy > 0)'
 holds '.machine.gpu.name == "<script>\"Fake\" & \ufffd"'
 expect_text "$scratch/page.html" '&#60;script&#62;&#34;Fake&#34; &#38;'
@@ -21,6 +21,13 @@ holds '.transfers[] | select(.bytes == 1024 and .method == "pinned" and .directi
 holds '[.scattered_reads[].bytes] == [4, 8, 16, 32, 64, 128, 256, 512, 1024]'
 expect_text "$scratch/stdout" 'half of the best rate is 64 bytes'
 expect_text "$scratch/page.html" 'zero-copy from GPU'
+
+tail=(--suite bandwidth --backend 'resident,cufft' --matrix 3x2 --ir-seconds 0.7)
+measure "${tail[@]}"
+holds '.levels | length == 2 and all(.error_db < -120
+  and (6 * .partition * .partitions * 8e6 / .job_us / .bytes_per_second - 1 | fabs) < 0.001)'
+holds '(.targets[0].value * 5e9 / .levels[0].bytes_per_second - 1 | fabs) < 0.001'
+FAKE_TROUBLE=hollow expect_error 'wrong output' "${bench[@]}" "${tail[@]}"
 
 for disturbance in --hog '--stall=4'; do
   measure "${small[@]}" --backend cufft --timing hybrid --alone "$disturbance"

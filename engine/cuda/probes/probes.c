@@ -28,4 +28,6 @@ const struct GpuProbes gpu_probes = {
     .scattered_reads = probe_scattered_reads,
     .read_bandwidth = probe_read_bandwidth,
     .occupy = occupy,
+    .table_init = spectra_table_init,
+    .table_free = spectra_table_free,
 };

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CUDA_PROBES_H
 #define PINFOLD_CUDA_PROBES_H
 
-#include <pinfold/status.h>
+#include "core/spectra_table.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -39,6 +39,12 @@ struct GpuProbes {
   PinfoldStatus (*read_bandwidth)(uint32_t device, double *bytes_per_second, PinfoldError *why);
   /// Keeps the whole GPU busy for `ns` of its time, and returns after that.
   PinfoldStatus (*occupy)(uint32_t device, uint64_t ns, PinfoldError *why);
+
+  /// spectra_table_init and spectra_table_free, so that the benchmark can make a stage of one
+  /// level.
+  PinfoldStatus (*table_init)(SpectraTable *table, const PinfoldFilter *filter,
+                              const PinfoldLevel *level, uint32_t latency, PinfoldError *why);
+  void (*table_free)(SpectraTable *table);
 };
 
 extern const struct GpuProbes gpu_probes;
