@@ -32,8 +32,8 @@ __global__ void store_input(const float4 *spectra, LevelSpectra level, const Pro
   }
 }
 
-/// A block owns a tile. One more reads `cancel` across the bus meanwhile: if it is still clear now,
-/// it was clear when the graph's wait ended, so the input was there.
+/// A block owns a tile at a time. One more reads `cancel` across the bus meanwhile: if it is still
+/// clear now, it was clear when the graph's wait ended, so the input was there.
 __global__ void __launch_bounds__(BLOCK_THREADS, 2)
     multiply(LevelSpectra level, Progress *progress, const volatile uint32_t *cancel) {
   __shared__ float4 shares[BLOCK_THREADS];
@@ -42,7 +42,9 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 2)
       progress->cancelled = *cancel;
     }
   } else if (progress->job >= progress->first_audible) {
-    multiply_tile<true>(level, progress->newest, blockIdx.x - 1, shares);
+    for (uint32_t tile = blockIdx.x - 1; tile < tiles_of(level); tile += gridDim.x - 1) {
+      multiply_tile<true>(level, progress->newest, tile, shares);
+    }
   }
 }
 
@@ -78,8 +80,9 @@ cudaError_t launch_store_input(const void *spectra, LevelSpectra level, const Pr
 }
 
 cudaError_t launch_multiply(LevelSpectra level, Progress *progress, const uint32_t *cancel,
-                            cudaStream_t stream) {
-  multiply<<<tiles_of(level) + 1, BLOCK_THREADS, 0, stream>>>(level, progress, cancel);
+                            uint32_t most_blocks, cudaStream_t stream) {
+  multiply<<<min(tiles_of(level), most_blocks) + 1, BLOCK_THREADS, 0, stream>>>(level, progress,
+                                                                                cancel);
   return cudaGetLastError();
 }
 

@@ -48,7 +48,7 @@ cudaError_t launch_store_input(const void *spectra, LevelSpectra level, const Pr
 
 /// Makes the level's sums, and notes in `progress` whether the mapped word `cancel` is set.
 cudaError_t launch_multiply(LevelSpectra level, Progress *progress, const uint32_t *cancel,
-                            cudaStream_t stream);
+                            uint32_t most_blocks, cudaStream_t stream);
 
 /// Ends the job and tells the host, unless it was cancelled.
 cudaError_t launch_commit(Progress *progress, uint32_t depth, uint32_t *completed,

@@ -14,6 +14,10 @@ enum {
   LARGEST_PARTITION = 8192,
 };
 
+/// So many thread blocks keep the bus full. More, reading a filter from mapped memory, would only
+/// lengthen the queue in which every other lane's input has to stand.
+enum { BUS_BLOCKS = 8 };
+
 /// One partition of one path. Its spectrum is cut into tiles, and the same tile of all partitions
 /// lies together, so that a thread block that sums one tile reads one stretch of memory.
 typedef struct __attribute__((aligned(16))) {
@@ -75,6 +79,7 @@ typedef struct __attribute__((aligned(16))) {
 enum {
   URGENCY_HEAD = 255,
   URGENCY_SOON = 192, ///< From here up, some thread blocks are kept free for it.
+  URGENCY_BUS = 1,    ///< Only a few thread blocks take it; see BUS_BLOCKS.
   BELL_SLOTS = 4096,
   FIRST_SLOT = 16, ///< Those before it make room for control words, so that one read gets both.
   QUICK_PRODUCTS = 128,

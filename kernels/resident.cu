@@ -211,8 +211,12 @@ __device__ void await_tile(const Lease &lease, uint32_t least_urgency, uint64_t 
 __device__ void work(const Lease &lease) {
   __shared__ Tile tile;
   ResidentState *state = lease.state;
-  const uint32_t rank = (blockIdx.x - FIRST_WORKER) % 8;
-  const uint32_t least_urgency = rank == 1 ? URGENCY_HEAD : rank == 4 ? URGENCY_SOON : 1;
+  const uint32_t worker = blockIdx.x - FIRST_WORKER;
+  const bool uses_bus = worker % 8 == 0 && worker / 8 < BUS_BLOCKS;
+  const uint32_t least_urgency = worker % 8 == 1   ? URGENCY_HEAD
+                                 : worker % 8 == 4 ? URGENCY_SOON
+                                 : uses_bus        ? URGENCY_BUS
+                                                   : URGENCY_BUS + 1;
   uint32_t *working = &state->working[least_urgency >= URGENCY_SOON ? TIER_URGENT : TIER_ANY];
   const uint64_t end = last_moment(lease, now_ns());
   if (threadIdx.x == 0) {

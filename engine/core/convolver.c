@@ -112,21 +112,22 @@ static PinfoldStatus make_standby(Convolver *convolver, const ConvolverRecipe *r
   enum { MOST_PARTITIONS = 128 };
   PinfoldLevel level = {
       .executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = convolver->grain};
+  uint32_t end = 0;
   for (uint32_t t = 0; t < convolver->table_count; t++) {
     const PinfoldLevel *covered = &convolver->tables[t].level;
-    const uint32_t end = covered->offset + covered->partitions * covered->partition;
-    PinfoldLevel wider = level;
-    wider.partitions = end / level.partition;
-    if (covered->partition != level.partition || end % level.partition != 0 ||
-        wider.partitions > MOST_PARTITIONS ||
-        plan_cpu_load(recipe->request, &wider) > STANDBY_MOST_LOAD)
-      break;
-    level = wider;
-    convolver->covered_lanes += !covered->in_call;
+    if (covered->partition == level.partition)
+      end = covered->offset + covered->partitions * covered->partition;
   }
-  if (level.partitions == 0)
+  const uint32_t least = convolver->latency / level.partition + 1;
+  level.partitions = (uint32_t)MIN(divide_up(end, level.partition), least + MOST_PARTITIONS);
+  while (level.partitions >= least && plan_cpu_load(recipe->request, &level) > STANDBY_MOST_LOAD)
+    level.partitions--;
+  if (level.partitions < least)
     return PINFOLD_OK;
 
+  const uint32_t reach = level.partitions * level.partition;
+  convolver->covered_lanes = convolver->lane_count && convolver->lanes[0].offset < MIN(reach, end);
+  convolver->standby_is_exact = !convolver->covered_lanes || reach == end;
   convolver->standby_out = calloc(convolver->outputs, sizeof *convolver->standby_out);
   if (!convolver->standby_out ||
       !(convolver->standby_out[0] = samples_new((size_t)convolver->outputs * level.partition)))

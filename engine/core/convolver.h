@@ -39,6 +39,7 @@ struct Convolver {
   /// The CPU's own copy of the GPU's head and first `covered_lanes`, for when they are late.
   CpuHead *standby;
   uint32_t covered_lanes;
+  bool standby_is_exact; ///< It has all of their taps, not only the first ones.
   float **standby_out;
   uint64_t late_from;   ///< The frame since which the GPU has been late without a break; 0 if not.
   int64_t late_from_ns; ///< The same on the clock.
@@ -92,6 +93,9 @@ static inline uint32_t convolver_room(const Convolver *convolver) {
 static inline bool convolver_has_failed(const Convolver *convolver) {
   return atomic_load_explicit(&convolver->failure, memory_order_relaxed) != NULL;
 }
+
+/// Starts to fetch what the next chunk touches: with many instances, none of it is in the cache.
+void convolver_prefetch(const Convolver *convolver, uint32_t frames);
 
 /// Writes the output for the last `frames` frames of the history, which lie in one grain.
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call);

@@ -126,6 +126,8 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
     *loaded = (Loaded){.filter = pinfold_filter_ref(filter), .wish = wish};
     pinfold_filter_unref(old);
   }
+  if (engine->awaits_gpu)
+    steward_wake();
   pthread_mutex_unlock(&engine->load_lock);
   float_mode_restore(callers_mode);
   return status;

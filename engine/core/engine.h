@@ -24,6 +24,9 @@ struct PinfoldEngine {
 
   pthread_mutex_t load_lock; ///< Held for a whole load. It guards `loaded`, and is taken first.
   Loaded loaded;
+  uint64_t calls_seen;
+  int64_t stopped_at; ///< When the stream counts as stopped, unless `calls_seen` is out of date.
+  bool awaits_gpu;    ///< The last load fell back to the CPU for a reason that may pass.
 
   pthread_mutex_t swap_lock; ///< Held while convolvers are primed, offered, reset or freed.
   Convolver *newest;         ///< Pending, fading in or current. It changes under both locks.
@@ -47,8 +50,11 @@ struct PinfoldEngine {
 PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter, const Wish *wish,
                              const Choice *choice, uint32_t least_reach, PinfoldError *why);
 
-/// Returns once the newest convolver is the only one in memory.
-void engine_await_settled(PinfoldEngine *engine);
+/// Whether no call has come for a while, as far as earlier askings show.
+bool engine_has_stopped(PinfoldEngine *engine);
+
+/// Ends a swap that no call will end. Returns whether the newest convolver is the only one left.
+bool engine_try_to_settle(PinfoldEngine *engine);
 
 /// Chooses and installs, making way or falling back where it has to. It does not change `loaded`.
 PinfoldStatus engine_realise(PinfoldEngine *engine, const PinfoldFilter *filter, const Wish *wish,

@@ -50,6 +50,12 @@ void feed_advance(Feed *feed, const History *history, uint64_t end, uint64_t mos
     lane_submit(&feed->lanes[l], feed->fed >> feed->lanes[l].shift);
 }
 
+void feed_prefetch(const Feed *feed, uint32_t frames) {
+  const Inlet *inlet = feed->inlet;
+  for (uint32_t c = 0; inlet && c < MIN(inlet->channel_count, CHANNELS_AHEAD); c++)
+    samples_prefetch(ring_at(&inlet->ring, feed->fed) + c * inlet->ring.channel_stride, frames);
+}
+
 static void open_block(HeadFeed *head, const History *history, uint64_t start) {
   const Inlet *inlet = head->driver.lane->inlet;
   const uint32_t size = inlet->ring.slot_frames;

@@ -17,6 +17,9 @@ typedef struct {
 /// and submits the jobs that this completes.
 void feed_advance(Feed *feed, const History *history, uint64_t end, uint64_t most);
 
+/// Starts to fetch the part of the inlet that is written next.
+void feed_prefetch(const Feed *feed, uint32_t frames);
+
 /// A GPU head and what its input slot holds.
 typedef struct {
   LaneDriver driver;

@@ -61,6 +61,8 @@ Appended history_append(History *history, const float *const *in, size_t skip, u
   Appended appended = {0, false};
   float *to = history_at(history, end);
   for (uint32_t c = 0; c < history->channels; c++, to += history->channel_stride) {
+    if (c + 1 < history->channels)
+      samples_prefetch(to + history->channel_stride, frames);
     const Survey found = in && in[c] ? survey(in[c] + skip, frames) : (Survey){false, false};
     if (!found.sounds) {
       samples_clear(to, frames);

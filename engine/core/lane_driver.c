@@ -89,16 +89,14 @@ void lane_skip_to(LaneDriver *driver, uint64_t frame) {
 }
 
 void lane_prefetch(const LaneDriver *driver, uint64_t frame, uint32_t frames) {
-  // Beyond this many the fetches would only queue up.
-  enum { MOST_CHANNELS = 4 };
   const Lane *lane = driver->lane;
+  __builtin_prefetch((const void *)lane->completed);
   const float *from = ring_at(&lane->output, frame - driver->offset);
-  for (uint32_t c = 0; c < MIN(lane->table->output_count, MOST_CHANNELS); c++)
+  for (uint32_t c = 0; c < MIN(lane->table->output_count, CHANNELS_AHEAD); c++)
     samples_prefetch(from + c * lane->output.channel_stride, frames);
 }
 
 void lane_collect(const LaneDriver *driver, uint64_t frame, uint32_t frames, float *const *out) {
-  enum { CHANNELS_AHEAD = 4 };
   const Ring *ring = &driver->lane->output;
   const SpectraTable *table = driver->lane->table;
   for (uint32_t done = 0, run; done < frames; done += run) {

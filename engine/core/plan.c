@@ -17,10 +17,10 @@ enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_
 static CostModel gpu_cost_model(const PlanRequest *request) {
   return (CostModel){.smallest_partition = GPU_SMALLEST_PARTITION,
                      .largest_partition = request->gpu_largest_partition,
-                     .transform = 0.002,
-                     .product_cached = 0.015,
-                     .product = 0.015,
-                     .job = request->backend == PINFOLD_BACKEND_RESIDENT ? 150 : 8000,
+                     .transform = 0.001,
+                     .product_cached = 0.0007,
+                     .product = 0.0007,
+                     .job = request->backend == PINFOLD_BACKEND_RESIDENT ? 100 : 8000,
                      .collect = 1.0};
 }
 

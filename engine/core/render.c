@@ -75,6 +75,7 @@ static bool add_covered(Convolver *convolver, bool requested, uint32_t frames, f
       lane_collect(&convolver->lanes[l], frame, frames, out);
   } else if (convolver->standby) {
     add_standby(convolver, frames, out);
+    call->missed = call->missed || !convolver->standby_is_exact;
   } else {
     call->missed = true;
   }
@@ -123,6 +124,19 @@ static void write_cpu_head(Convolver *convolver, uint32_t frames, float *const *
     cpu_head_process(convolver->cpu_head, convolver_end(convolver) - frames, frames, out, 0);
 }
 
+static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t frames) {
+  for (uint32_t f = 0; f < convolver->feed_count; f++)
+    feed_prefetch(&convolver->feeds[f], frames);
+  for (uint32_t l = 0; l < convolver->lane_count; l++)
+    lane_prefetch(&convolver->lanes[l], frame, frames);
+}
+
+void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
+  // With a head on the GPU, there is time for this once the request is out.
+  if (convolver->gpu_stage && !convolver->has_gpu_head)
+    prefetch_rings(convolver, convolver_end(convolver), frames);
+}
+
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {
   if (convolver_has_failed(convolver)) {
     write_cpu_head(convolver, frames, out);
@@ -135,10 +149,8 @@ void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, 
   // The head goes out first and comes back last: all else happens while the GPU works on it.
   const bool requested = convolver->has_gpu_head && request_gpu_head(convolver, call);
   const uint64_t frame = convolver_end(convolver) - frames;
-  for (uint32_t l = 0; l < convolver->lane_count; l++) {
-    __builtin_prefetch((const void *)convolver->lanes[l].lane->completed);
-    lane_prefetch(&convolver->lanes[l], frame, frames);
-  }
+  if (convolver->has_gpu_head || convolver->cpu_stage)
+    prefetch_rings(convolver, frame, frames);
   advance_feeds(convolver, frames + CATCH_UP_FRAMES);
   write_cpu_head(convolver, frames, out);
 

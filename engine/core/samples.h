@@ -31,6 +31,9 @@ static inline void samples_add(float *restrict to, const float *restrict from, s
     to[i] += from[i];
 }
 
+/// How many channels are fetched ahead of their use. More would only queue up.
+enum { CHANNELS_AHEAD = 4 };
+
 /// Asks for the first lines of a run; the hardware follows a longer one by itself.
 static inline void samples_prefetch(const float *samples, size_t count) {
   for (size_t i = 0; i < MIN(count, 4 * LINE_SAMPLES); i += LINE_SAMPLES)

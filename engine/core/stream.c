@@ -247,6 +247,7 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
     frames = MIN(frames, STREAM_SCRATCH_FRAMES);
   wait_for_primer(stream->incoming ? stream->incoming : stream->current, call);
 
+  convolver_prefetch(stream->current, frames);
   const Appended appended = history_append(&stream->current->history, in, skip, frames);
   stream->silent_run = appended.sounded ? 0 : stream->silent_run + frames;
   if (appended.bad_samples)
@@ -273,6 +274,7 @@ static void note_strain(Stream *stream) {
     stream->strikes = 0;
   stream->last_strike = now;
   if (++stream->strikes == STRIKES_FOR_MORE_SLACK) {
+    stream->strikes = 0;
     atomic_store(&stream->current->wants_slack, true);
     steward_wake();
   }

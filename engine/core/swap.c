@@ -82,27 +82,26 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
   }
 }
 
-void engine_await_settled(PinfoldEngine *engine) {
-  Stream *stream = &engine->stream;
-  uint64_t calls = 0;
-  // A stream that has never run is not about to.
-  int64_t stopped_at = 0;
-  while (stream_is_settling(stream)) {
-    if (atomic_load(&stream->calls) != calls) {
-      calls = atomic_load(&stream->calls);
-      stopped_at = clock_now() + CALLS_HAVE_STOPPED_NS;
-    }
-    pthread_mutex_lock(&engine->swap_lock);
-    if (clock_now() > stopped_at && stream_seize(stream)) {
-      stream_settle(stream);
-      stream_release(stream);
-    }
-    pthread_mutex_unlock(&engine->swap_lock);
-    clock_nap(POLL_NS);
+bool engine_has_stopped(PinfoldEngine *engine) {
+  const uint64_t calls = atomic_load(&engine->stream.calls);
+  if (calls != engine->calls_seen) {
+    engine->calls_seen = calls;
+    engine->stopped_at = clock_now() + CALLS_HAVE_STOPPED_NS;
   }
+  return clock_now() > engine->stopped_at;
+}
+
+bool engine_try_to_settle(PinfoldEngine *engine) {
+  Stream *stream = &engine->stream;
   pthread_mutex_lock(&engine->swap_lock);
+  if (stream_is_settling(stream) && engine_has_stopped(engine) && stream_seize(stream)) {
+    stream_settle(stream);
+    stream_release(stream);
+  }
+  const bool is_settled = !stream_is_settling(stream);
   stream_collect(stream);
   pthread_mutex_unlock(&engine->swap_lock);
+  return is_settled;
 }
 
 /// Moves the engine out of its own way: to the CPU if that is cheap and only the GPU is in the way,
@@ -125,8 +124,8 @@ static PinfoldStatus stand_aside(PinfoldEngine *engine, const PinfoldFilter *fil
     choice_explain(&choice, "muted: the old filter had to go to make room for the new one");
     status = engine_install(engine, NULL, &silence, &choice, reach, why);
   }
-  if (!status)
-    engine_await_settled(engine);
+  while (!status && !engine_try_to_settle(engine))
+    clock_nap(POLL_NS);
   return status;
 }
 
@@ -172,8 +171,12 @@ PinfoldStatus engine_realise(PinfoldEngine *engine, const PinfoldFilter *filter,
 
   const bool may_fall_back =
       wish->settings.fallback || wish->settings.backend == PINFOLD_BACKEND_AUTO;
-  if (status && backend_is_gpu(choice.plan.backend) && may_fall_back)
+  engine->awaits_gpu = false;
+  if (status && backend_is_gpu(choice.plan.backend) && may_fall_back) {
+    const bool may_pass = status == PINFOLD_DEVICE_FAILED || status == PINFOLD_NO_MEMORY;
     status = fall_back(engine, filter, wish, &cause, &cause);
+    engine->awaits_gpu = may_pass && !status;
+  }
   if (status && stood_aside)
     (void)choose_and_install(engine, engine->loaded.filter, &engine->loaded.wish, &choice, NULL);
   return status ? FAIL(why, status, "%s", cause.message) : PINFOLD_OK;

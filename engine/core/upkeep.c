@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define BUSY_RETRY_NS (5 * NS_PER_MS)
+#define FAILED_GPU_POLL_NS (100 * NS_PER_MS)
 #define FIRST_GPU_RETRY_NS NS_PER_S
 #define LONGEST_GPU_RETRY_NS (60 * NS_PER_S)
 #define FIRST_LEARNT_SLACK_MS 12.0F
@@ -26,6 +27,23 @@ static void leave_failed_gpu(PinfoldEngine *engine) {
     schedule_gpu_retry(&engine->loaded);
   else
     atomic_store(&failed->hopeless, true);
+}
+
+/// A stream that has stopped does not notice a fault, and its stage would keep every other engine
+/// from returning to the GPU. Returns whether the engine still holds on to a failed one.
+static bool let_go_of_failed_gpu(PinfoldEngine *engine) {
+  Convolver *newest = engine->newest;
+  const Stage *stage = newest->gpu_stage;
+  const char *fault = stage && stage->fault ? atomic_load(stage->fault) : NULL;
+  if (fault && !atomic_load(&newest->failure) && engine_has_stopped(engine)) {
+    atomic_store(&newest->failed_live, !engine->loaded.wish.settings.offline);
+    atomic_store(&newest->failure, fault);
+  }
+  if (atomic_load(&newest->failure) && !atomic_load(&newest->hopeless))
+    leave_failed_gpu(engine);
+  else if (fault)
+    return !atomic_load(&newest->hopeless);
+  return engine->loaded.retry_gpu_at && !engine_try_to_settle(engine);
 }
 
 static void tell_of_restart(PinfoldEngine *engine) {
@@ -77,9 +95,17 @@ static void replan(PinfoldEngine *engine, const Wish *changed) {
     (void)engine_install(engine, engine->loaded.filter, &wish, &choice, 0, NULL);
 }
 
+static float least_gpu_slack_ms(const PinfoldEngine *engine) {
+  const PinfoldPlan *plan = &engine->newest->plan;
+  for (uint32_t l = 0; l < plan->level_count; l++)
+    if (backend_is_gpu(plan->levels[l].executor))
+      return 1e3F * (float)plan->levels[l].slack / (float)engine->rate;
+  return 0;
+}
+
 static void add_slack(PinfoldEngine *engine) {
   Wish wish = engine->loaded.wish;
-  const float had_ms = MAX(wish.least_slack_ms, wish.settings.slack_ms);
+  const float had_ms = MAX(wish.least_slack_ms, least_gpu_slack_ms(engine));
   if (wish.settings.timing != PINFOLD_TIMING_AUTO || had_ms >= MOST_LEARNT_SLACK_MS)
     return;
   wish.least_slack_ms = MIN(MAX(2 * had_ms, FIRST_LEARNT_SLACK_MS), MOST_LEARNT_SLACK_MS);
@@ -103,15 +129,19 @@ int64_t engine_tend(void *context) {
     return clock_now() + BUSY_RETRY_NS;
 
   const Loaded *loaded = &engine->loaded;
-  if (atomic_load(&engine->newest->failure) && !atomic_load(&engine->newest->hopeless))
-    leave_failed_gpu(engine);
+  const bool holds_failed_gpu = let_go_of_failed_gpu(engine);
+  if (engine->awaits_gpu)
+    schedule_gpu_retry(&engine->loaded);
+  engine->awaits_gpu = false;
   if (atomic_exchange(&engine->newest->wants_slack, false))
     add_slack(engine);
   if (atomic_exchange(&engine->block_changed, false))
     follow_block(engine);
   if (loaded->retry_gpu_at && clock_now() >= loaded->retry_gpu_at)
     return_to_gpu(engine);
-  const int64_t again = loaded->retry_gpu_at ? loaded->retry_gpu_at : INT64_MAX;
+  const int64_t again = holds_failed_gpu       ? clock_now() + FAILED_GPU_POLL_NS
+                        : loaded->retry_gpu_at ? loaded->retry_gpu_at
+                                               : INT64_MAX;
   pthread_mutex_unlock(&engine->load_lock);
   return again;
 }

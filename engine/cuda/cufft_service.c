@@ -7,15 +7,13 @@
 
 #include <stdlib.h>
 
-// A call that waits for the whole device, such as cudaFree, waits for all that is queued. So graphs
-// are queued only this far ahead, and are let go when their calls are this overdue.
+// Graphs are queued this far ahead, which is how long a call such as cudaFree waits for them.
 #define HORIZON_NS (16 * NS_PER_MS)
-#define OVERDUE_NS (30 * NS_PER_MS)
 #define TICK_NS (6 * NS_PER_MS)
 #define RELEASE_POLL_NS (100 * NS_PER_US)
 #define HEALTH_CHECK_NS (50 * NS_PER_MS)
 #define IDLE_SLEEP_NS (3600 * NS_PER_S)
-enum { MOST_AHEAD = 12, NO_STREAM = -1, TURNS_BETWEEN_NAPS = 256 };
+enum { TURNS_BETWEEN_NAPS = 256 };
 
 struct CufftService {
   Wakeup wakeup;
@@ -25,11 +23,11 @@ struct CufftService {
   pthread_t thread;
   pthread_mutex_t capture_lock;
   cudaStream_t capture;
+  Express express;
 
   pthread_mutex_t lock; ///< For the rest, and for each lane's part that is the service's own.
   bool is_closing;
   GraphLane *lanes; ///< Least slack first.
-  bool express_taken[EXPRESS_STREAMS];
 };
 
 static bool is_before(uint32_t a, uint32_t b) {
@@ -68,39 +66,27 @@ static void launch_next(GraphLane *lane) {
   lane->launched++;
 }
 
-/// Lets the queued graphs run out. They change nothing that counts, and real jobs among them are
-/// launched again afterwards.
-static void begin_release(GraphLane *lane) {
-  lane->is_releasing = true;
-  atomic_store(&lane->doorbell->cancel, 1);
-  atomic_fetch_add(&lane->doorbell->bell, MOST_AHEAD);
-  lane->bias += MOST_AHEAD;
-}
-
-static void continue_release(GraphLane *lane) {
+/// Takes the lane off its express stream once the graphs that were let go have run out.
+static bool finish_release(GraphLane *lane) {
+  CufftService *service = lane->service;
   const cudaError_t error = cudaStreamQuery(stream_of(lane));
   if (error == cudaErrorNotReady)
-    return;
-  gpu_check(lane->service->gpu, error);
+    return false;
+  gpu_check(service->gpu, error);
+  // Its lock also makes sure that the bell has been moved on.
+  express_return(&service->express, lane->express);
   atomic_store(&lane->doorbell->cancel, 0);
-  lane->launched = atomic_load(lane->completed);
-  lane->service->express_taken[lane->express] = false;
   lane->express = NO_STREAM;
-  lane->is_releasing = false;
+  lane->bias += MOST_AHEAD;
+  lane->launched = atomic_load(lane->completed);
+  return true;
 }
 
 static void take_express_stream(GraphLane *lane) {
   CufftService *service = lane->service;
   // Jobs must stay in order, so the stream changes only between them.
-  if (!lane->most_ahead || !service->wait_for_value ||
-      lane->launched != atomic_load(lane->completed))
-    return;
-  for (int s = 0; s < EXPRESS_STREAMS && lane->express == NO_STREAM; s++) {
-    if (!service->express_taken[s]) {
-      service->express_taken[s] = true;
-      lane->express = s;
-    }
-  }
+  if (lane->most_ahead && service->wait_for_value && lane->launched == atomic_load(lane->completed))
+    lane->express = express_take(&service->express, lane->doorbell, lane->period_ns);
 }
 
 static uint32_t jobs_within_horizon(const GraphLane *lane, int64_t now) {
@@ -112,24 +98,22 @@ static uint32_t jobs_within_horizon(const GraphLane *lane, int64_t now) {
 /// Returns how long the lane can be left alone, unless it wakes the service.
 static int64_t serve_lane(GraphLane *lane, int64_t now) {
   const Gpu *gpu = lane->service->gpu;
+  if (lane->express != NO_STREAM && (lane->is_leaving || gpu->fault))
+    express_let_go(&lane->service->express, lane->doorbell);
+  // The bell is read first: if it has been moved on to let graphs go, `cancel` shows it.
   const uint32_t submitted = atomic_load(&lane->doorbell->bell) - lane->bias;
-  if (submitted != lane->submitted)
-    lane->rung_at = now;
-  lane->submitted = submitted;
-  const bool has_stopped =
-      lane->is_leaving || gpu->fault || now - lane->rung_at > lane->period_ns + OVERDUE_NS;
-  if (lane->express != NO_STREAM && has_stopped && !lane->is_releasing)
-    begin_release(lane);
-  if (lane->is_releasing)
-    continue_release(lane);
   if (gpu->fault)
     return IDLE_SLEEP_NS;
-  if (lane->is_releasing)
-    return RELEASE_POLL_NS;
+  if (atomic_load(&lane->doorbell->cancel))
+    return finish_release(lane) ? 0 : RELEASE_POLL_NS;
   if (lane->is_leaving)
     return IDLE_SLEEP_NS;
 
-  if (lane->express == NO_STREAM && !has_stopped)
+  const bool was_rung = submitted != lane->submitted;
+  lane->submitted = submitted;
+  if (was_rung)
+    lane->rung_at = now;
+  if (was_rung && lane->express == NO_STREAM)
     take_express_stream(lane);
   while (!gpu->fault && is_before(lane->launched, submitted + jobs_within_horizon(lane, now)))
     launch_next(lane);
@@ -187,15 +171,12 @@ PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
   service->wait_for_value = (CUresult(*)(CUstream, CUdeviceptr, cuuint32_t,
                                          unsigned))gpu_driver_function("cuStreamWaitValue32_v2");
   pthread_mutex_init(&service->capture_lock, NULL);
-  pthread_mutexattr_t inherit;
-  pthread_mutexattr_init(&inherit);
-  pthread_mutexattr_setprotocol(&inherit, PTHREAD_PRIO_INHERIT);
-  pthread_mutex_init(&service->lock, &inherit);
-  pthread_mutexattr_destroy(&inherit);
+  gpu_init_service_lock(&service->lock);
+  const bool is_watched = express_start(&service->express);
 
   status = gpu_status(cudaStreamCreateWithFlags(&service->capture, cudaStreamNonBlocking),
                       "cannot make a stream", why);
-  if (!status)
+  if (!status && is_watched)
     service->has_thread = sleeper_start(&service->thread, "pinfold-graphs", serve, service);
   if (!status && !service->has_thread)
     status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
@@ -221,6 +202,7 @@ bool cufft_close(void *context) {
     if (!gpu_falls_idle(gpu,
                         s < EXPRESS_STREAMS ? gpu->express[s] : gpu->plain[s - EXPRESS_STREAMS]))
       return false;
+  express_stop(&service->express);
   if (service->capture)
     (void)cudaStreamDestroy(service->capture);
   pthread_mutex_destroy(&service->capture_lock);
@@ -279,8 +261,10 @@ bool cufft_lane_is_done(GraphLane *lane) {
 void cufft_remove_lane(GraphLane *lane) {
   CufftService *service = lane->service;
   pthread_mutex_lock(&service->lock);
-  if (lane->express != NO_STREAM && !lane->is_releasing)
-    begin_release(lane);
+  if (lane->express != NO_STREAM) {
+    express_let_go(&service->express, lane->doorbell);
+    express_return(&service->express, lane->express);
+  }
   GraphLane **link = &service->lanes;
   while (*link != lane)
     link = &(*link)->next;

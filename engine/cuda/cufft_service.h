@@ -8,15 +8,9 @@
 #define PINFOLD_CUDA_CUFFT_SERVICE_H
 
 #include "core/executor.h"
-#include "cuda/gpu.h"
+#include "cuda/express.h"
 
 typedef struct CufftService CufftService;
-
-/// The mapped words of a lane that the host writes.
-typedef struct {
-  _Atomic uint32_t bell;   ///< Jobs submitted, plus the lane's bias.
-  _Atomic uint32_t cancel; ///< Set while graphs that were queued in vain run out.
-} Doorbell;
 
 typedef struct GraphLane GraphLane;
 struct GraphLane {
@@ -35,7 +29,7 @@ struct GraphLane {
   uint32_t launched, submitted, bias;
   int64_t rung_at;
   int express; ///< Its stream, or -1.
-  bool is_releasing, is_leaving;
+  bool is_leaving;
 };
 
 /// As GpuExecutor.open and close. [not audio]

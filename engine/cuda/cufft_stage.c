@@ -126,7 +126,8 @@ static cudaError_t queue_job(void *context, cudaStream_t stream) {
   if (!error && has_delay_line)
     error = launch_store_input(lane->fresh_spectra, *level, lane->progress, stream);
   if (!error)
-    error = launch_multiply(*level, lane->progress, cancel, stream);
+    error = launch_multiply(*level, lane->progress, cancel,
+                            lane->level->fills_bus ? BUS_BLOCKS : UINT32_MAX, stream);
   if (!error)
     error = cufft_inverse(gpu, &out, stream);
   if (!error && !lane->copies)

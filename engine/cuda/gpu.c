@@ -118,6 +118,14 @@ void gpu_serve_promptly(void) {
   (void)pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest);
 }
 
+void gpu_init_service_lock(pthread_mutex_t *lock) {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+  pthread_mutex_init(lock, &attributes);
+  pthread_mutexattr_destroy(&attributes);
+}
+
 static cudaError_t make_stream(cudaStream_t *stream, int priority) {
   return *stream ? cudaSuccess
                  : cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, priority);
@@ -161,7 +169,7 @@ static cudaError_t run_each_kernel_once(const Gpu *gpu) {
   if (!error)
     error = launch_store_input(NULL, nothing, NULL, gpu->chores);
   if (!error)
-    error = launch_multiply(nothing, NULL, NULL, gpu->chores);
+    error = launch_multiply(nothing, NULL, NULL, 0, gpu->chores);
   if (!error)
     error = launch_commit(NULL, 0, NULL, gpu->chores);
   return error ? error : gpu_await_stream(gpu->chores);

@@ -10,6 +10,7 @@
 // A wider tile reads memory better. A larger one than this would keep its block from urgent work.
 #define MOST_TILE_BYTES ((size_t)1 << 20)
 #define LEAST_TILE_BYTES ((size_t)256 << 10)
+#define BUS_FILLING_BYTES ((size_t)16 << 20)
 enum { ENOUGH_TILES = 512 };
 
 uint32_t level_tile_shift(const SpectraTable *table) {
@@ -139,6 +140,7 @@ static PinfoldStatus place_filter(GpuLevel *level, Gpu *gpu, const SpectraTable 
   *budget = counts[MAPPED] ? 0 : *budget - on_device * spectrum_bytes;
   level->device_bytes += on_device * spectrum_bytes;
   level->mapped_bytes = counts[MAPPED] * spectrum_bytes;
+  level->fills_bus = !gpu->integrated && level->mapped_bytes > BUS_FILLING_BYTES;
 
   PinfoldStatus status = PINFOLD_OK;
   for (int place = 0; !status && place < PLACES; place++) {

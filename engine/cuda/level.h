@@ -29,6 +29,7 @@ typedef struct {
   void *tables;
   void *filter[PLACES];
   size_t device_bytes, mapped_bytes;
+  bool fills_bus; ///< A job reads so much of its filter across the bus that it has to be held back.
 } GpuLevel;
 
 /// The tile width that gives a thread block enough to do, and the device enough tiles.

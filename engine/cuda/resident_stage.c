@@ -134,19 +134,19 @@ static ResidentLane describe(const ResidentStage *stage, uint32_t l, uint64_t fi
   const uint32_t size = table->level.partition;
   const bool is_solo = table->products * size * BIN_BYTES <= MOST_SOLO_BYTES &&
                        (table->input_count + table->output_count) * size <= MOST_SOLO_BINS;
-  ResidentLane described = {.spectra = stage->base.levels[l].spectra,
-                            .input = mapped_ring(&lane->inlet->ring),
-                            .output = mapped_ring(&lane->output),
-                            .input_channels = picks_inputs(stage, table)
-                                                  ? stage->input_channels + l * PINFOLD_MAX_CHANNELS
-                                                  : NULL,
-                            .completed = (uint32_t *)lane->completed,
-                            .progress = {.job = first_job, .first_audible = lane->first_audible},
-                            .product_count = (uint32_t)table->products,
-                            .batch = MAX((is_solo ? MOST_SOLO_BINS : LEAST_BATCH_BINS) / size, 1),
-                            .urgency = urgency_of(&table->level),
-                            .is_head = table->level.in_call,
-                            .is_solo = is_solo};
+  ResidentLane described = {
+      .spectra = stage->base.levels[l].spectra,
+      .input = mapped_ring(&lane->inlet->ring),
+      .output = mapped_ring(&lane->output),
+      .input_channels =
+          picks_inputs(stage, table) ? stage->input_channels + l * PINFOLD_MAX_CHANNELS : NULL,
+      .completed = (uint32_t *)lane->completed,
+      .progress = {.job = first_job, .first_audible = lane->first_audible},
+      .product_count = (uint32_t)table->products,
+      .batch = MAX((is_solo ? MOST_SOLO_BINS : LEAST_BATCH_BINS) / size, 1),
+      .urgency = stage->base.levels[l].fills_bus ? URGENCY_BUS : urgency_of(&table->level),
+      .is_head = table->level.in_call,
+      .is_solo = is_solo};
   if (described.is_head) {
     described.input.samples -= size;
     described.input.slot_mask = 1;
