@@ -109,7 +109,7 @@ static PinfoldStatus make_standby(Convolver *convolver, const ConvolverRecipe *r
   if (!convolver->gpu_stage || convolver->cpu_head ||
       convolver->plan.backend == PINFOLD_BACKEND_BASELINE)
     return PINFOLD_OK;
-  enum { MOST_PARTITIONS = 128 };
+
   PinfoldLevel level = {
       .executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = convolver->grain};
   uint32_t end = 0;
@@ -119,7 +119,7 @@ static PinfoldStatus make_standby(Convolver *convolver, const ConvolverRecipe *r
       end = covered->offset + covered->partitions * covered->partition;
   }
   const uint32_t least = convolver->latency / level.partition + 1;
-  level.partitions = (uint32_t)MIN(divide_up(end, level.partition), least + MOST_PARTITIONS);
+  level.partitions = (uint32_t)MIN(divide_up(end, level.partition), least + GPU_MOST_PARTITIONS);
   while (level.partitions >= least && plan_cpu_load(recipe->request, &level) > STANDBY_MOST_LOAD)
     level.partitions--;
   if (level.partitions < least)

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#define OUT_OF_BOUNDS_COST 1e12
 enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_TAP = 8 };
 #define DENSE_PATHS 4 // For each channel, as in 8x8.
 #define LEAN_BYTES_PER_TAP 11.2
@@ -159,6 +160,9 @@ typedef struct {
 
 static double trial_cost(const Search *search, uint32_t depth) {
   const PinfoldLevel *level = &search->trial[depth];
+  if (backend_is_gpu(level->executor) && level->partitions > GPU_MOST_PARTITIONS &&
+      level->partition < search->lanes.largest_partition)
+    return OUT_OF_BOUNDS_COST;
   const bool on_gpu = backend_is_gpu(level->executor);
   return level_cost(search->request, on_gpu ? &search->lanes : search->request->cpu, level);
 }

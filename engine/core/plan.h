@@ -9,6 +9,10 @@
 
 enum { SHAPE_LENGTHS = 16 };
 
+/// The most that a GPU level has while there is a larger size to go on with. It keeps a small
+/// card's work small, and the first lane within what the CPU can stand in for.
+enum { GPU_MOST_PARTITIONS = 128 };
+
 /// What the planner needs to know of a filter.
 typedef struct {
   uint32_t inputs, outputs, rate;

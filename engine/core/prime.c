@@ -24,7 +24,8 @@ static uint64_t first_frame(const Convolver *convolver, const Convolver *predece
                             uint64_t played) {
   const PinfoldPlan *plan = &convolver->plan;
   const uint32_t largest = plan->level_count ? plan->levels[plan->level_count - 1].partition : 0;
-  const uint64_t frame = FIRST_FRAME + next_stagger(convolver->grain, largest);
+  const uint64_t frame =
+      FIRST_FRAME / convolver->grain * convolver->grain + next_stagger(convolver->grain, largest);
   // Hosts split some periods, so the predecessor's grid says better than the latest call where
   // periods begin, unless their length has changed.
   if (predecessor && predecessor->plan.block == plan->block)

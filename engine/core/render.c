@@ -20,9 +20,8 @@ static bool await_job(Convolver *convolver, LaneDriver *driver, uint64_t job, Ca
     if (call_drops(call))
       return false;
     // Any lane of the inlet may be the one in the way.
-    for (LaneDriver *other = convolver->lanes; other < convolver->lanes + convolver->lane_count;
-         other++)
-      if (!lane_await(other, other->submitted - 1, call))
+    for (uint32_t l = 0; l < convolver->lane_count; l++)
+      if (!lane_await(&convolver->lanes[l], convolver->lanes[l].submitted - 1, call))
         return false;
     advance_feeds(convolver, convolver->history.capacity);
   }
@@ -187,9 +186,9 @@ void convolver_follow(Convolver *convolver, const Convolver *predecessor, uint64
 }
 
 bool convolver_is_ready(Convolver *convolver) {
-  for (LaneDriver *driver = convolver->lanes; driver < convolver->lanes + convolver->lane_count;
-       driver++)
-    if (!lane_has(driver, lane_job_at(driver, convolver_end(convolver))))
+  for (uint32_t l = 0; l < convolver->lane_count; l++)
+    if (!lane_has(&convolver->lanes[l],
+                  lane_job_at(&convolver->lanes[l], convolver_end(convolver))))
       return false;
   return true;
 }
@@ -201,10 +200,10 @@ bool convolver_drain(Convolver *convolver) {
   LaneDriver *head = &convolver->gpu_head.driver;
   bool drained = !convolver->has_gpu_head || lane_await(head, head->submitted - 1, &call);
   advance_feeds(convolver, convolver->history.capacity);
-  for (LaneDriver *driver = convolver->lanes; driver < convolver->lanes + convolver->lane_count;
-       driver++)
-    drained = drained &&
-              await_job(convolver, driver, (convolver_end(convolver) >> driver->shift) - 1, &call);
+  for (uint32_t l = 0; drained && l < convolver->lane_count; l++) {
+    LaneDriver *driver = &convolver->lanes[l];
+    drained = await_job(convolver, driver, (convolver_end(convolver) >> driver->shift) - 1, &call);
+  }
   if (!drained && convolver->gpu_stage)
     judge_late_gpu(convolver, &call);
   return drained;
