@@ -60,12 +60,12 @@ done
 pinfold render --ir ir.wav dry.wav - >redirected.wav
 test_audio check redirected.wav dry.wav ir.wav
 
-# A piped WAV goes on past the length that its writer had to make up: here 2 GiB, of 8 bytes a frame.
-frames=$((2 ** 28 + 5000))
+# A piped WAV goes on past the length that its writer had to make up: here 2 GiB, at 256 bytes a frame.
+frames=$((2 ** 23 + 5000))
 bytes=$({
-  sox -V1 -n -r 48000 -b 64 -e float -t wav - trim 0 1s
-  head -c $(((frames - 1) * 8)) /dev/zero
-} | pinfold render --ir unit.wav --type raw --format s16 - - | wc -c)
+  sox -V1 -n -r 48000 -c 32 -b 64 -e float -t wav - trim 0 1s
+  head -c $(((frames - 1) * 256)) /dev/zero
+} | pinfold render --ir unit.wav --outputs 1 --type raw --format s16 - - | wc -c)
 expect_equal "the frames of a long pipe" $((bytes / 2)) "$frames"
 
 # One NaN in the input is silence, and is reported.
