@@ -50,6 +50,15 @@ static void put_x(FILE *to, const Chart *chart, double x) {
     fprintf(to, x >= 1024 ? "%g kB" : "%g B", x >= 1024 ? x / 1024 : x);
 }
 
+// The least x of any point beyond `after`; infinity if there is none.
+static double next_x(const Chart *chart, double after) {
+  double next = INFINITY;
+  for (const Series *series = chart->series; series < chart->series + chart->count; series++)
+    for (const ChartPoint *point = series->points; point < series->points + series->count; point++)
+      next = point->x > after ? fmin(next, point->x) : next;
+  return next;
+}
+
 static void put_grid(FILE *to, const Chart *chart, const Axis *x, const Axis *y) {
   for (int power = (int)y->low; power <= (int)y->high; power++) {
     const double place = axis_place(y, pow(10, power));
@@ -61,18 +70,16 @@ static void put_grid(FILE *to, const Chart *chart, const Axis *x, const Axis *y)
               LEFT, axis_place(y, step * pow(10, power)), RIGHT, LEFT - 8,
               axis_place(y, step * pow(10, power)) + 4, step * pow(10, power));
   }
-  const Series *longest = chart->series;
-  for (const Series *series = chart->series; series < chart->series + chart->count; series++)
-    longest = series->count > longest->count ? series : longest;
   double last = -TICK_ROOM;
-  for (size_t p = 0; p < longest->count; p++) {
-    const double place = axis_place(x, longest->points[p].x);
-    if (place - last < TICK_ROOM)
-      continue;
-    last = place;
-    fprintf(to, "<text class=mid x=%.1f y=%d>", place, BOTTOM + 18);
-    put_x(to, chart, longest->points[p].x);
-    fputs("</text>", to);
+  for (double value = next_x(chart, 0); isfinite(value);) {
+    const double place = axis_place(x, value);
+    if (place - last >= TICK_ROOM) {
+      last = place;
+      fprintf(to, "<text class=mid x=%.1f y=%d>", place, BOTTOM + 18);
+      put_x(to, chart, value);
+      fputs("</text>", to);
+    }
+    value = next_x(chart, value);
   }
   fprintf(to, "<text class=mid x=%d y=%d>%s</text>\n", (LEFT + RIGHT) / 2, HEIGHT - 4,
           chart->x_title);

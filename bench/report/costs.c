@@ -15,13 +15,14 @@ static const struct {
 
 static bool is_plain(const json_t *row, Sweep sweep) {
   return !*text_in(row, "failure") && text_is(row, "signal", "noise") && !flag_in(row, "hog") &&
-         !(number_in(row, "stall_ms") > 0) &&
+         !(number_in(row, "stall_ms") > 0) && !(number_in(row, "gpu_memory_bytes") > 0) &&
          (sweep != BY_CHANNELS || number_in(row, "inputs") == number_in(row, "outputs"));
 }
 
 // Whether `row` differs from `model` in nothing but what is swept. The floor has no IR.
 static bool belongs(const json_t *row, const json_t *model, Sweep sweep) {
-  bool same = is_plain(row, sweep) && flag_in(row, "paced") == flag_in(model, "paced") &&
+  bool same = is_plain(row, sweep) && text_is(row, "section", text_in(model, "section")) &&
+              flag_in(row, "paced") == flag_in(model, "paced") &&
               (sweep == BY_CHANNELS || number_in(row, "outputs") == number_in(model, "outputs"));
   for (Sweep other = 0; same && other < SWEEPS; other++)
     same = other == sweep || (other == BY_LENGTH && text_is(row, "backend", "floor")) ||
@@ -39,13 +40,17 @@ static void plot(Chart *chart, const json_t *rows, const json_t *model, Sweep sw
   }
 }
 
-// The first row of those that span the most values; NULL unless there are two.
+// The first row of those that span the most values; NULL unless there are two. The rows of
+// most suites differ in more than one way, and make no curve.
 static const json_t *widest_sweep(const json_t *rows, Sweep sweep) {
   const json_t *best = NULL;
   size_t most = 1;
   const json_t *model;
   EACH_OF(model, rows) {
-    if (!is_plain(model, sweep) || text_is(model, "backend", "floor"))
+    const bool swept = text_is(model, "section", "grid") || text_is(model, "section", "survey") ||
+                       text_is(model, "section", "blocks") || text_is(model, "section", "quick") ||
+                       text_is(model, "section", "capacity");
+    if (!swept || !is_plain(model, sweep) || text_is(model, "backend", "floor"))
       continue;
     Chart chart = {0};
     plot(&chart, rows, model, sweep, "cpu_percent");

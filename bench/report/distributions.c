@@ -4,7 +4,7 @@
 
 #include "table.h"
 
-enum { WIDTH = 1040, LEFT = 350, RIGHT = 900, HEAD = 24, STRIP = 26, TALLEST = 18 };
+enum { WIDTH = 1040, LEFT = 410, RIGHT = 900, HEAD = 24, STRIP = 26, TALLEST = 18 };
 
 // A step of the histogram is about a sixteenth of an octave wide.
 #define STEP_RATIO 1.06

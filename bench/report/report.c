@@ -56,8 +56,8 @@ static void put_machine(FILE *to, const json_t *document) {
   text_put_markup(to, text_in(gpu, "name"));
   if (number_in(gpu, "read_bytes_per_second") > 0)
     fprintf(to, " (reads %.0f GB/s)", number_in(gpu, "read_bytes_per_second") / 1e9);
-  fprintf(to, " \u00B7 %s priority \u00B7 %g Hz \u00B7 Pinfold ",
-          flag_in(machine, "realtime") ? "real-time" : "no real-time", number_in(document, "rate"));
+  fprintf(to, "<br>%s priority \u00B7 %g Hz \u00B7 Pinfold ",
+          flag_in(machine, "realtime") ? "Real-time" : "No real-time", number_in(document, "rate"));
   text_put_markup(to, text_in(document, "pinfold"));
   fputs(" \u00B7 ", to);
   text_put_markup(to, text_in(document, "date"));

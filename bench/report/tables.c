@@ -106,6 +106,14 @@ void report_figures(FILE *to, const json_t *document) {
                                 {0}};
   put_table(to, json_object_get(document, "loads"), "Loading a true-stereo file", "", NULL, loads);
   put_table(to, json_object_get(document, "renders"), "Rendering", "", NULL, renders);
+  static const Column levels[] = {
+      {"back end", "backend", 0},      {"inputs", "inputs", 1},
+      {"outputs", "outputs", 1},       {"IR s", "ir_seconds", 1},
+      {"partitions", "partitions", 1}, {"of taps", "partition", 1},
+      {"\u00B5s a job", "job_us", 1},  {"GB/s", "bytes_per_second", 1e9},
+      {"error dB", "error_db", 1},     {0}};
+  put_table(to, json_object_get(document, "levels"), "The tail's last level, flat out", "", NULL,
+            levels);
   put_table(to, json_object_get(document, "ffts"), "A forward and an inverse FFT", "", NULL, ffts);
   const json_t *all = json_object_get(document, "rows");
   put_table(to, all, "Every row", "<th class=words>back end<th class=words>work", put_row_name,

@@ -25,8 +25,9 @@ static PinfoldBackend best_executor(const Session *session) {
 }
 
 static void expect_no_miss(Session *session, const RowSpec *spec, const RowFigures *got) {
-  session_target(session, missed_deadlines(got), AT_MOST, 0, "%s, missed deadlines in %g s",
-                 pinfold_backend_name(spec->settings.backend), spec->seconds);
+  session_target(session, missed_deadlines(got), AT_MOST, 0, "%s, %ux%u, missed deadlines in %g s",
+                 pinfold_backend_name(spec->settings.backend), spec->inputs, spec->outputs,
+                 spec->seconds);
 }
 
 static void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share) {
@@ -110,8 +111,10 @@ void suite_instances(Session *session) {
     spec.visitors = spec.kind == ROW_API;
     const RowFigures *got = session_row(session, spec);
     expect_p99(session, &spec, got, 1);
-    session_target(session, got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
-                   "their misses while another came and went");
+    if (spec.visitors)
+      session_target(session, got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
+                     "%s, %u instances, misses while another came and went",
+                     pinfold_backend_name(spec.settings.backend), spec.instances);
   }
 }
 

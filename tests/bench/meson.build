@@ -14,8 +14,10 @@ probe_module = shared_module('fake-probes', 'probe_module.c',
 )
 
 bench_env = test_env + {'PINFOLD': pinfold_exe.full_path()}
-test('bench-cpu', files('test_cpu.sh'), env: bench_env,
-  depends: [pinfold_exe, ladspa_plugin, lv2_plugin], suite: 'host', timeout: 600)
+peers = is_disabler(peers_exe) ? [] : [peers_exe]
+test('bench-cpu', files('test_cpu.sh'),
+  env: bench_env + {'PINFOLD_PEERS': peers.length() > 0 ? 'built' : ''},
+  depends: [pinfold_exe, ladspa_plugin, lv2_plugin, peers], suite: 'host', timeout: 600)
 test('bench-fake-gpu', files('test_fake_gpu.sh'),
   env: bench_env + {'PINFOLD_GPU_MODULE': probe_module.full_path(), 'FAKE_GPU': fake_gpu.full_path()},
   depends: [pinfold_exe, probe_module, fake_gpu], suite: 'host', timeout: 600)

@@ -26,6 +26,12 @@ measure --alone --block 128 --ir-seconds 0.1 --matrix 1x1,2x2 --instances 2 --vi
 all_rows_are_right
 holds '[.rows[].via] == ["ladspa", "lv2", "ladspa", "lv2"]'
 
+if [[ -n ${PINFOLD_PEERS:-} ]]; then
+  measure --free --block 1024 --ir-seconds 0.05
+  holds '[.rows[].backend] == ["zita", "cpu"] and .rows[1].cpu_to_zita > 0'
+  all_rows_are_right
+fi
+
 measure --quick --block 256
 all_rows_are_right
 (($(tail -n +3 "$scratch/stdout" | wc -L) <= 80)) || fail "the quick table is too wide"
@@ -34,6 +40,13 @@ measure --suite load,render --ir-seconds 0.1
 holds '[.loads[].file_rate] == [48000, 48000, 44100, 44100] and (.loads | all(.ms > 0))'
 holds '.renders | length >= 2 and all(.error_db < -100)'
 [[ -z $(ls -A "$TMPDIR") ]] || fail "scratch files were left"
+
+# However loaded the machine is, the answer is a size that held, just below one that did not.
+measure --capacity --block 1 --ir-seconds 0.01 --seconds 0.02
+# shellcheck disable=SC2016 # jq's variables.
+holds '.capacity[0].most_instances as $most | [.rows[] | select(.inputs == 2)]
+  | map(select(.p99_us <= .period_us and .misses == 0 and .failure == null).instances) as $held
+  | ($most == 0 or ($held | index($most))) and any(.instances > $most and .instances <= $most * 1.125 + 1)'
 
 expect_status 0 "$PINFOLD" bench --quick --block 64 --seconds 0.05 --late wait --json -
 jq -e '.rows | length == 1' "$scratch/stdout" >/dev/null || fail "--json - is not JSON alone"
