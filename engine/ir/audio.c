@@ -27,24 +27,30 @@ static const struct {
 static PinfoldStatus open_file(const Clip *clip, SNDFILE **file, SF_INFO *info, PinfoldError *why) {
   // libsndfile keeps the error of a failed open in one place for the whole process.
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  const bool raw = clip->facts.kind == FILE_RAW;
   *info = (SF_INFO){0};
-  if (clip->facts.kind == FILE_RAW)
+  if (raw)
     *info = (SF_INFO){.samplerate = 48000,
                       .channels = 1,
                       .format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE |
                                 raw_formats[clip->facts.raw_format].encoding};
-  PinfoldStatus status = PINFOLD_OK;
   pthread_mutex_lock(&lock);
   *file = sf_open(clip->path, SFM_READ, info);
-  if (!*file && sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT)
-    status = FAIL(why, PINFOLD_BAD_FILE,
-                  "%s: not audio in a known format; if it holds raw samples, give --ir-format",
-                  clip->path);
-  else if (!*file)
-    status = FAIL(why, PINFOLD_BAD_FILE, "%s: cannot be read as audio: %s", clip->path,
-                  sf_strerror(NULL));
+  const bool damaged = !*file && sf_error(NULL) != SF_ERR_UNRECOGNISED_FORMAT;
+  if (damaged)
+    error_format(why, "%s: cannot be read as audio: %s", clip->path, sf_strerror(NULL));
   pthread_mutex_unlock(&lock);
-  return status;
+  if (damaged)
+    return PINFOLD_BAD_FILE;
+  // It takes any bytes for telephone audio if their name ends in .au, .gsm or .vox.
+  if (*file && (raw || (info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RAW))
+    return PINFOLD_OK;
+  if (*file)
+    sf_close(*file);
+  *file = NULL;
+  return FAIL(why, PINFOLD_BAD_FILE,
+              "%s: not audio in a known format; if it holds raw samples, give --ir-format",
+              clip->path);
 }
 
 /// Whether a size in a header is only what a program puts there when it writes to a pipe.

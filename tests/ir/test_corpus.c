@@ -159,6 +159,22 @@ static void every_list_of_coefficients(void **state) {
   }
 }
 
+static void the_sofa_set(void **state) {
+  (void)state;
+  const char *path = need_corpus("headphones/MIT_KEMAR_normal_pinna.sofa");
+  PinfoldIr *ir;
+  if (pinfold_ir_load(OPTIONS(path, .inputs = 8), &ir, NULL) == PINFOLD_UNAVAILABLE)
+    skip_because("built without libmysofa");
+  assert_non_null(ir);
+  // test_sofa.c holds these taps against the file.
+  TestAudio taps = test_audio_silence(16, 512, 44100), input = noise_for(ir);
+  for (uint32_t c = 0; c < 16; c++)
+    assert_int_equal(pinfold_filter_read(ir->filter, c / 2, c % 2, 0, 512, taps.samples[c], NULL),
+                     PINFOLD_OK);
+  assert_renders(path, ir, &input, test_reference_in_layout(&input, &taps, "matrix"));
+  test_audio_free(&taps);
+}
+
 static void b_format_is_told_from_true_stereo(void **state) {
   (void)state;
   static const struct {
@@ -189,6 +205,7 @@ int main(void) {
       cmocka_unit_test(every_audio_file),
       cmocka_unit_test(every_configuration),
       cmocka_unit_test(every_list_of_coefficients),
+      cmocka_unit_test(the_sofa_set),
       cmocka_unit_test(b_format_is_told_from_true_stereo),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

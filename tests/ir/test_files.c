@@ -83,7 +83,7 @@ static void what_is_no_audio_is_refused(void **state) {
   (void)state;
   must_refuse(OPTIONS(test_scratch("missing.wav")), PINFOLD_IO_ERROR, "No such file");
   must_refuse(OPTIONS(test_scratch_text("empty.wav", "")), PINFOLD_BAD_FILE, "empty");
-  must_refuse(OPTIONS(test_scratch_bytes("picture.wav", "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16)),
+  must_refuse(OPTIONS(test_scratch_bytes("picture.au", "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16)),
               PINFOLD_BAD_FILE, "not audio");
   must_refuse(OPTIONS(test_scratch_text("page.wav", "<html>\n<p>Not found</p>\n</html>\n")),
               PINFOLD_BAD_FILE, "is text");
@@ -133,6 +133,22 @@ static const char *save_declaring(const char *name, uint32_t size) {
   memcpy(bytes + 4, &whole, 4);
   memcpy(bytes + 40, &size, 4);
   return test_scratch_bytes(name, bytes, sizeof bytes - 1);
+}
+
+static void truncation_is_seen_behind_many_tags(void **state) {
+  (void)state;
+  SF_INFO info = {.samplerate = 48000, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+  const char *path = test_scratch("tagged.wav");
+  SNDFILE *file = sf_open(path, SFM_WRITE, &info);
+  char tag[1000] = {0};
+  memset(tag, 'a', sizeof tag - 1);
+  for (int kind = SF_STR_TITLE; kind <= SF_STR_COMMENT; kind++)
+    assert_int_equal(sf_set_string(file, kind, tag), 0);
+  assert_int_equal(sf_writef_float(file, (float[100]){0.5F}, 100), 100);
+  sf_close(file);
+  pinfold_ir_free(must_load(OPTIONS(path)));
+  cut_short(path, 20);
+  must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
 }
 
 static void a_file_written_to_a_pipe_is_whole(void **state) {
@@ -192,6 +208,7 @@ int main(void) {
       cmocka_unit_test(what_is_no_audio_is_refused),
       cmocka_unit_test(nan_and_infinity_are_refused),
       cmocka_unit_test(truncated_files_are_refused),
+      cmocka_unit_test(truncation_is_seen_behind_many_tags),
       cmocka_unit_test(a_file_written_to_a_pipe_is_whole),
       cmocka_unit_test(limits_are_held),
       cmocka_unit_test(silence_and_b_format_are_warned_of),
