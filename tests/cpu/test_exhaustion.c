@@ -1,32 +1,7 @@
 // SPDX-License-Identifier: ISC
-// Fails each allocation and each new thread in turn. The linker sends those calls here, and the
-// sanitizers' run finds what leaks.
+// Fails each allocation and each new thread in turn.
 #include "cpu/rig.h"
-
-#include <errno.h>
-#include <pthread.h>
-
-static int until_failure = -1;
-
-static bool fails(void) {
-  return until_failure >= 0 && until_failure-- == 0;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
-#define WRAP(type, name, parameters, arguments, failure)                                           \
-  type __real_##name parameters;                                                                   \
-  type __wrap_##name parameters;                                                                   \
-  type __wrap_##name parameters {                                                                  \
-    return fails() ? (failure) : __real_##name arguments;                                          \
-  }
-
-WRAP(void *, malloc, (size_t size), (size), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
-WRAP(int, posix_memalign, (void **to, size_t align, size_t size), (to, align, size), ENOMEM)
-WRAP(int, pthread_create,
-     (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument),
-     (thread, attributes, run, argument), EAGAIN)
-// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+#include "support/scarcity.h"
 
 typedef PinfoldStatus Attempt(Rig *rig, PinfoldError *why);
 
@@ -53,17 +28,18 @@ static void fail_each_in_turn(Attempt *attempt, uint32_t offset) {
   Rig rig;
   rig_init(&rig, (RigShape){2, 2, .partition = 64, .partitions = 3, .offset = offset, .blocks = 4});
   int failures = 0;
-  for (int turn = 0; until_failure < 0; turn++) {
-    until_failure = turn;
+  bool failed = true;
+  for (long turn = 0; failed; turn++) {
     PinfoldError why = {{0}};
+    test_fail_after(turn);
     const PinfoldStatus status = attempt(&rig, &why);
+    failed = test_stop_failing();
     if (status != PINFOLD_OK) {
       assert_int_equal(status, PINFOLD_NO_MEMORY);
-      assert_true(until_failure < 0 && why.message[0] != 0);
+      assert_true(failed && why.message[0] != 0);
       failures++;
     }
   }
-  until_failure = -1;
   assert_true(failures >= 10);
   rig_free(&rig);
 }
