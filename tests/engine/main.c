@@ -14,6 +14,7 @@ static const char usage[] =
     "  BACKEND          cpu, resident or cufft; without a TIMING, in each that it has\n"
     "  --only PATTERN   cases whose name matches, such as 'swap/*' or '@(swap|exact)/*'\n"
     "  --small          the light cases, at a small size\n"
+    "  --quiet          list only the cases that fail\n"
     "  --fake MODULE    use the fake GPU module\n"
     "  --seed N         other random cases\n"
     "  --rounds N       how often the cases that repeat do so\n"
@@ -83,10 +84,15 @@ static uint32_t number(const char *text) {
 
 int main(int argc, char **argv) {
   static const struct option flags[] = {
-      {"only", required_argument, NULL, 'o'},     {"small", no_argument, NULL, 'm'},
-      {"fake", required_argument, NULL, 'f'},     {"seed", required_argument, NULL, 's'},
-      {"rounds", required_argument, NULL, 'r'},   {"timeout-ms", required_argument, NULL, 't'},
-      {"patience", required_argument, NULL, 'p'}, {0},
+      {"only", required_argument, NULL, 'o'},
+      {"small", no_argument, NULL, 'm'},
+      {"fake", required_argument, NULL, 'f'},
+      {"seed", required_argument, NULL, 's'},
+      {"rounds", required_argument, NULL, 'r'},
+      {"timeout-ms", required_argument, NULL, 't'},
+      {"patience", required_argument, NULL, 'p'},
+      {"quiet", no_argument, NULL, 'q'},
+      {0},
   };
   double patience = 120;
   for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
@@ -96,6 +102,9 @@ int main(int argc, char **argv) {
       break;
     case 'm':
       suite.small = true;
+      break;
+    case 'q':
+      suite.quiet = true;
       break;
     case 'f':
       suite.fake_path = optarg;

@@ -57,10 +57,10 @@ engine_size = get_option('b_sanitize') == 'thread' ? ['--small'] : []
 foreach backend : ['cpu', 'resident', 'cufft']
   fake = backend == 'cpu' ? [] : ['--fake', fake_gpu]
   test(backend == 'cpu' ? 'engine-cpu' : 'engine-fake-' + backend, test_engine,
-    args: [engine_size, fake, backend],
+    args: ['--quiet', engine_size, fake, backend],
     env: test_env, suite: ['unit', 'threads'], timeout: 1200)
 endforeach
-test('engine-gpu', test_engine, args: ['resident', 'cufft'], depends: [cuda_witness, gpu_module],
+test('engine-gpu', test_engine, args: ['--quiet', 'resident', 'cufft'], depends: [cuda_witness, gpu_module],
   env: test_env, suite: 'gpu', is_parallel: false, timeout: 1200)
 
 scarce_pinfold = shared_library('pinfold-scarce',
@@ -68,4 +68,4 @@ scarce_pinfold = shared_library('pinfold-scarce',
 test('engine-exhaustion',
   executable('test-engine-exhaustion', 'exhaustion_cases.c',
     link_with: scarce_pinfold, dependencies: engine_runner_dep),
-  args: ['--fake', fake_gpu, 'cpu', 'resident'], suite: 'unit', timeout: 600)
+  args: ['--quiet', '--fake', fake_gpu, 'cpu', 'resident'], suite: 'unit', timeout: 600)

@@ -102,7 +102,9 @@ static void run_job(const Job *job) {
   }
   char remark[32];
   snprintf(remark, sizeof remark, "(%.2f s)", test_now() - start);
-  print_result(board->failures ? "FAILED " : case_skipped ? "skipped" : "ok     ", job, remark);
+  if (board->failures || !suite.quiet) {
+    print_result(board->failures ? "FAILED " : case_skipped ? "skipped" : "ok     ", job, remark);
+  }
   ++*(board->failures ? &board->failed : case_skipped ? &board->skipped : &board->passed);
   board->running = false;
   board->next++;

@@ -38,6 +38,7 @@ typedef struct {
   uint64_t seed;
   uint32_t rounds;       ///< For the cases that repeat; 0 leaves it to each.
   bool small;            ///< Cases shrink where they can.
+  bool quiet;            ///< Only failures are listed.
   const char *fake_path; ///< The fake GPU module; NULL where it is not used.
 } Suite;
 
