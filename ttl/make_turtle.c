@@ -123,9 +123,10 @@ static void put_control_port(const PluginInfo *plugin, PortId id) {
   put_port_head("lv2:ControlPort", port.output, port_index(plugin, id), port.symbol, port.name);
   put_text("    rdfs:comment", port.help);
   put_port_properties(id, &port);
+  const int decimals = port.kind == PORT_KIND_NUMBER;
   if (!port.output)
-    put("    lv2:default %.1f ;\n", (double)port.initial);
-  put("    lv2:minimum %.1f ;\n    lv2:maximum %.1f ;\n", (double)port.minimum,
+    put("    lv2:default %.*f ;\n", decimals, (double)port.initial);
+  put("    lv2:minimum %.*f ;\n    lv2:maximum %.*f ;\n", decimals, (double)port.minimum, decimals,
       (double)port.maximum);
   if (unit_of(port.unit))
     put("    units:unit %s ;\n", unit_of(port.unit));

@@ -6,18 +6,16 @@
 
 enum { READINGS_PER_SECOND = 25 };
 
-static bool is_on(const Instance *self, PortId id) {
-  return port_value(id, self->values[id]) > 0;
-}
-
 static void apply(Instance *self) {
   const PinfoldControls controls = port_controls(self->values);
   pinfold_player_set_controls(self->player, &controls);
   pinfold_player_set_mix(self->player, port_gain(PORT_DRY, self->values[PORT_DRY]),
                          port_gain(PORT_WET, self->values[PORT_WET]));
-  pinfold_player_set_bypass(self->player, !is_on(self, PORT_ENABLED));
-  pinfold_player_set_pace(self->player, is_on(self, PORT_FREEWHEEL) ? PINFOLD_PACE_FREEWHEEL
-                                                                    : PINFOLD_PACE_UNKNOWN);
+  pinfold_player_set_bypass(self->player,
+                            port_value(PORT_ENABLED, self->values[PORT_ENABLED]) == 0);
+  // A live callback must not begin to wait because of a stray value just above zero.
+  const bool freewheel = self->values[PORT_FREEWHEEL] >= 0.5F;
+  pinfold_player_set_pace(self->player, freewheel ? PINFOLD_PACE_FREEWHEEL : PINFOLD_PACE_UNKNOWN);
 }
 
 static bool is_pressed(const Instance *self, PortId id) {

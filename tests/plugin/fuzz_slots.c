@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: ISC
 // libFuzzer target: any bytes as the slot file.
+#include "ir/fuzzing.h"
 #include "slots.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   static Slot slot;
-  FILE *file = size ? fmemopen((void *)data, size, "r") : NULL;
+  FILE *file = size ? fmemopen((void *)bytes, size, "r") : NULL;
   if (!file)
     return 0;
   PinfoldError why = {""};

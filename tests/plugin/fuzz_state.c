@@ -3,7 +3,8 @@
 //
 // The input is lines of "KEY TYPE VALUE". KEY picks a state key and TYPE an atom type, each by one
 // character. A value that ends in '$' has a terminator there. Every path is mapped into one scratch
-// folder, which holds 0.wav, 1.wav and 2.conf, so that no input reaches any other file.
+// folder, which holds 0.wav, 1.wav and 2.conf.
+#include "ir/fuzzing.h"
 #include "plugin/sounds.h"
 #include "protocol.h"
 
@@ -14,7 +15,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_ENTRIES = 16, MAX_URIS = 128, CONTROL_PORT = 4, NOTIFY_PORT = 5 };
 
@@ -72,31 +72,31 @@ static LV2_State_Status store(LV2_State_Handle handle, uint32_t key, const void 
   return LV2_STATE_SUCCESS;
 }
 
-/// With no slash left, a name that is used as it stands stays in the scratch folder.
+/// With no slash left, a name that is used as it stands stays in the working folder.
 static void *confined_copy(void *to, const uint8_t *from, size_t size) {
   for (size_t i = 0; i < size; i++)
     ((uint8_t *)to)[i] = from[i] == '/' ? '_' : from[i];
   return to;
 }
 
-static void parse_entries(const uint8_t *data, size_t size) {
+static void parse_entries(const uint8_t *bytes, size_t size) {
   for (Entry *entry = entries; entry < entries + MAX_ENTRIES && size > 4; entry++) {
-    const uint8_t *newline = memchr(data + 4, '\n', size - 4);
-    const size_t line = newline ? (size_t)(newline - data) : size;
-    *entry = (Entry){map_uri(NULL, keys[data[0] % 8]), map_uri(NULL, types[data[2] % 4]),
-                     confined_copy(test_zeros(line - 4, 1), data + 4, line - 4), line - 4};
+    const uint8_t *newline = memchr(bytes + 4, '\n', size - 4);
+    const size_t line = newline ? (size_t)(newline - bytes) : size;
+    *entry = (Entry){map_uri(NULL, keys[bytes[0] % 8]), map_uri(NULL, types[bytes[2] % 4]),
+                     confined_copy(test_zeros(line - 4, 1), bytes + 4, line - 4), line - 4};
     if (entry->size && entry->value[entry->size - 1] == '$')
       entry->value[entry->size - 1] = '\0';
-    data += line + (newline != NULL);
+    bytes += line + (newline != NULL);
     size -= line + (newline != NULL);
   }
 }
 
-static void run_with_events(const LV2_Descriptor *plugin, LV2_Handle instance, const uint8_t *data,
+static void run_with_events(const LV2_Descriptor *plugin, LV2_Handle instance, const uint8_t *bytes,
                             size_t size) {
   LV2_Atom *events = test_zeros(sizeof *events + size, 1);
   *events = (LV2_Atom){(uint32_t)size, map_uri(NULL, LV2_ATOM__Sequence)};
-  confined_copy(events + 1, data, size);
+  confined_copy(events + 1, bytes, size);
   const uint32_t capacity = (uint32_t)(size * 7 % 2048);
   LV2_Atom *notify = test_zeros(sizeof *notify + capacity, 1);
   notify->size = capacity;
@@ -114,13 +114,9 @@ static void make_files(void) {
   files[2] =
       test_scratch_text("2.conf", "/convolver/new 2 2 64 64\n/impulse/read 1 1 1 0 0 0 1 a\n");
   files[3] = test_scratch("missing.wav");
-  if (chdir(test_scratch("")) != 0)
-    test_die("cannot enter the scratch folder");
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   if (!files[0])
     make_files();
   const LV2_Feature *features[] = {
@@ -129,13 +125,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const LV2_Descriptor *plugin = lv2_descriptor(2);
   const LV2_State_Interface *state = plugin->extension_data(LV2_STATE__interface);
   LV2_Handle instance = plugin->instantiate(plugin, 48000, "", features);
-  parse_entries(data, size);
+  parse_entries(bytes, size);
   state->restore(instance, retrieve, NULL, 0, features);
   for (Entry *entry = entries; entry < entries + MAX_ENTRIES; entry++) {
     free(entry->value);
     *entry = (Entry){0};
   }
-  run_with_events(plugin, instance, data, size);
+  run_with_events(plugin, instance, bytes, size);
   if (state->save(instance, store, NULL, 0, features) != LV2_STATE_SUCCESS)
     abort();
   plugin->cleanup(instance);

@@ -46,9 +46,7 @@ foreach name, about : {
 endforeach
 
 test('player', executable('test-player', 'test_player.c',
-    dependencies: [plugin_hosts_dep, engine_internal_dep],
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc',
-  ),
+    dependencies: [plugin_hosts_dep, engine_internal_dep, test_scarcity_dep]),
   suite: 'unit', timeout: 600)
 
 foreach name : ['bundle', 'ardour']
@@ -65,10 +63,16 @@ foreach name : jack_dep.found() ? ['jalv', 'pipewire'] : []
     depends: plugin_test['depends'] + jack_probe)
 endforeach
 
-# Run each with a folder for its finds and then its folder under seeds/.
-if get_option('fuzzers')
-  fuzzer_dep = declare_dependency(compile_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer')
-  executable('fuzz-slots', 'fuzz_slots.c', dependencies: [fuzzer_dep, slots_dep])
-  executable('fuzz-state', 'fuzz_state.c', lv2_sources,
-    dependencies: [fuzzer_dep, plugin_hosts_dep, ports_dep])
-endif
+foreach name, target : {
+  'slots': {'sources': [], 'needs': [test_support_dep, slots_dep]},
+  'state': {'sources': lv2_sources, 'needs': [plugin_hosts_dep, ports_dep]},
+}
+  sources = ['fuzz_@0@.c'.format(name), target['sources']]
+  test('plugin-seeds-' + name,
+    executable('replay-' + name, sources, '../ir/replay.c', dependencies: target['needs']),
+    args: meson.current_source_dir() / 'seeds' / name, suite: 'unit', timeout: 120)
+  if get_option('fuzzers')
+    executable('fuzz-' + name, sources, dependencies: target['needs'],
+      c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer')
+  endif
+endforeach

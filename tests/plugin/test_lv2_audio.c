@@ -101,8 +101,8 @@ static void a_period_change_during_a_load_is_harmless(void **state) {
 
 typedef struct {
   const char *symbol; ///< NULL: `file` is named instead.
-  float value;
   const char *file;
+  float value;
   float gain; ///< What the plugin's gain becomes.
 } Change;
 
@@ -111,16 +111,16 @@ static void every_change_glides(void **state) {
   (void)state;
   enum { PART = 9600 };
   const Change changes[] = {
-      {"wet", 0, NULL, 1},
-      {NULL, 0, write_tap("plus.wav", 1), 1},
-      {NULL, 0, write_tap("minus.wav", -1), -1},
-      {"wet", -20, NULL, -0.1F},
-      {"dry", 0, NULL, 0.9F},
-      {"gain", 20, NULL, 0},
-      {"enabled", 0, NULL, 1},
-      {"enabled", 1, NULL, 0},
-      {"dry", -60, NULL, -1},
-      {NULL, 0, "", 0.1F},
+      {"wet", NULL, 0, 1},
+      {NULL, write_tap("plus.wav", 1), 0, 1},
+      {NULL, write_tap("minus.wav", -1), 0, -1},
+      {"wet", NULL, -20, -0.1F},
+      {"dry", NULL, 0, 0.9F},
+      {"gain", NULL, 20, 0},
+      {"enabled", NULL, 0, 1},
+      {"enabled", NULL, 1, 0},
+      {"dry", NULL, -60, -1},
+      {NULL, "", 0, 0.1F},
   };
   const size_t count = sizeof changes / sizeof changes[0];
   Host *host = host_new((HostSetup){.uri = URN "mono", .worker = WORKER_INLINE});

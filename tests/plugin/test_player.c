@@ -1,30 +1,13 @@
 // SPDX-License-Identifier: ISC
 // The parts of the player that the plugins' tests do not reach.
 #include "plugin/sounds.h"
+#include "support/scarcity.h"
 
 #include <pinfold/player.h>
 
 #include <string.h>
 
 enum { RATE = 48000 };
-
-/// The linker sends allocations here. This counts down to the one that fails, on this thread.
-static _Thread_local long allocations_left = -1;
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-
-void *__wrap_malloc(size_t size) {
-  return allocations_left-- == 0 ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-  return allocations_left-- == 0 ? NULL : __real_calloc(count, size);
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 static char told[16];
 
@@ -115,11 +98,10 @@ static void each_allocation_may_fail(void **state) {
   long turn = 0;
   for (bool failed = true; failed; turn++) {
     PinfoldPlayer *player;
-    allocations_left = turn;
+    test_fail_after(turn);
     if (!pinfold_player_new(&(PinfoldPlayerSetup){1, 1, .rate = RATE}, &player, NULL))
       use_fully(player, file);
-    failed = allocations_left < 0;
-    allocations_left = -1;
+    failed = test_stop_failing();
     if (player) {
       assert_int_equal(name_file(player, file), PINFOLD_OK);
       assert_float_equal(gain_of(player), 0.5F, 1e-6F);
