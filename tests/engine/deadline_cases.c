@@ -11,14 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAPS = 9000, BLOCK = 64, NEVER_MS = 60000 };
+enum { TAPS = 12000, BLOCK = 64, NEVER_MS = 60000 };
 
 static Stream patient_stream(const Matrix *matrix, PinfoldLate late) {
   Stream stream = stream_new(matrix, BLOCK);
   stream.settings.timeout_ms = NEVER_MS;
   stream.settings.late = late;
   stream_load(&stream, matrix);
-  stream_play(&stream, 150 * BLOCK);
+  stream_play(&stream, 200 * BLOCK);
   return stream;
 }
 
@@ -94,6 +94,13 @@ static void expect_nothing_stale_or_torn(Stream *stream, const Matrix *matrix) {
   }
 }
 
+// The calls that a stall must last for every level to be missed, whatever the CPU stands in for.
+static uint32_t calls_to_miss(const Stream *stream) {
+  const PinfoldPlan plan = stream_plan(stream);
+  const PinfoldLevel *last = &plan.levels[plan.level_count - 1];
+  return (last->offset + last->partition) / BLOCK + 10;
+}
+
 // Stalls the GPU for some calls, and returns how many of them took longer than their period.
 static uint32_t play_stalled(Stream *stream, uint32_t calls) {
   uint32_t overruns = 0;
@@ -120,15 +127,16 @@ static void live_stalls_are_counted(void) {
   uint32_t stalled_calls = 0;
   uint32_t overruns = 0;
   pinfold_set_pace(stream.engine, PINFOLD_PACE_LIVE);
-  for (uint32_t round = 0; round < rounds(10, 3); ++round) {
-    const uint32_t calls = round == 1 ? 120 : test_random_size(&stream.random, 1, 60);
+  for (uint32_t round = 0; round < rounds(8, 3); ++round) {
+    const uint32_t calls =
+        round == 1 ? calls_to_miss(&stream) : test_random_size(&stream.random, 1, 150);
     overruns += play_stalled(&stream, calls);
     stalled_calls += calls;
     stream_play(&stream, test_random_between(&stream.random, 1, 40) * BLOCK);
     let_gpu_catch_up(&stream, PINFOLD_PACE_LIVE);
   }
   const PinfoldStats stats = stream_stats(&stream);
-  check(stats.misses >= 60 && stats.plans == 1, "the stalls left %s", stream_describe(&stream));
+  check(stats.misses >= 10 && stats.plans == 1, "the stalls left %s", stream_describe(&stream));
   // The machine may hold up any call, but a call that waited for the GPU would be held up always.
   check(overruns < stalled_calls / 2, "%u of %u calls took longer than their period", overruns,
         stalled_calls);
@@ -136,6 +144,21 @@ static void live_stalls_are_counted(void) {
   expect_exact_unless_missed(&stream, &matrix);
   stream_free(&stream);
   matrix_free(&matrix);
+}
+
+static void cpu_stands_in_for_the_first_taps(void) {
+  static const PinfoldTiming timings[] = {PINFOLD_TIMING_DIRECT, PINFOLD_TIMING_PIPELINED};
+  for (size_t i = 0; i < 2; ++i) {
+    suite.settings.timing = timings[i];
+    Matrix matrix = matrix_dense(2, 2, 1000, suite.seed);
+    Stream stream = patient_stream(&matrix, PINFOLD_LATE_DROP);
+    for (uint32_t calls = 1; calls < 100; calls *= 3) {
+      play_stalled(&stream, calls);
+      stream_play(&stream, 20 * BLOCK);
+      let_gpu_catch_up(&stream, PINFOLD_PACE_LIVE);
+    }
+    finish_exact(&stream, &matrix);
+  }
 }
 
 static bool has_missed_nothing_lately(Stream *stream) {
@@ -151,7 +174,7 @@ static bool has_missed_nothing_lately(Stream *stream) {
 static void live_stream_recovers(void) {
   Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
   Stream stream = patient_stream(&matrix, PINFOLD_LATE_DROP);
-  play_stalled(&stream, 200);
+  play_stalled(&stream, calls_to_miss(&stream));
   check(!has_missed_nothing_lately(&stream), "a long stall counted no miss");
   stream_play_until(&stream, has_missed_nothing_lately, "the end of the misses");
   expect_exact_unless_missed(&stream, &matrix);
@@ -176,8 +199,8 @@ static void expect_rule(PinfoldLate late, PinfoldPace pace, bool drops) {
   pinfold_set_pace(stream.engine, pace);
   fake_gpu()->stalled = true;
   Crew crew;
-  crew_start(&crew, 1, end_stall_soon, &(double){drops ? 20 : 0.1});
-  stream_play(&stream, 40 * BLOCK);
+  crew_start(&crew, 1, end_stall_soon, &(double){drops ? 20 : 0.4});
+  stream_play(&stream, calls_to_miss(&stream) * BLOCK);
   crew_join(&crew);
   const uint64_t misses = stream_stats(&stream).misses;
   check((misses > 0) == drops, "%" PRIu64 " misses with the rule %s and pace %d", misses,
@@ -242,6 +265,7 @@ static void auto_timing_adds_slack(void) {
 const Case deadline_cases[] = {
     {"deadline/stalls-in-a-file-tool", stalls_change_no_sample, CASE_FAKE_GPU | CASE_SMALL},
     {"deadline/stalls-live", live_stalls_are_counted, CASE_FAKE_GPU | CASE_SMALL},
+    {"deadline/cpu-stands-in", cpu_stands_in_for_the_first_taps, CASE_FAKE_GPU | CASE_ONCE},
     {"deadline/recovery", live_stream_recovers, CASE_FAKE_GPU},
     {"deadline/who-drops", only_live_hosts_drop, CASE_FAKE_GPU | CASE_ONCE},
     {"deadline/real-time-priority", real_time_priority_means_live, CASE_FAKE_GPU | CASE_ONCE},

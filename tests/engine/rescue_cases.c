@@ -249,6 +249,22 @@ static void returns_after_a_load_on_the_cpu(void) {
   finish_back_on_gpu(&stream, &matrix);
 }
 
+// Its failed stage would keep the others from the GPU.
+static void idle_instance_lets_go(void) {
+  Matrix matrix = matrix_dense(2, 2, TAPS, suite.seed);
+  Stream idle = stream_of(&matrix, 64);
+  Stream busy = stream_of(&matrix, 64);
+  stream_play(&idle, TAPS);
+  lose_context();
+  stream_play(&busy, TAPS);
+  const double deadline = test_now() + 30;
+  while (fake_gpu()->stages > 0 && test_pause_before(deadline)) {
+  }
+  check(fake_gpu()->stages == 0, "an instance with no calls holds on to the failed GPU");
+  stream_free(&busy);
+  finish_on_cpu(&idle, &matrix, lost);
+}
+
 static bool advises_restart(Stream *stream) {
   const PinfoldPlan plan = stream_plan(stream);
   return strstr(plan.reason, "restart");
@@ -276,6 +292,7 @@ const Case rescue_cases[] = {
     {"rescue/muted", late_peak_is_muted, CASE_FAKE_GPU | CASE_ONCE},
     {"rescue/return", returns_to_the_gpu, CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {"rescue/return-after-a-load", returns_after_a_load_on_the_cpu, CASE_FAKE_GPU | CASE_ONCE},
+    {"rescue/idle-instance", idle_instance_lets_go, CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {"rescue/restart-needed", says_that_a_restart_is_needed, CASE_FAKE_GPU | CASE_ONCE},
     {0},
 };

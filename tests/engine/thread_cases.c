@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Several instances, and several threads on one instance.
 #include "engine/crew.h"
-#include "engine/fade.h"
+#include "engine/fake.h"
 
 #include "support/wait.h"
 
@@ -112,10 +112,26 @@ static void resets_during_loads(void) {
   matrix_free(&matrix);
 }
 
+static void first_call_during_another_load(void) {
+  Matrix matrix = matrix_dense(1, 1, 3 * TAPS, suite.seed);
+  Stream stream = stream_of(&matrix, 64);
+  fake_gpu()->slow_to_start = true;
+  suite.rounds = 1;
+  Crew crew;
+  crew_start(&crew, 1, load_repeatedly, &(Loading){stream.engine, matrix.filter});
+  while (fake_gpu()->starts < 2 && crew.working) {
+    test_sleep(0.001);
+  }
+  stream_play(&stream, TAPS);
+  crew_join(&crew);
+  finish_exact(&stream, &matrix);
+}
+
 const Case thread_cases[] = {
     {"threads/one-callback", many_in_one_callback, CASE_SMALL},
     {"threads/an-instance-each", an_instance_on_each_thread, CASE_SMALL},
     {"threads/loads", loads_beside_the_audio, CASE_SMALL},
     {"threads/resets", resets_during_loads, CASE_SMALL},
+    {"threads/first-call", first_call_during_another_load, CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "engine/fake_gpu/fake_gpu.h"
 #include "engine/fake_gpu/lane.h"
 #include "support/require.h"
+#include "support/wait.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -70,6 +71,10 @@ static PinfoldStatus refusal(bool late, PinfoldError *why) {
 }
 
 static PinfoldStatus start(Stage *stage, const uint64_t *first_jobs, PinfoldError *why) {
+  pinfold_fake_gpu.starts++;
+  if (pinfold_fake_gpu.slow_to_start) {
+    test_sleep(0.1);
+  }
   const PinfoldStatus status = refusal(true, why);
   for (uint32_t l = 0; l < ((FakeStage *)stage)->lane_count && status == PINFOLD_OK; ++l) {
     fake_lane_start(stage->lanes[l].context, first_jobs[l]);
