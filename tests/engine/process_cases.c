@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,12 +39,11 @@ static void run_host(Host *host) {
 // NULL where the case cannot run.
 static Host *fork_host(void) {
   Host *host = mmap(NULL, sizeof *host, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  const pid_t process = host == MAP_FAILED ? -1 : fork();
-  if (process < 0) {
-    test_die("cannot start a process");
+  if (host == MAP_FAILED) {
+    test_die("no memory to share");
   }
+  const pid_t process = case_fork();
   if (process == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     run_host(host);
     _exit(0);
   }

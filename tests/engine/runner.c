@@ -67,6 +67,19 @@ void case_abandon(void) {
   _exit(EXIT_FAILURE);
 }
 
+pid_t case_fork(void) {
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0) {
+    test_die("cannot start a process");
+  }
+  // The parent may have ended before the child asked to be told.
+  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) {
+    _exit(EXIT_FAILURE);
+  }
+  return child;
+}
+
 static void print_result(const char *result, const Job *job, const char *remark) {
   printf("%s %s:%s %s %s\n", result, pinfold_backend_name(job->backend),
          pinfold_timing_name(job->timing), job->test->name, remark);
@@ -117,7 +130,6 @@ static bool shares_process(const Job *job) {
 }
 
 _Noreturn static void run_child(const Job *jobs, size_t count) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   do {
     run_job(&jobs[board->next]);
   } while (board->next < count && shares_process(&jobs[board->next - 1]) &&
@@ -166,10 +178,7 @@ static void note_wreck(const Job *jobs, size_t count) {
 static void supervise(const Job *jobs, size_t count, double patience) {
   while (board->next < count) {
     const size_t first = board->next;
-    const pid_t child = fork();
-    if (child < 0) {
-      test_die("cannot start a process");
-    }
+    const pid_t child = case_fork();
     if (child == 0) {
       run_child(jobs, count);
     }

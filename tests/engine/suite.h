@@ -6,6 +6,8 @@
 
 #include <pinfold/pinfold.h>
 
+#include <sys/types.h>
+
 /// What a case needs, and where it belongs.
 enum {
   CASE_SMALL = 1 << 0,    ///< Light enough for compute-sanitizer and ThreadSanitizer.
@@ -73,6 +75,9 @@ bool case_can_run(void);
 /// Tells the runner that the case is alive, and what to print if it crashes or hangs from here on.
 /// [any thread]
 void case_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/// As fork, for a child that never outlives this process.
+pid_t case_fork(void);
 
 /// Ends a case that cannot go on, as a failure. [any thread]
 _Noreturn void case_abandon(void);
