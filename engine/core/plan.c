@@ -249,10 +249,10 @@ void plan_make(const PlanRequest *request, PinfoldPlan *plan) {
                         .latency = request->latency};
   const bool on_gpu = backend_is_gpu(request->backend);
   const CostModel lanes = on_gpu ? gpu_cost_model(request) : host_cost_model(request);
+  const uint32_t block = MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : lanes.largest_partition);
   Search search = {.request = request,
                    .lanes = lanes,
-                   .block =
-                       MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : lanes.largest_partition),
+                   .block = MAX(block, 1),
                    .end = request->shape.length + request->latency,
                    .best_cost = INFINITY,
                    .best = plan};

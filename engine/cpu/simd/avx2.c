@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // Built with -mavx2 -mfma.
+#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define WIDTH 8
@@ -7,3 +8,4 @@
 #include "cpu/simd/body.h"
 
 const Kernels kernels_avx2 = KERNELS("avx2");
+#endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // Built with -mavx512f.
+#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define WIDTH 16
@@ -7,3 +8,4 @@
 #include "cpu/simd/body.h"
 
 const Kernels kernels_avx512 = KERNELS("avx512");
+#endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // Built for 64-bit ARM, which always has NEON.
+#if defined(__aarch64__)
 #include <arm_neon.h>
 
 #define WIDTH 4
@@ -7,3 +8,4 @@
 #include "cpu/simd/body.h"
 
 const Kernels kernels_neon = KERNELS("neon");
+#endif
