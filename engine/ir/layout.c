@@ -176,7 +176,7 @@ static PinfoldStatus add_paths(Recipe *recipe, Shape shape, const Channels *chan
   struct {
     Term term;
     uint32_t sum; ///< Once a path has this channel.
-  } *table = calloc(channels->count + 1, sizeof *table);
+  } *table = calloc(channels->count, sizeof *table);
   if (!table)
     return FAIL_NO_MEMORY(why);
   for (size_t clip = 0, at = 0; clip < channels->clip_count; clip++)
@@ -218,7 +218,7 @@ PinfoldStatus layout_read(const Load *load, Clip *const *clips, size_t count, Pi
   const Shape shape = options->outputs && inputs
                           ? shape_within(layout, inputs, options->outputs, &channels)
                           : shape_for(layout, inputs, &channels);
-  if (!shape.outputs)
+  if (!shape.outputs || !channels.count)
     return explain(load, shape, &channels, why);
   const PinfoldStatus status =
       filter_check_shape(shape.inputs, shape.outputs, PINFOLD_MIN_RATE, why);

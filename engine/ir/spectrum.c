@@ -24,7 +24,12 @@ static PinfoldStatus resize(Spectrum *spectrum, size_t bins, PinfoldError *why) 
   float *all = malloc((5 * bins + 1) * sizeof *all);
   if (!all)
     return FAIL_NO_MEMORY(why);
-  *spectrum = (Spectrum){bins, all + 4 * bins, 1, all, all + bins, all + 2 * bins, all + 3 * bins};
+  spectrum->bins = bins;
+  spectrum->real = all;
+  spectrum->imaginary = all + bins;
+  spectrum->cosines = all + 2 * bins;
+  spectrum->sines = all + 3 * bins;
+  spectrum->power = all + 4 * bins;
   const double complex step = cexp(-2 * M_PI * I / (double)bins);
   double complex twiddle = 1;
   for (size_t k = bins / 2; k < bins; k++, twiddle *= step) {
