@@ -22,7 +22,7 @@ typedef struct {
 
 /// Long blocks mean few partitions, up to where their transforms outgrow the cache.
 static uint32_t default_block(const PinfoldFilter *filter) {
-  enum { SHORTEST = 4096, LONGEST = 65536, MOST_SAMPLES = 1 << 21 };
+  enum { SHORTEST = 4096, LONGEST = 262144, MOST_SAMPLES = 1 << 21 };
   const uint32_t channels = MAX(pinfold_filter_inputs(filter), pinfold_filter_outputs(filter));
   uint32_t block = SHORTEST;
   while (block < LONGEST && block < pinfold_filter_length(filter) &&
