@@ -65,9 +65,11 @@ static void put_text(const char *predicate, const char *text) {
 }
 
 static const char *unit_of(const char *unit) {
-  static const char *const units[][2] = {
-      {"dB", "units:db"}, {"ms", "units:ms"},        {"Hz", "units:hz"},
-      {"%", "units:pc"},  {"frames", "units:frame"}, {"us", "<" PINFOLD_URN "microseconds>"}};
+  static const char microseconds[] = "[ a units:Unit ; rdfs:label \"microseconds\" ; "
+                                     "units:symbol \"µs\" ; units:render \"%.0f µs\" ]";
+  static const char *const units[][2] = {{"dB", "units:db"},        {"ms", "units:ms"},
+                                         {"Hz", "units:hz"},        {"%", "units:pc"},
+                                         {"frames", "units:frame"}, {"us", microseconds}};
   for (size_t i = 0; i < sizeof units / sizeof units[0]; i++)
     if (strcmp(unit, units[i][0]) == 0)
       return units[i][1];
@@ -197,9 +199,7 @@ static void put_editor(void) {
 
 static void put_plugins(void) {
   put("\n<" PINFOLD_URN "project> a doap:Project ;\n  doap:name \"Pinfold\" ;\n"
-      "  doap:maintainer [ a foaf:Person ; foaf:name \"Pinfold\" ] .\n"
-      "\n<" PINFOLD_URN "microseconds> a units:Unit ;\n  rdfs:label \"microseconds\" ;\n"
-      "  units:symbol \"µs\" ;\n  units:render \"%%.0f µs\" .\n");
+      "  doap:maintainer [ a foaf:Person ; foaf:name \"Pinfold\" ] .\n");
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
     put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
         property_table[id].uri, property_table[id].label, property_table[id].range);

@@ -18,6 +18,10 @@
 /// versions may add keys, and keep the meaning of those that are there.
 #define STATE_VERSION 1
 #define STATE_KEY_VERSION PINFOLD_URN "version"
+/// atom:Int: how many files and linked files there are, as Carla keeps the keys of earlier saves.
+/// Without them, all that are there count.
+#define STATE_KEY_FILE_COUNT PINFOLD_URN "fileCount"
+#define STATE_KEY_LINKED_COUNT PINFOLD_URN "linkedCount"
 #define STATE_KEY_LINKED_NAME PINFOLD_URN "linked:%zu:name" ///< atom:String, counted from 1.
 #define STATE_KEY_LINKED_PATH PINFOLD_URN "linked:%zu:path" ///< atom:Path.
 

@@ -15,7 +15,7 @@
 
 typedef struct {
   LV2_URID get, set, property, value;
-  LV2_URID state_changed, version;
+  LV2_URID state_changed, version, file_count, linked_count;
   LV2_URID nominal_block, maximum_block;
   LV2_URID properties[PROPERTY_COUNT];
 } Uris;
@@ -69,11 +69,6 @@ void messages_receive(Instance *self);
 
 /// Fills the notify port. What does not fit waits for the next call. [audio thread]
 void messages_send(Instance *self);
-
-/// Whether the bytes are one string with its terminator.
-static inline bool is_text(const void *body, size_t size) {
-  return size > 0 && ((const char *)body)[size - 1] == '\0';
-}
 
 /// Asks the host's worker to do the player's work. False if its queue is full.
 static inline bool schedule_work(const LV2_Worker_Schedule *worker) {

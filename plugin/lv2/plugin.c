@@ -20,6 +20,8 @@ static void map_uris(Instance *self) {
       .value = map->map(map->handle, LV2_PATCH__value),
       .state_changed = map->map(map->handle, LV2_STATE__StateChanged),
       .version = map->map(map->handle, STATE_KEY_VERSION),
+      .file_count = map->map(map->handle, STATE_KEY_FILE_COUNT),
+      .linked_count = map->map(map->handle, STATE_KEY_LINKED_COUNT),
       .nominal_block = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
       .maximum_block = map->map(map->handle, LV2_BUF_SIZE__maxBlockLength),
   };

@@ -2,6 +2,8 @@
 // Reads patch:Set and patch:Get. LV2's own iterators trust every size, so these are checked here.
 #include "instance.h"
 
+#include <string.h>
+
 /// Items that each have a header which ends in an LV2_Atom: a sequence's events, or an object's
 /// properties.
 typedef struct {
@@ -55,7 +57,7 @@ static void receive_get(Instance *self, const LV2_Atom *property) {
 static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom *value) {
   if (!property || !value ||
       (value->type != self->forge.Path && value->type != self->forge.String) ||
-      !is_text(value + 1, value->size))
+      !memchr(value + 1, '\0', value->size))
     return;
   for (uint32_t index = 0; index < PINFOLD_PLAYER_FILES; index++)
     if (names(self, property, PROPERTY_OF_FILE(index)))

@@ -110,7 +110,7 @@ static char *copy_into(SessionFiles *session, const char *path) {
 }
 
 char *session_keep(SessionFiles *session, const char *path) {
-  if (!session->map)
+  if (!session->map || !*path)
     return strdup(path);
   char *copy = copy_into(session, path);
   char *saved =
@@ -120,7 +120,7 @@ char *session_keep(SessionFiles *session, const char *path) {
 }
 
 char *session_find(const SessionFiles *session, const char *saved) {
-  char *path = session->map && *saved
+  char *path = session->map
                    ? adopt(session, session->map->absolute_path(session->map->handle, saved))
                    : NULL;
   return path ? path : strdup(saved);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -43,6 +44,11 @@ static void put(Transfer *to, LV2_URID key, LV2_URID type, const void *value, si
     to->status = to->store(to->handle, key, value, size, type, STORE_FLAGS);
 }
 
+static void put_number(Transfer *to, LV2_URID key, size_t number) {
+  const int32_t value = (int32_t)number;
+  put(to, key, to->self->forge.Int, &value, sizeof value);
+}
+
 static void put_text(Transfer *to, LV2_URID key, const char *text) {
   put(to, key, to->self->forge.String, text, strlen(text) + 1);
 }
@@ -67,8 +73,9 @@ static LV2_State_Status save(LV2_Handle instance, LV2_State_Store_Function store
   if (pinfold_player_report(self->player, &report, NULL))
     return LV2_STATE_ERR_NO_SPACE;
   Transfer to = {self, .store = store, .handle = handle, .session = session_files(features)};
-  const int32_t version = STATE_VERSION;
-  put(&to, self->uris.version, self->forge.Int, &version, sizeof version);
+  put_number(&to, self->uris.version, STATE_VERSION);
+  put_number(&to, self->uris.file_count, report->file_count);
+  put_number(&to, self->uris.linked_count, report->linked_count);
   for (uint32_t i = 0; i < report->file_count && i < PINFOLD_PLAYER_FILES; i++)
     put_file(&to, self->uris.properties[PROPERTY_OF_FILE(i)], report->files[i]);
   if (report->file_count)
@@ -82,96 +89,129 @@ static LV2_State_Status save(LV2_Handle instance, LV2_State_Store_Function store
   return to.status;
 }
 
-/// NULL if there is none. The host keeps it until restore returns.
-static const char *get_text(Transfer *from, LV2_URID key) {
-  size_t size = 0;
-  uint32_t type = 0;
+typedef struct {
+  const void *bytes; ///< NULL if the state has no such key.
+  size_t size;
+  LV2_URID type;
+} Value;
+
+static Value get(const Transfer *from, LV2_URID key) {
+  Value value = {0};
   uint32_t flags = 0;
-  const char *text = from->status ? NULL : from->retrieve(from->handle, key, &size, &type, &flags);
-  const LV2_Atom_Forge *types = &from->self->forge;
-  if (!text || ((type == types->Path || type == types->String) && is_text(text, size)))
-    return text;
-  from->status = LV2_STATE_ERR_BAD_TYPE;
-  return NULL;
+  if (!from->status)
+    value.bytes = from->retrieve(from->handle, key, &value.size, &value.type, &flags);
+  return value;
 }
 
-/// NULL if there is none. Release it with free.
-static char *get_file(Transfer *from, LV2_URID key) {
-  const char *saved = get_text(from, key);
-  char *path = saved && *saved ? session_find(&from->session, saved) : NULL;
-  if (saved && *saved && !path)
+/// `most` if there is none.
+static size_t get_count(Transfer *from, LV2_URID key, size_t most) {
+  const Value value = get(from, key);
+  if (!value.bytes)
+    return most;
+  int32_t count = -1;
+  if (value.type == from->self->forge.Int && value.size == sizeof count)
+    memcpy(&count, value.bytes, sizeof count);
+  if (count < 0)
+    from->status = LV2_STATE_ERR_BAD_TYPE;
+  return count < 0 ? 0 : MIN((size_t)count, most);
+}
+
+/// NULL if there is none, or it is empty. Release it with free.
+static char *get_text(Transfer *from, LV2_URID key) {
+  const Value value = get(from, key);
+  if (!value.bytes)
+    return NULL;
+  if (value.type != from->self->forge.Path && value.type != from->self->forge.String) {
+    from->status = LV2_STATE_ERR_BAD_TYPE;
+    return NULL;
+  }
+  if (value.size == 0 || !*(const char *)value.bytes)
+    return NULL;
+  // Carla leaves the terminator out of the size.
+  char *text = strndup(value.bytes, value.size);
+  if (!text)
     from->status = LV2_STATE_ERR_NO_SPACE;
+  return text;
+}
+
+/// The same, for where a saved path is now.
+static char *get_file(Transfer *from, LV2_URID key) {
+  char *saved = get_text(from, key);
+  char *path = saved ? session_find(&from->session, saved) : NULL;
+  if (saved && !path)
+    from->status = LV2_STATE_ERR_NO_SPACE;
+  free(saved);
   return path;
 }
 
 typedef struct {
   char *files[PINFOLD_PLAYER_FILES];
   size_t file_count;
-  const char *origin;
+  char *origin;
   PinfoldIrFile *linked;
   size_t linked_count;
 } Saved;
 
 static void get_linked(Transfer *from, Saved *saved) {
+  const size_t most = get_count(from, from->self->uris.linked_count, MAX_LINKED);
   size_t count = 0;
-  while (count < MAX_LINKED && get_text(from, linked_keys(from->self, count).name))
+  while (count < most && get(from, linked_keys(from->self, count).name).bytes)
     count++;
   saved->linked = calloc(count + 1, sizeof *saved->linked);
   if (!saved->linked) {
     from->status = LV2_STATE_ERR_NO_SPACE;
     return;
   }
-  for (size_t i = 0; i < count; i++) {
-    const LinkedKeys keys = linked_keys(from->self, i);
-    const char *name = get_text(from, keys.name);
-    const char *path = name ? get_file(from, keys.path) : NULL;
-    if (path)
-      saved->linked[saved->linked_count++] = (PinfoldIrFile){name, path};
+  for (; saved->linked_count < count; saved->linked_count++) {
+    const LinkedKeys keys = linked_keys(from->self, saved->linked_count);
+    PinfoldIrFile *file = &saved->linked[saved->linked_count];
+    file->name = get_text(from, keys.name);
+    file->path = get_file(from, keys.path);
   }
 }
 
 static Saved get_saved(Transfer *from) {
-  const LV2_URID *keys = from->self->uris.properties;
-  Saved saved = {.origin = get_text(from, keys[PROPERTY_ORIGIN])};
-  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++) {
-    char *path = get_file(from, keys[PROPERTY_OF_FILE(i)]);
+  const Uris *uris = &from->self->uris;
+  Saved saved = {0};
+  const size_t most = get_count(from, uris->file_count, PINFOLD_PLAYER_FILES);
+  for (size_t i = 0; i < most; i++) {
+    char *path = get_file(from, uris->properties[PROPERTY_OF_FILE(i)]);
     if (path)
       saved.files[saved.file_count++] = path;
   }
-  get_linked(from, &saved);
+  if (saved.file_count) {
+    saved.origin = get_text(from, uris->properties[PROPERTY_ORIGIN]);
+    get_linked(from, &saved);
+  }
   return saved;
 }
 
 static void free_saved(Saved *saved) {
   for (size_t i = 0; i < saved->file_count; i++)
     free(saved->files[i]);
-  for (size_t i = 0; i < saved->linked_count; i++)
+  for (size_t i = 0; i < saved->linked_count; i++) {
+    free((char *)saved->linked[i].name);
     free((char *)saved->linked[i].path);
+  }
   free(saved->linked);
+  free(saved->origin);
 }
 
 static LV2_State_Status request_saved(Instance *self, const Saved *saved) {
   const char *files[PINFOLD_PLAYER_FILES];
   memcpy(files, saved->files, sizeof files);
   // Where the session's copy is lost, the original may still be there.
-  if (files[0] && saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
+  if (saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
     files[0] = saved->origin;
   const PinfoldRequest request = {.options = {.files = files,
                                               .file_count = saved->file_count,
                                               .moved = saved->linked,
                                               .moved_count = saved->linked_count},
-                                  .origin = saved->file_count ? saved->origin : NULL,
+                                  .origin = saved->origin,
                                   .keep_controls = true,
                                   .keep_name = true};
   return pinfold_player_request(self->player, &request, NULL) ? LV2_STATE_ERR_NO_SPACE
                                                               : LV2_STATE_SUCCESS;
-}
-
-static bool has_key(const Transfer *from, LV2_URID key) {
-  size_t size;
-  uint32_t type;
-  uint32_t flags;
-  return from->retrieve(from->handle, key, &size, &type, &flags) != NULL;
 }
 
 /// A file that fails to load is no failure here: its name is kept, and the report says why.
@@ -185,7 +225,8 @@ static LV2_State_Status restore(LV2_Handle instance, LV2_State_Retrieve_Function
   Transfer from = {self, .retrieve = retrieve, .handle = handle,
                    .session = session_files(features)};
   // A preset of controls alone leaves the files as they are.
-  if (!has_key(&from, self->uris.version) && !has_key(&from, self->uris.properties[PROPERTY_IR]))
+  if (!get(&from, self->uris.version).bytes &&
+      !get(&from, self->uris.properties[PROPERTY_IR]).bytes)
     return LV2_STATE_SUCCESS;
   Saved saved = get_saved(&from);
   if (!from.status)

@@ -215,37 +215,64 @@ static void the_cabinet_preset_levels_the_file_that_is_there(void **state) {
 }
 
 typedef struct {
+  const char *key; ///< NULL ends a list.
   const char *type;
   const void *value;
   size_t size;
-} Value;
+} Entry;
 
-static const void *retrieve_ir(LV2_State_Handle handle, uint32_t key, size_t *size, uint32_t *type,
-                               uint32_t *flags) {
-  const Value *value = handle;
-  *size = value->size;
-  *type = host_urid(value->type);
-  *flags = LV2_STATE_IS_POD;
-  return key == host_urid(URN "ir") ? value->value : NULL;
+static const void *retrieve(LV2_State_Handle handle, uint32_t key, size_t *size, uint32_t *type,
+                            uint32_t *flags) {
+  for (const Entry *entry = handle; entry->key; entry++) {
+    if (host_urid(entry->key) == key) {
+      *size = entry->size;
+      *type = host_urid(entry->type);
+      *flags = LV2_STATE_IS_POD;
+      return entry->value;
+    }
+  }
+  return NULL;
 }
 
-static LV2_State_Status restore_value(Host *host, Value value) {
+/// With no features at all.
+static LV2_State_Status restore_entries(Host *host, Entry *entries) {
   const LV2_State_Interface *interface =
       lilv_instance_get_extension_data(host->instance, LV2_STATE__interface);
-  return interface->restore(lilv_instance_get_handle(host->instance), retrieve_ir, &value, 0, NULL);
+  return interface->restore(lilv_instance_get_handle(host->instance), retrieve, entries, 0, NULL);
 }
 
-static void malformed_state_is_refused_and_features_are_optional(void **state) {
+/// Its sizes leave out the terminator, and it never forgets a key.
+static void state_as_carla_keeps_it_opens(void **state) {
   (void)state;
-  const char *ir = write_tap("plain.wav", 0.5F);
+  const char *ir = write_tap("now.wav", 0.5F);
+  const char *stale = write_tap("before.wav", 1);
+  int32_t files = 1;
+  Entry entries[] = {{URN "ir", LV2_ATOM__Path, ir, strlen(ir)},
+                     {URN "ir2", LV2_ATOM__Path, stale, strlen(stale)},
+                     {URN "fileCount", LV2_ATOM__Int, &files, sizeof files},
+                     {0}};
   Host *host = host_new((HostSetup){0});
-  assert_int_equal(restore_value(host, (Value){LV2_ATOM__Path, ir, strlen(ir) + 1}), 0);
-  static const char unended[] = {'a', 'b', 'c'};
-  const Value wrong[] = {{LV2_ATOM__Int, &(int32_t){0}, 4},
-                         {LV2_ATOM__Path, unended, sizeof unended},
-                         {LV2_ATOM__Path, unended, 0}};
-  for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
-    assert_int_equal(restore_value(host, wrong[i]), LV2_STATE_ERR_BAD_TYPE);
+  assert_int_equal(restore_entries(host, entries), LV2_STATE_SUCCESS);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  files = 0;
+  assert_int_equal(restore_entries(host, entries), LV2_STATE_SUCCESS);
+  assert_int_equal(host_settle(host), NO_IR);
+  host_free(host);
+}
+
+static void malformed_state_is_refused(void **state) {
+  (void)state;
+  const char *other = write_tap("other.wav", 1);
+  Host *host = host_new((HostSetup){0});
+  host_load(host, write_tap("kept.wav", 0.5F));
+  const Entry wrong[] = {{URN "ir", LV2_ATOM__Int, &(int32_t){0}, 4},
+                         {URN "origin", LV2_ATOM__Tuple, "", 1},
+                         {URN "fileCount", LV2_ATOM__Int, &(int32_t){-1}, 4},
+                         {URN "linkedCount", LV2_ATOM__Int, "", 1}};
+  for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++) {
+    Entry entries[] = {wrong[i], {URN "ir", LV2_ATOM__Path, other, strlen(other) + 1}, {0}};
+    assert_int_equal(restore_entries(host, entries), LV2_STATE_ERR_BAD_TYPE);
+  }
   assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
   host_free(host);
 }
@@ -263,7 +290,8 @@ int main(void) {
       cmocka_unit_test(state_of_version_1_opens),
       cmocka_unit_test(rooms_load_and_survive_two_saves),
       cmocka_unit_test(the_cabinet_preset_levels_the_file_that_is_there),
-      cmocka_unit_test(malformed_state_is_refused_and_features_are_optional),
+      cmocka_unit_test(state_as_carla_keeps_it_opens),
+      cmocka_unit_test(malformed_state_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
