@@ -92,7 +92,7 @@ typedef enum { TABLE_QUICK, TABLE_SCHEDULED, TABLE_COUNT } BellTableKind;
 typedef union __attribute__((aligned(128))) {
   struct {
     uint32_t slots_in_use; ///< No slot from here on has ever been rung.
-    uint32_t stop;         ///< Ends every lease at once.
+    uint32_t cut_lease;    ///< This lease and those before it end at once.
   } control;
   uint32_t bells[BELL_SLOTS];
 } BellTable;

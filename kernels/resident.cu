@@ -132,7 +132,8 @@ __device__ void serve_quick_heads(const Lease &lease) {
     if (threadIdx.x == 0) {
       slots_in_use = listener.control.x;
       const uint64_t now = now_ns();
-      const bool is_due = listener.control.y || now > began + lease.length_ns;
+      const bool is_cut = (int32_t)(listener.control.y - lease.number) >= 0;
+      const bool is_due = is_cut || now > began + lease.length_ns;
       is_over = is_due && (close_tiers(lease) || now > last_moment(lease, began));
     }
     __syncthreads();

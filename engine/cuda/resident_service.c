@@ -11,6 +11,7 @@
 #define LEASE_NS (20 * NS_PER_MS)
 enum { QUEUED_LEASES = 3 };
 #define TICK_NS (15 * NS_PER_MS)
+#define REFRESH_POLL_NS (50 * NS_PER_US)
 #define PARK_AFTER_NS (300 * NS_PER_MS)
 #define PARKED_SLEEP_NS (3600 * NS_PER_S)
 
@@ -22,7 +23,8 @@ struct ResidentService {
   atomic_bool is_closing;
   bool has_thread;
   pthread_t thread;
-  uint32_t launched; ///< The newest lease.
+  pthread_mutex_t launch_lock;
+  _Atomic uint32_t launched; ///< The newest lease.
 
   Gpu *gpu;
   ResidentMailbox *mailbox;
@@ -39,34 +41,72 @@ static cudaStream_t stream_of(const ResidentService *service) {
   return service->gpu->express[0];
 }
 
-void resident_notify(Lane *lane) {
-  ResidentService *service = lane->context;
+static void stir(ResidentService *service) {
   if (atomic_load(&service->activity) != BUSY &&
       atomic_exchange(&service->activity, BUSY) == PARKED)
     wakeup_post(&service->wakeup);
 }
 
-static void renew_leases(ResidentService *service) {
+void resident_notify(Lane *lane) {
+  stir(lane->context);
+}
+
+static uint32_t ended_lease(ResidentService *service) {
+  return atomic_load(shared_word(&service->mailbox->ended_lease));
+}
+
+static _Atomic uint32_t *cut_lease(ResidentService *service) {
+  return shared_word(&service->mailbox->tables[TABLE_QUICK].control.cut_lease);
+}
+
+static bool is_after(uint32_t a, uint32_t b) {
+  return (int32_t)(a - b) > 0;
+}
+
+/// Queues enough leases after `last`, and only then cuts that one short, so that there is no gap.
+static void queue_leases_after(ResidentService *service, uint32_t last) {
   Gpu *gpu = service->gpu;
-  const uint32_t ended = atomic_load(shared_word(&service->mailbox->ended_lease));
+  while (!gpu->fault && service->launched - last < QUEUED_LEASES)
+    gpu_check(gpu, launch_resident(service->state, service->mailbox, ++service->launched, LEASE_NS,
+                                   gpu->resident_grid, stream_of(service)));
+  atomic_store(cut_lease(service), last);
+}
+
+static void renew_leases(ResidentService *service) {
+  pthread_mutex_lock(&service->launch_lock);
+  const uint32_t ended = ended_lease(service);
+  const uint32_t cut = atomic_load(cut_lease(service));
   if (service->launched - ended >= QUEUED_LEASES) {
     // A kernel that has died ends no lease.
     const cudaError_t error = cudaStreamQuery(stream_of(service));
-    gpu_check(gpu, error == cudaErrorNotReady ? cudaSuccess : error);
+    gpu_check(service->gpu, error == cudaErrorNotReady ? cudaSuccess : error);
   }
-  while (!gpu->fault && service->launched - ended < QUEUED_LEASES)
-    gpu_check(gpu, launch_resident(service->state, service->mailbox, ++service->launched, LEASE_NS,
-                                   gpu->resident_grid, stream_of(service)));
+  queue_leases_after(service, is_after(cut, ended) ? cut : ended);
+  pthread_mutex_unlock(&service->launch_lock);
+}
+
+PinfoldStatus resident_refresh(ResidentService *service, int64_t timeout_ns, PinfoldError *why) {
+  pthread_mutex_lock(&service->launch_lock);
+  const uint32_t last_stale = service->launched;
+  queue_leases_after(service, last_stale);
+  pthread_mutex_unlock(&service->launch_lock);
+  stir(service);
+  for (int64_t napped = 0; is_after(last_stale, ended_lease(service)); napped += REFRESH_POLL_NS) {
+    const char *fault = service->gpu->fault;
+    if (fault || napped > timeout_ns)
+      return FAIL(why, PINFOLD_DEVICE_FAILED, "%s", fault ? fault : "the GPU stopped answering");
+    clock_nap(REFRESH_POLL_NS);
+  }
+  return PINFOLD_OK;
 }
 
 /// Goes from busy to quiet to parked, unless a lane is notified or still has work in between.
 static void calm_down(ResidentService *service, uint32_t *quiet_since_lease) {
-  const uint32_t ended = atomic_load(shared_word(&service->mailbox->ended_lease));
   Activity expected = QUIET;
   if (atomic_load(&service->activity) == BUSY) {
     atomic_store(&service->activity, QUIET);
     *quiet_since_lease = service->launched;
-  } else if ((int32_t)(ended - *quiet_since_lease) > 0 &&
+  } else if (is_after(ended_lease(service), *quiet_since_lease) &&
              atomic_load(shared_word(&service->mailbox->busy_lanes)) == 0) {
     atomic_compare_exchange_strong(&service->activity, &expected, PARKED);
   }
@@ -97,6 +137,7 @@ PinfoldStatus resident_open(Gpu *gpu, void **made, PinfoldError *why) {
     return FAIL_NO_MEMORY(why);
   service->gpu = gpu;
   pthread_mutex_init(&service->slot_lock, NULL);
+  gpu_init_service_lock(&service->launch_lock);
   PinfoldStatus status =
       pinned_alloc_zeroed(gpu, sizeof *service->mailbox, (void **)&service->mailbox, why);
   if (!status)
@@ -129,12 +170,13 @@ bool resident_close(void *context) {
     service->has_thread = false;
   }
   if (service->mailbox)
-    atomic_store(shared_word(&service->mailbox->tables[TABLE_QUICK].control.stop), 1);
+    atomic_store(cut_lease(service), service->launched);
   if (!gpu_falls_idle(service->gpu, stream_of(service)))
     return false;
   device_free(service->gpu, service->state);
   pinned_free(service->gpu, service->mailbox);
   pthread_mutex_destroy(&service->slot_lock);
+  pthread_mutex_destroy(&service->launch_lock);
   free(service);
   return true;
 }

@@ -31,6 +31,10 @@ _Atomic uint32_t *resident_bell(ResidentService *service, Slot slot);
 PinfoldStatus resident_describe(ResidentService *service, Slot slot, const ResidentLane *lane,
                                 PinfoldError *why);
 
+/// Returns once the lease that runs is one launched after this call. CUDA promises a kernel only
+/// the memory that there was at its launch.
+PinfoldStatus resident_refresh(ResidentService *service, int64_t timeout_ns, PinfoldError *why);
+
 /// Lane.notify, for a lane whose context is the service. [audio thread]
 void resident_notify(Lane *lane);
 

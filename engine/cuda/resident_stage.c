@@ -166,9 +166,7 @@ static PinfoldStatus start(GpuStage *base, const uint64_t *first_jobs, PinfoldEr
     stage->biases[l] = atomic_load(base->lanes[l].submitted) - (uint32_t)first_jobs[l];
   }
   stage->is_started = true;
-  // The first call should find the kernel running.
-  resident_notify(&base->lanes[0]);
-  return PINFOLD_OK;
+  return resident_refresh(base->service, base->timeout_ns, why);
 }
 
 static bool has_let_go(GpuStage *base) {
