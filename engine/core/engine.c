@@ -68,8 +68,7 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
   pthread_mutex_init(&made->swap_lock, NULL);
   pthread_mutex_init(&made->report_lock, NULL);
   status = start_silent(made, inputs, outputs, why);
-  if (!status)
-    status = steward_add(&made->ward, why);
+
   if (status)
     destroy(made);
   else
@@ -80,7 +79,8 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
 void pinfold_engine_free(PinfoldEngine *engine) {
   if (!engine)
     return;
-  steward_remove(&engine->ward);
+  if (engine->is_tended)
+    steward_remove(&engine->ward);
   destroy(engine);
 }
 
@@ -120,7 +120,11 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
   Loaded *loaded = &engine->loaded;
   if (wish.settings.timing == PINFOLD_TIMING_AUTO)
     wish.least_slack_ms = loaded->wish.least_slack_ms;
-  status = engine_realise(engine, filter, &wish, why);
+  // Not before now, so that a host's scan of its plugins starts no thread.
+  status = engine->is_tended ? PINFOLD_OK : steward_add(&engine->ward, why);
+  engine->is_tended = !status;
+  if (!status)
+    status = engine_realise(engine, filter, &wish, why);
   if (!status) {
     PinfoldFilter *old = loaded->filter;
     *loaded = (Loaded){.filter = pinfold_filter_ref(filter), .wish = wish};

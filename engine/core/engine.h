@@ -21,6 +21,7 @@ struct PinfoldEngine {
   Stream stream;
   uint32_t rate;
   Ward ward;
+  bool is_tended;
 
   pthread_mutex_t load_lock; ///< Held for a whole load. It guards `loaded`, and is taken first.
   Loaded loaded;

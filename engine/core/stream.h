@@ -12,7 +12,7 @@ typedef struct {
   Convolver *current;
   Convolver *incoming;
   uint32_t inputs, outputs;
-  bool fresh;            ///< Nothing was processed since the start or a reset.
+
   uint32_t faded;        ///< Frames of the fade that are done.
   uint32_t warmed;       ///< Frames for which the fade has waited for `incoming` to catch up.
   uint64_t silent_run;   ///< Frames since the last sound.
@@ -23,6 +23,7 @@ typedef struct {
   float *scratch;        ///< STREAM_SCRATCH_FRAMES for each output, and for unwanted ones.
 
   atomic_bool seized;
+  atomic_bool fresh; ///< Nothing was processed since the start or a reset.
   atomic_bool is_fading;
   atomic_bool is_withdrawn;    ///< The pending convolver is about to be replaced.
   _Atomic uint32_t gpu_stages; ///< Of all convolvers that were made for it and are not yet freed.

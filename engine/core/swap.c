@@ -55,6 +55,12 @@ static PinfoldStatus offer(PinfoldEngine *engine, Convolver *convolver, const Ch
   }
   atomic_store(&predecessor->write_limit, NO_LIMIT);
   stream_discard(stream, status ? convolver : overtaken);
+  // Were it left pending, a first call during the next load would find it withdrawn.
+  if (stream->fresh && stream_seize(stream)) {
+    if (stream->fresh)
+      stream_settle(stream);
+    stream_release(stream);
+  }
   pthread_mutex_unlock(&engine->swap_lock);
   return status;
 }
