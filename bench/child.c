@@ -37,14 +37,22 @@ static void note_interrupt(int signal_number) {
   interrupted = signal_number;
 }
 
+// Leaves alone those that are ignored, as under nohup.
+static void handle_endings(void (*handler)(int)) {
+  static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, 0};
+  const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+  for (const int *number = endings; *number; number++) {
+    struct sigaction old;
+    if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+      sigaction(*number, &action, NULL);
+  }
+}
+
 void child_setup(double patience, bool in_process) {
   patience_seconds = patience;
   stay_in_process = in_process;
-  if (in_process)
-    return;
-  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  if (!in_process)
+    handle_endings(note_interrupt);
 }
 
 bool child_interrupted(void) {
@@ -80,8 +88,7 @@ static PinfoldStatus split(Child *child, const void *result, size_t result_bytes
     return FAIL(why, PINFOLD_IO_ERROR, "cannot start a process: %s", strerror(error));
   if (child->pid == 0) {
     own_page = page;
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    handle_endings(SIG_DFL);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
       _exit(EXIT_FAILURE);
   }

@@ -25,7 +25,8 @@ typedef struct {
 } CommandResult;
 
 /// A child that shows no progress for `patience` seconds is ended. With `in_process`, child_run
-/// calls its job directly, as a debugger wants. SIGINT and SIGTERM then end children, not the run.
+/// calls its job directly, as a debugger wants. Otherwise a signal that would end the program
+/// ends its children, so that what was measured can still be saved.
 void child_setup(double patience, bool in_process);
 
 /// Whether one of those signals has come.

@@ -66,6 +66,10 @@ wait_for grep -q '^cpu ' "$scratch/table"
 ! stop "$running" || fail "an interrupted run counts as a success"
 holds '.rows | length >= 1 and length < 32 and all(.failure == null)'
 
+rm "$json"
+("${bench[@]}" --alone --block 64 --ir-seconds 0.01 --instances 1,2,3 || true) 2>&1 | true
+holds '.format == 1'
+
 for flags in '--backend resident' '--backend cpu,cufft' '--backend floor' --link --hog \
   '--suite latency'; do
   read -ra words <<<"$flags"
