@@ -13,12 +13,13 @@
 #define RELEASE_POLL_NS (100 * NS_PER_US)
 #define HEALTH_CHECK_NS (50 * NS_PER_MS)
 #define IDLE_SLEEP_NS (3600 * NS_PER_S)
-enum { TURNS_BETWEEN_NAPS = 256 };
+enum { CAPTURE_ATTEMPTS = 5, TURNS_BETWEEN_NAPS = 256 };
 
 struct CufftService {
   Wakeup wakeup;
   Gpu *gpu;
   CUresult (*wait_for_value)(CUstream, CUdeviceptr, cuuint32_t, unsigned);
+  bool can_wait; ///< Else every graph is launched when its job comes in.
   bool has_thread;
   pthread_t thread;
   pthread_mutex_t capture_lock;
@@ -53,17 +54,26 @@ static cudaStream_t stream_of(const GraphLane *lane) {
   return gpu->plain[ms < 10 ? 0 : ms < 60 ? 1 : 2];
 }
 
-static void launch_next(GraphLane *lane) {
+static bool queue_wait(GraphLane *lane) {
   CufftService *service = lane->service;
   // The wait compares cyclically, so the counters may wrap.
-  if (!is_before(lane->launched, lane->submitted) &&
+  const CUresult result =
       service->wait_for_value(stream_of(lane), (CUdeviceptr)&lane->doorbell->bell,
-                              lane->launched + 1 + lane->bias, CU_STREAM_WAIT_VALUE_GEQ))
+                              lane->launched + 1 + lane->bias, CU_STREAM_WAIT_VALUE_GEQ);
+  if (result == CUDA_ERROR_NOT_SUPPORTED)
+    service->can_wait = false;
+  else if (result)
     gpu_fail(service->gpu, "the GPU cannot wait for a doorbell");
-  else
-    gpu_check(service->gpu, cudaGraphLaunch(lane->graphs[lane->launched & (lane->graph_count - 1)],
-                                            stream_of(lane)));
-  lane->launched++;
+  return result == CUDA_SUCCESS;
+}
+
+static void launch_until(GraphLane *lane, uint32_t end) {
+  for (; is_before(lane->launched, end); lane->launched++) {
+    cudaGraphExec_t graph = lane->graphs[lane->launched & (lane->graph_count - 1)];
+    if ((!is_before(lane->launched, lane->submitted) && !queue_wait(lane)) ||
+        !gpu_check(lane->service->gpu, cudaGraphLaunch(graph, stream_of(lane))))
+      return;
+  }
 }
 
 /// Takes the lane off its express stream once the graphs that were let go have run out.
@@ -85,7 +95,7 @@ static bool finish_release(GraphLane *lane) {
 static void take_express_stream(GraphLane *lane) {
   CufftService *service = lane->service;
   // Jobs must stay in order, so the stream changes only between them.
-  if (lane->most_ahead && service->wait_for_value && lane->launched == atomic_load(lane->completed))
+  if (lane->most_ahead && service->can_wait && lane->launched == atomic_load(lane->completed))
     lane->express = express_take(&service->express, lane->doorbell, lane->period_ns);
 }
 
@@ -115,8 +125,7 @@ static int64_t serve_lane(GraphLane *lane, int64_t now) {
     lane->rung_at = now;
   if (was_rung && lane->express == NO_STREAM)
     take_express_stream(lane);
-  while (!gpu->fault && is_before(lane->launched, submitted + jobs_within_horizon(lane, now)))
-    launch_next(lane);
+  launch_until(lane, submitted + jobs_within_horizon(lane, now));
 
   // Calls that come faster than the clock use the queue up before the next tick.
   const uint32_t wake_at = lane->launched + 1 - (lane->launched - submitted) / 4 + lane->bias;
@@ -170,6 +179,7 @@ PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
   service->gpu = gpu;
   service->wait_for_value = (CUresult(*)(CUstream, CUdeviceptr, cuuint32_t,
                                          unsigned))gpu_driver_function("cuStreamWaitValue32_v2");
+  service->can_wait = service->wait_for_value != NULL;
   pthread_mutex_init(&service->capture_lock, NULL);
   gpu_init_service_lock(&service->lock);
   const bool is_watched = express_start(&service->express);
@@ -216,12 +226,18 @@ cudaError_t cufft_capture(CufftService *service,
                           cudaGraphExec_t *graph) {
   cudaGraph_t captured = NULL;
   pthread_mutex_lock(&service->capture_lock);
-  // Thread-local, so that other threads of the host may go on calling CUDA meanwhile.
-  cudaError_t error = cudaStreamBeginCapture(service->capture, cudaStreamCaptureModeThreadLocal);
-  if (!error) {
-    error = queue(context, service->capture);
-    const cudaError_t ended = cudaStreamEndCapture(service->capture, &captured);
-    error = error ? error : ended;
+  // Another library spoils a capture by synchronising the whole device meanwhile.
+  cudaError_t error = cudaErrorStreamCaptureInvalidated;
+  for (int attempt = 0; error == cudaErrorStreamCaptureInvalidated && attempt < CAPTURE_ATTEMPTS;
+       attempt++) {
+    (void)cudaGetLastError();
+    // Thread-local, so that other threads of the host may go on calling CUDA.
+    error = cudaStreamBeginCapture(service->capture, cudaStreamCaptureModeThreadLocal);
+    if (!error) {
+      const cudaError_t queued = queue(context, service->capture);
+      error = cudaStreamEndCapture(service->capture, &captured);
+      error = error ? error : queued;
+    }
   }
   pthread_mutex_unlock(&service->capture_lock);
   if (!error)

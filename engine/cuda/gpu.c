@@ -30,20 +30,23 @@ static void find_context_functions(void) {
   set_context = (CUresult(*)(CUcontext))gpu_driver_function("cuCtxSetCurrent");
 }
 
-CUcontext gpu_enter(uint32_t device) {
+ThreadState gpu_enter(uint32_t device) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_context_functions);
-  CUcontext previous = NULL;
+  ThreadState previous = {NULL, cudaStreamCaptureModeRelaxed};
   if (get_context)
-    (void)get_context(&previous);
-  // If this fails, so does the next call, with the same error.
+    (void)get_context(&previous.context);
+  // If these fail, so does the next call, with the same error.
   (void)cudaSetDevice((int)device);
+  // By default, another library's capture of a graph would forbid this thread's allocations.
+  (void)cudaThreadExchangeStreamCaptureMode(&previous.capture_mode);
   return previous;
 }
 
-void gpu_leave(CUcontext previous) {
+void gpu_leave(ThreadState previous) {
+  (void)cudaThreadExchangeStreamCaptureMode(&previous.capture_mode);
   if (set_context)
-    (void)set_context(previous);
+    (void)set_context(previous.context);
 }
 
 /// These leave a context unusable, and only a new process gets another.

@@ -38,9 +38,15 @@ typedef struct {
   const char *_Atomic fault;
 } Gpu;
 
-/// Makes the device the calling thread's, and returns the context to give back to it.
-CUcontext gpu_enter(uint32_t device);
-void gpu_leave(CUcontext previous);
+/// What a thread had set for CUDA before it entered.
+typedef struct {
+  CUcontext context;
+  enum cudaStreamCaptureMode capture_mode;
+} ThreadState;
+
+/// Makes the device the calling thread's, until it gets its own state back.
+ThreadState gpu_enter(uint32_t device);
+void gpu_leave(ThreadState previous);
 
 /// Makes the streams and the pool, and loads the kernels, which would stall audio later.
 PinfoldStatus gpu_init(Gpu *gpu, uint32_t device, PinfoldError *why);

@@ -92,7 +92,7 @@ static bool await_let_go(GpuStage *stage) {
 static void destroy_stage(Stage *public_stage) {
   GpuStage *stage = (GpuStage *)public_stage;
   Tenancy *tenancy = &tenancies[stage->gpu->index];
-  CUcontext previous = gpu_enter(stage->gpu->index);
+  const ThreadState previous = gpu_enter(stage->gpu->index);
   const bool is_large = public_stage->device_bytes > LARGE_STAGE_BYTES;
   const bool let_go = await_let_go(stage);
   stage->executor->detach(stage);
@@ -115,7 +115,7 @@ static void destroy_stage(Stage *public_stage) {
 static PinfoldStatus start_stage(Stage *public_stage, const uint64_t *first_jobs,
                                  PinfoldError *why) {
   GpuStage *stage = (GpuStage *)public_stage;
-  CUcontext previous = gpu_enter(stage->gpu->index);
+  const ThreadState previous = gpu_enter(stage->gpu->index);
   const PinfoldStatus status = stage->executor->start(stage, first_jobs, why);
   gpu_leave(previous);
   return status;
@@ -123,7 +123,7 @@ static PinfoldStatus start_stage(Stage *public_stage, const uint64_t *first_jobs
 
 static void clear_stage(Stage *public_stage) {
   GpuStage *stage = (GpuStage *)public_stage;
-  CUcontext previous = gpu_enter(stage->gpu->index);
+  const ThreadState previous = gpu_enter(stage->gpu->index);
   stage_clear(stage);
   gpu_leave(previous);
 }
@@ -168,7 +168,7 @@ static PinfoldStatus create_stage(const StageRequest *request, Stage **made, Pin
     return FAIL_NO_MEMORY(why);
   stage->executor = executor;
 
-  CUcontext previous = gpu_enter(request->settings->device);
+  const ThreadState previous = gpu_enter(request->settings->device);
   PinfoldStatus status = join(stage, request->settings->device, why);
   if (status)
     free(stage);
