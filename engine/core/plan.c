@@ -58,7 +58,7 @@ static uint32_t pipelined_partition(uint32_t block) {
 
 uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack) {
   const uint32_t partition = pipelined_partition(block);
-  return (uint32_t)round_up(offset_for(partition, MAX(slack, block), block), partition);
+  return (uint32_t)round_up(offset_for(partition, MAX(slack, block), MAX(block, 1)), partition);
 }
 
 /// Partitions that an average path has in a level.
