@@ -11,7 +11,9 @@ if [[ ! -f $ir ]]; then
   ir=$scratch/hall.wav
   test_audio ir "$ir" --channels 4 --frames 100000
 fi
-"$PINFOLD" info --ir "$ir" --backend "$1" >/dev/null 2>"$scratch/why" || skip "$(<"$scratch/why")"
+if [[ $1 != cpu ]] && ! "$PINFOLD" info --ir "$ir" --backend "$1" >/dev/null 2>"$scratch/why"; then
+  skip "$(<"$scratch/why")"
+fi
 
 "${check[@]}" --seconds 4 "$ir" "$1" direct
 "${check[@]}" --seconds 4 --jack "$ir" "$1" hybrid
