@@ -61,13 +61,17 @@ uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack) {
   return (uint32_t)round_up(offset_for(partition, MAX(slack, block), MAX(block, 1)), partition);
 }
 
+static uint32_t partitions_for(const PinfoldLevel *level, uint32_t taps) {
+  return (taps + level->partition - 1) >> log2_of(level->partition);
+}
+
 /// Partitions that an average path has in a level.
 static double mean_partitions(const PlanRequest *request, const PinfoldLevel *level) {
   uint64_t sum = 0;
   for (uint32_t i = 0; i < SHAPE_LENGTHS; i++) {
     const uint32_t end = request->shape.lengths[i] + request->latency;
     if (end > level->offset)
-      sum += MIN(divide_up(end - level->offset, level->partition), level->partitions);
+      sum += MIN(partitions_for(level, end - level->offset), level->partitions);
   }
   return (double)sum / SHAPE_LENGTHS;
 }
@@ -190,7 +194,7 @@ static PinfoldLevel lane_level(const Search *search, uint32_t partition, uint32_
 static void extend(Search *search, uint32_t depth, double cost) {
   const PlanRequest *request = search->request;
   PinfoldLevel *level = &search->trial[depth];
-  const uint32_t to_end = (uint32_t)divide_up(search->end - level->offset, level->partition);
+  const uint32_t to_end = partitions_for(level, search->end - level->offset);
   const bool hands_to_gpu = level->executor != request->backend;
   const uint32_t least_slack = request->timing == PINFOLD_TIMING_DIRECT ? 0 : request->slack;
   bool could_go_on = false;
@@ -201,7 +205,7 @@ static void extend(Search *search, uint32_t depth, double cost) {
     // A lane gets as long for a job as its next block takes to arrive.
     const uint32_t earliest = offset_for(next, MAX(next, least_slack), search->block);
     const uint32_t gap = earliest > level->offset ? earliest - level->offset : 1;
-    level->partitions = (uint32_t)divide_up(gap, level->partition);
+    level->partitions = partitions_for(level, gap);
     if (level->partitions >= to_end)
       break;
     could_go_on = true;
