@@ -12,7 +12,7 @@ enum {
   STEADY_CALLS = 16,
 };
 
-bool player_has_realtime_priority(void) {
+static bool has_realtime_priority(void) {
   const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
   return policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
 }
@@ -39,7 +39,7 @@ static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
   const bool first = !audio->started;
   if (first)
     audio->file_tool =
-        player->setup.own_thread && pace == PINFOLD_PACE_UNKNOWN && !player_has_realtime_priority();
+        player->setup.own_thread && pace == PINFOLD_PACE_UNKNOWN && !has_realtime_priority();
   if (pinfold_player_busy(player) &&
       (pace == PINFOLD_PACE_FREEWHEEL || (first && audio->file_tool)))
     finish_work(player);

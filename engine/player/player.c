@@ -3,14 +3,15 @@
 #include "player/player.h"
 
 #include "core/error.h"
+#include "core/wakeup.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 static void *serve(void *context) {
   PinfoldPlayer *player = context;
-  pthread_setname_np(pthread_self(), "pinfold-load");
+  // Its maker may have real-time priority.
+  pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
   while (!atomic_load(&player->quit)) {
     if (sem_wait(&player->wake) == 0 && !atomic_load(&player->quit))
       (void)pinfold_player_work(player, NULL);
@@ -18,24 +19,11 @@ static void *serve(void *context) {
   return NULL;
 }
 
-/// The thread takes neither its maker's priority nor the host's signals.
 static PinfoldStatus start_thread(PinfoldPlayer *player, PinfoldError *why) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  if (player_has_realtime_priority()) {
-    pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
-    pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
-  }
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int error = pthread_create(&player->thread, &attributes, serve, player);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  pthread_attr_destroy(&attributes);
-  player->has_thread = error == 0;
-  return error ? FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread: %s", strerror(error))
-               : PINFOLD_OK;
+  player->has_thread = sleeper_start(&player->thread, "pinfold-load", serve, player);
+  if (!player->has_thread)
+    return FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
+  return PINFOLD_OK;
 }
 
 static const char *setting(const char *variable) {

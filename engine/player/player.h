@@ -106,9 +106,6 @@ struct PinfoldPlayer {
   pthread_t thread;
 };
 
-/// Of the calling thread.
-bool player_has_realtime_priority(void);
-
 /// Notes that there is work, and wakes the player's own thread. [any thread]
 void player_ask(PinfoldPlayer *player);
 

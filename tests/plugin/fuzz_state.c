@@ -12,7 +12,9 @@
 #include <lv2/core/lv2.h>
 #include <lv2/state/state.h>
 #include <lv2/urid/urid.h>
+#include <lv2/worker/worker.h>
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,8 +105,7 @@ static void run_with_events(const LV2_Descriptor *plugin, LV2_Handle instance, c
   notify->size = capacity;
   plugin->connect_port(instance, CONTROL_PORT, events);
   plugin->connect_port(instance, NOTIFY_PORT, notify);
-  plugin->activate(instance);
-  plugin->run(instance, 64);
+  plugin->run(instance, 0);
   free(events);
   free(notify);
 }
@@ -117,15 +118,34 @@ static void make_files(void) {
   files[3] = test_scratch("missing.wav");
 }
 
+/// Work that the queue refuses is done at once; the rest is never done.
+static bool queue_full;
+
+static LV2_Worker_Status schedule_work(LV2_Worker_Schedule_Handle handle, uint32_t size,
+                                       const void *message) {
+  (void)handle, (void)size, (void)message;
+  return queue_full ? LV2_WORKER_ERR_NO_SPACE : LV2_WORKER_SUCCESS;
+}
+
+static LV2_URID_Map map = {NULL, map_uri};
+static LV2_State_Map_Path paths = {NULL, map_path, map_path};
+static LV2_Worker_Schedule worker = {NULL, schedule_work};
+static const LV2_Feature *const features[] = {&(LV2_Feature){LV2_URID__map, &map},
+                                              &(LV2_Feature){LV2_STATE__mapPath, &paths},
+                                              &(LV2_Feature){LV2_WORKER__schedule, &worker}, NULL};
+
+/// One instance takes every input, as starting its threads would take most of the time.
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  if (!files[0])
-    make_files();
-  const LV2_Feature *features[] = {
-      &(LV2_Feature){LV2_URID__map, &(LV2_URID_Map){NULL, map_uri}},
-      &(LV2_Feature){LV2_STATE__mapPath, &(LV2_State_Map_Path){NULL, map_path, map_path}}, NULL};
+  static LV2_Handle instance;
   const LV2_Descriptor *plugin = lv2_descriptor(2);
   const LV2_State_Interface *state = plugin->extension_data(LV2_STATE__interface);
-  LV2_Handle instance = plugin->instantiate(plugin, 48000, "", features);
+  if (!instance) {
+    make_files();
+    instance = plugin->instantiate(plugin, 48000, "", features);
+    plugin->activate(instance);
+  }
+  // Loading is slow, so few inputs go that far.
+  queue_full = size % 64 == 35;
   parse_entries(bytes, size);
   state->restore(instance, retrieve, NULL, 0, features);
   for (Entry *entry = entries; entry < entries + MAX_ENTRIES; entry++) {
@@ -135,6 +155,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   run_with_events(plugin, instance, bytes, size);
   if (state->save(instance, store, NULL, 0, features) != LV2_STATE_SUCCESS)
     abort();
-  plugin->cleanup(instance);
   return 0;
 }
