@@ -263,6 +263,8 @@ bool pane_poll(Pane *pane) {
     XNextEvent(pane->display, &event);
     handle(pane, &event);
   }
+  if (pane->exposed)
+    transfer_claim(&pane->transfer, pane->width, pane->height);
   if (pane->exposed && pane->image)
     pane_present(pane, &(cairo_rectangle_int_t){0, 0, pane->width, pane->height});
   pane->exposed = false;

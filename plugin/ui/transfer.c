@@ -18,12 +18,15 @@ enum {
   CLIPBOARD,
   UTF8_STRING,
   INBOX,
+  PROXY,
+  WM_STATE,
 };
 
 static char *atom_names[TRANSFER_ATOMS] = {
-    "XdndAware",     "XdndEnter",    "XdndPosition",  "XdndStatus",      "XdndLeave",
-    "XdndDrop",      "XdndFinished", "XdndSelection", "XdndTypeList",    "XdndActionCopy",
-    "text/uri-list", "CLIPBOARD",    "UTF8_STRING",   "PINFOLD_TRANSFER"};
+    "XdndAware",    "XdndEnter",        "XdndPosition",  "XdndStatus",
+    "XdndLeave",    "XdndDrop",         "XdndFinished",  "XdndSelection",
+    "XdndTypeList", "XdndActionCopy",   "text/uri-list", "CLIPBOARD",
+    "UTF8_STRING",  "PINFOLD_TRANSFER", "XdndProxy",     "WM_STATE"};
 
 enum { XDND_VERSION = 5, MOST_WORDS = 1 << 16 };
 
@@ -35,9 +38,15 @@ void transfer_start(Transfer *transfer, Display *display, Window window) {
                   (const unsigned char *)&version, 1);
 }
 
+static void release_proxy(Transfer *transfer) {
+  if (transfer->proxied != None)
+    XDeleteProperty(transfer->display, transfer->proxied, transfer->atoms[PROXY]);
+  transfer->proxied = None;
+}
+
 void transfer_stop(Transfer *transfer) {
+  release_proxy(transfer);
   XFree(transfer->text);
-  transfer->text = NULL;
 }
 
 void transfer_paste(const Transfer *transfer, Time time) {
@@ -62,6 +71,42 @@ static unsigned char *read_property(const Transfer *transfer, Window window, Ato
   return NULL;
 }
 
+static bool has_property(const Transfer *transfer, Window window, int name) {
+  unsigned long count = 0;
+  XFree(read_property(transfer, window, transfer->atoms[name], 32, &count));
+  return count > 0;
+}
+
+static Window top_level(const Transfer *transfer) {
+  Window window = transfer->window;
+  while (!has_property(transfer, window, WM_STATE)) {
+    Window root = None, parent = None, *children = NULL;
+    unsigned count = 0;
+    XQueryTree(transfer->display, window, &root, &parent, &children, &count);
+    XFree(children);
+    if (parent == root)
+      break;
+    window = parent;
+  }
+  return window;
+}
+
+void transfer_claim(Transfer *transfer, int width, int height) {
+  release_proxy(transfer);
+  const Window top = top_level(transfer);
+  XWindowAttributes frame;
+  if (top == transfer->window || has_property(transfer, top, PROXY) ||
+      !XGetWindowAttributes(transfer->display, top, &frame) ||
+      0.7 * frame.width * frame.height > (double)width * height)
+    return;
+  transfer->proxied = top;
+  // A proxy proves that it is alive by naming itself.
+  const Window marked[] = {transfer->window, top};
+  for (int i = 0; i < 2; i++)
+    XChangeProperty(transfer->display, marked[i], transfer->atoms[PROXY], XA_WINDOW, 32,
+                    PropModeReplace, (const unsigned char *)&transfer->window, 1);
+}
+
 static bool offers_files(const Transfer *transfer, const long *enter) {
   const long wanted = (long)transfer->atoms[URI_LIST];
   bool found = enter[2] == wanted || enter[3] == wanted || enter[4] == wanted;
@@ -83,7 +128,7 @@ static void answer(const Transfer *transfer, Window source, int message, bool ac
                               .window = source,
                               .message_type = transfer->atoms[message],
                               .format = 32,
-                              .data.l = {(long)transfer->window, accepted}}};
+                              .data.l = {(long)transfer->target, accepted}}};
   if (accepted)
     reply.xclient.data.l[message == STATUS ? 4 : 2] = (long)transfer->atoms[ACTION_COPY];
   XSendEvent(transfer->display, source, False, NoEventMask, &reply);
@@ -93,6 +138,7 @@ static bool follow_drag(Transfer *transfer, const XClientMessageEvent *message, 
   const Atom *atoms = transfer->atoms;
   const Window source = (Window)message->data.l[0];
   if (message->message_type == atoms[ENTER]) {
+    transfer->target = message->window;
     transfer->source = offers_files(transfer, message->data.l) ? source : None;
     event->kind = EVENT_DRAG_ENTER;
     return transfer->source != None;
@@ -113,7 +159,8 @@ static bool follow_drag(Transfer *transfer, const XClientMessageEvent *message, 
 }
 
 static bool receive(Transfer *transfer, const XSelectionEvent *selection, Event *event) {
-  transfer_stop(transfer);
+  XFree(transfer->text);
+  transfer->text = NULL;
   if (selection->property != None) {
     unsigned long length = 0;
     transfer->text = read_property(transfer, transfer->window, selection->property, 8, &length);

@@ -204,6 +204,31 @@ static void it_takes_dropped_files(void **state) {
   close_editor(&host);
 }
 
+static bool has_proxy(Window window) {
+  int count = 0;
+  bool found = false;
+  Atom *names = XListProperties(display, window, &count);
+  for (int i = 0; i < count; i++)
+    found |= names[i] == atom("XdndProxy");
+  XFree(names);
+  return found;
+}
+
+static void it_takes_the_drops_of_a_frame_but_not_of_a_larger_window(void **state) {
+  (void)state;
+  for (int scale = 1; scale <= 2; scale++) {
+    Host host = open_editor(&plugin_table[0], true, (float)scale);
+    const Window parent = host.parent;
+    for (const double since = test_now();
+         !is_painted(&host, scale) || has_proxy(parent) != (scale == 2);)
+      run(&host, since);
+    host.parent = None;
+    close_editor(&host);
+    assert_false(has_proxy(parent));
+    XDestroyWindow(display, parent);
+  }
+}
+
 int main(int argc, char **argv) {
   display = XOpenDisplay(NULL);
   if (argc != 2 || !display) {
@@ -222,6 +247,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(it_outlives_its_parent),
       cmocka_unit_test(it_can_stand_in_a_window_of_its_own),
       cmocka_unit_test(it_takes_dropped_files),
+      cmocka_unit_test(it_takes_the_drops_of_a_frame_but_not_of_a_larger_window),
   };
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   XCloseDisplay(display);
