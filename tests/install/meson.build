@@ -1,1 +1,24 @@
 # SPDX-License-Identifier: ISC
+if lilv_dep.found()
+  list_lv2 = executable('list-lv2', 'list_lv2.c', dependencies: plugin_hosts_dep)
+  test('record', files('test_record.sh'),
+    env: plugin_env + {
+      'PINFOLD': pinfold_exe.full_path(),
+      'PINFOLD_LIBRARY': libpinfold.full_path(),
+      'PINFOLD_LIST_LV2': list_lv2.full_path(),
+    },
+    depends: [list_lv2, pinfold_exe, lv2_bundle, ladspa_plugin],
+    suite: 'host', timeout: 120)
+endif
+
+# Each of these builds what is committed, once.
+foreach name : jack_dep.found() ? ['clone', 'packages'] : []
+  test('install-' + name, files('test_@0@.sh'.format(name)),
+    env: test_env + {
+      'PINFOLD_SOURCE': meson.project_source_root(),
+      'PINFOLD_JACK_PROBE': jack_probe.full_path(),
+      'PINFOLD_NVCC': is_variable('kernel_objects') ? nvcc.full_path() : '',
+    },
+    depends: [jack_probe, test_audio],
+    suite: 'install', timeout: 1800)
+endforeach

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: ISC
+# A clone, built and installed as the manual says, runs with its source and build gone. The examples
+# build against it with pkg-config alone.
+# shellcheck source=tests/install/prefix.sh
+. "$(dirname "$0")/prefix.sh"
+need meson pkg-config cc c++
+prefix=$scratch/prefix
+
+clone_into "$scratch/clone"
+cd "$scratch/clone"
+quietly meson setup build --prefix "$prefix" --libdir lib -Dtests=disabled -Dcuda=disabled
+quietly meson install -C build
+cp -r docs/examples "$scratch"
+cd "$scratch"
+rm -rf clone
+check_prefix "$prefix"
+
+echo "Each header stands alone, in C and in C++"
+read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs pinfold)
+strict=(-Wall -Wextra -Wpedantic -Werror)
+for header in "$prefix"/include/pinfold/*.h; do
+  cc -std=c11 "${strict[@]}" "${flags[@]}" -fsyntax-only -x c "$header"
+  c++ -std=c++11 "${strict[@]}" "${flags[@]}" -fsyntax-only -x c++ "$header"
+done
+
+echo "The examples"
+for example in "$scratch"/examples/*.c; do
+  cc "${strict[@]}" "$example" "${flags[@]}" -o "$(basename "$example" .c)"
+done
+export LD_LIBRARY_PATH=$prefix/lib
+[[ $(./echo) == $'frame 0: 1.000\nframe 12000: 0.500' ]] || fail "echo printed: $(./echo)"
+test_audio ir ir.wav --channels 2 --frames 9000
+expect_status 0 ./describe ir.wav
+expect_text "$scratch/stdout" "2 in, 2 out, parallel"
+expect_text "$scratch/stdout" "9000 taps"
+expect_error missing.wav ./describe missing.wav
+sox in.wav -t f32 - | ./stream ir.wav | sox -r 48000 -c 2 -t f32 - streamed.wav
+test_audio check streamed.wav in.wav ir.wav --frames 24000 --limit -110
+expect_error missing.wav ./stream missing.wav
+unset LD_LIBRARY_PATH
+
+echo "The prefix can be moved"
+mv "$prefix" "$scratch/moved elsewhere"
+quietly "$scratch/moved elsewhere/bin/pinfold" render --ir ir.wav in.wav moved.wav
+test_audio check moved.wav in.wav ir.wav
