@@ -129,7 +129,7 @@ double paint_text(Painter *painter, Box box, Font font, Align align, Colour colo
   }
   const double capital_height = 0.73 * fonts[font].size;
   cairo_new_path(painter->cr);
-  cairo_move_to(painter->cr, paint_snap(painter, box.x + (box.w - width) * align / ALIGN_RIGHT),
+  cairo_move_to(painter->cr, paint_snap(painter, box.x + (box.w - width) * (int)align / 2),
                 paint_snap(painter, box.y + (box.h + capital_height) / 2));
   paint_colour(painter, colour);
   cairo_show_text(painter->cr, line);

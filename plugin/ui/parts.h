@@ -11,7 +11,7 @@ enum { GAP = 8, PANEL_RADIUS = 8 };
 extern const Gesture inert;
 
 void header_paint(View *view, Box box);
-void notices_paint(View *view, Box box);
+void notices_paint(View *view, Box room);
 void decay_paint(View *view, Box box);
 void response_paint(View *view, Box box);
 void paths_paint(View *view, Box box);

@@ -14,16 +14,11 @@ static const struct {
   bool no_limit;    ///< 0 lifts a limit, so its stop is at the top.
   const char *word; ///< For the lowest value of the port.
 } travels[PORT_COUNT] = {
-    [PORT_DRY] = {.word = "Off"},
-    [PORT_WET] = {.word = "Off"},
-    [PORT_PREDELAY] = {0.5},
-    [PORT_START] = {0.1},
-    [PORT_LENGTH] = {2, true, "All"},
-    [PORT_FADE_IN] = {0.5, false, "Off"},
-    [PORT_FADE_OUT] = {0.5, false, "Off"},
-    [PORT_DECAY] = {20, true, "Off"},
-    [PORT_LOW_CUT] = {10, false, "Off"},
-    [PORT_HIGH_CUT] = {200, true, "Off"},
+    [PORT_DRY] = {.word = "Off"},          [PORT_WET] = {.word = "Off"},
+    [PORT_PREDELAY] = {.lowest = 0.5},     [PORT_START] = {.lowest = 0.1},
+    [PORT_LENGTH] = {2, true, "All"},      [PORT_FADE_IN] = {0.5, false, "Off"},
+    [PORT_FADE_OUT] = {0.5, false, "Off"}, [PORT_DECAY] = {20, true, "Off"},
+    [PORT_LOW_CUT] = {10, false, "Off"},   [PORT_HIGH_CUT] = {200, true, "Off"},
     [PORT_SLACK] = {0.5, false, "Auto"},
 };
 

@@ -30,6 +30,7 @@ static void let_go(View *view) {
 }
 
 void view_stop(View *view) {
+  view->x = view->y = -1; // So that letting go of a button is no click.
   let_go(view);
   view->model.steps_owed = 0;
   model_tick(&view->model, INFINITY); // Lowers a trigger that is still up.

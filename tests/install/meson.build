@@ -11,6 +11,11 @@ if lilv_dep.found()
     suite: 'host', timeout: 120)
 endif
 
+# Also built here, so that they meet the project's warnings and lint.
+foreach name : ['describe', 'echo', 'stream']
+  executable('example-' + name, '../../docs/examples/@0@.c'.format(name), dependencies: pinfold_dep)
+endforeach
+
 # Each of these builds what is committed, once.
 foreach name : jack_dep.found() ? ['clone', 'packages'] : []
   test('install-' + name, files('test_@0@.sh'.format(name)),
