@@ -42,7 +42,7 @@ check_sound() {
   quietly "$1/bin/pinfold" render --ir "$hall" in.wav rendered.wav
   test_audio check rendered.wav in.wav "$hall"
   PINFOLD_IR=$hall LADSPA_PATH=$1/lib/ladspa \
-    quietly sox in.wav ladspa.wav ladspa pinfold.so pinfold_stereo
+    quietly ffmpeg -nostdin -i in.wav -af ladspa=f=pinfold:p=pinfold_stereo -c:a pcm_f32le ladspa.wav
   test_audio check ladspa.wav in.wav "$hall" --frames 24000
   LV2_PATH=$1/lib/lv2 "$source_dir/scripts/check-live" --seconds 1 "$hall" cpu auto
 }
@@ -59,7 +59,7 @@ check_module() {
 
 # check_prefix PREFIX: all of the above, from an empty folder.
 check_prefix() {
-  need sox jackd jalv readelf
+  need ffmpeg jackd jalv readelf
   cd "$(mktemp -d -p "$scratch")" || exit
   check_files "$1"
   check_sound "$1"

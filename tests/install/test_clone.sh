@@ -35,8 +35,9 @@ expect_status 0 ./describe ir.wav
 expect_text "$scratch/stdout" "2 in, 2 out, parallel"
 expect_text "$scratch/stdout" "9000 taps"
 expect_error missing.wav ./describe missing.wav
-sox in.wav -t f32 - | ./stream ir.wav | sox -r 48000 -c 2 -t f32 - streamed.wav
-test_audio check streamed.wav in.wav ir.wav --frames 24000 --limit -110
+ffmpeg -v error -nostdin -i in.wav -f f32le - | ./stream ir.wav |
+  ffmpeg -v error -f f32le -ar 48000 -ac 2 -i - -c:a pcm_f32le streamed.wav
+test_audio check streamed.wav in.wav ir.wav --frames 24000
 expect_error missing.wav ./stream missing.wav
 unset LD_LIBRARY_PATH
 

@@ -6,13 +6,15 @@
 
 #include <string.h>
 
+typedef struct {
+  PortId id;
+  float value;
+  const char *text;
+} Reading;
+
 static void values_read_with_their_units(void **state) {
   (void)state;
-  static const struct {
-    PortId id;
-    float value;
-    const char *text;
-  } cases[] = {
+  static const Reading cases[] = {
       {PORT_GAIN, 0, "0.0 dB"},        {PORT_GAIN, -0.01F, "0.0 dB"},
       {PORT_GAIN, -6, "−6.0 dB"},      {PORT_GAIN, 3.5F, "+3.5 dB"},
       {PORT_DRY, LEVEL_OFF_DB, "Off"}, {PORT_LENGTH, 0, "All"},
@@ -26,11 +28,7 @@ static void values_read_with_their_units(void **state) {
 
 static void typed_values_are_understood(void **state) {
   (void)state;
-  static const struct {
-    PortId id;
-    float value;
-    const char *text;
-  } cases[] = {
+  static const Reading cases[] = {
       {PORT_GAIN, -6.5F, " -6,5 DB "}, {PORT_GAIN, -6, "−6.0 dB"},
       {PORT_GAIN, 24, "1e300"},        {PORT_DRY, LEVEL_OFF_DB, "-inf"},
       {PORT_DRY, LEVEL_OFF_DB, "off"}, {PORT_LENGTH, 1500, "1.5s"},
