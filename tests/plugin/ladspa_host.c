@@ -4,8 +4,12 @@
 #include "plugin/sounds.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+/// The loader's own lock, which ThreadSanitizer cannot see, once more.
+static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const LADSPA_Descriptor *find(void *library, const char *label) {
   const LADSPA_Descriptor_Function list =
@@ -19,7 +23,9 @@ static const LADSPA_Descriptor *find(void *library, const char *label) {
 Ladspa *ladspa_new(const char *label) {
   const char *path = getenv("PINFOLD_LADSPA");
   Ladspa *plugin = test_zeros(1, sizeof *plugin);
+  pthread_mutex_lock(&loader_lock);
   plugin->library = path ? dlopen(path, RTLD_NOW) : NULL;
+  pthread_mutex_unlock(&loader_lock);
   if (!plugin->library)
     test_die("PINFOLD_LADSPA must name pinfold.so: %s", path ? dlerror() : "it is not set");
   const LADSPA_Descriptor *descriptor = plugin->descriptor = find(plugin->library, label);
@@ -42,7 +48,9 @@ Ladspa *ladspa_new(const char *label) {
 
 void ladspa_free(Ladspa *plugin) {
   plugin->descriptor->cleanup(plugin->handle);
+  pthread_mutex_lock(&loader_lock);
   dlclose(plugin->library);
+  pthread_mutex_unlock(&loader_lock);
   free(plugin);
 }
 

@@ -6,6 +6,13 @@
 
 #include "support/support.h"
 
+/// ThreadSanitizer is slow, and finds no more in many repeats than in a fifth of them.
+#ifdef __SANITIZE_THREAD__
+#define REPEATS(count) ((count) / 5)
+#else
+#define REPEATS(count) (count)
+#endif
+
 typedef struct {
   size_t period;
   const char *files[2]; ///< They are also slots 1 and 2 of the LADSPA plugins.

@@ -4,7 +4,7 @@
 #include "plugin/ladspa_host.h"
 #include "plugin/rig.h"
 
-enum { PERIOD = 16384, SWAPS = 40, BLOCK = 64 };
+enum { PERIOD = 16384, SWAPS = REPEATS(40), BLOCK = 64 };
 
 static void every_sample_is_right_through_swaps(void **state) {
   (void)state;

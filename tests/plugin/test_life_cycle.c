@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-enum { THREADS = 8, ROUNDS = 1000, PERIOD = 2048, BLOCK = 64 };
+enum { THREADS = 8, ROUNDS = REPEATS(1000), PERIOD = 2048, BLOCK = 64 };
 
 static Rig rig;
 static atomic_uint rounds_begun, rounds_done;
@@ -133,8 +133,11 @@ static void a_thousand_rounds_leave_nothing_behind(void **state) {
   const int files = count_entries("/proc/self/fd");
 
   LilvWorld *worlds[THREADS];
-  for (unsigned i = 0; i < THREADS; i++)
+  // lilv reads Turtle at first use, which only one thread at a time may do.
+  for (unsigned i = 0; i < THREADS; i++) {
     worlds[i] = host_world_new();
+    host_free(host_new((HostSetup){.world = worlds[i]}));
+  }
   crowd_around_a_neighbour(worlds);
   // Alone, each round really unloads its binary.
   char *binary = test_format("%s/pinfold.so", getenv("PINFOLD_BUNDLE"));

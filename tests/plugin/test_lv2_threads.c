@@ -3,7 +3,7 @@
 #include "plugin/host.h"
 #include "plugin/rig.h"
 
-enum { PERIOD = 4096, RESTORES = 60, BLOCK = 64, HOSTS = 3 };
+enum { PERIOD = 4096, RESTORES = REPEATS(60), BLOCK = 64, HOSTS = 3 };
 
 static Rig rig;
 
