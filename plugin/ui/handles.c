@@ -127,7 +127,8 @@ static void paint_fades(View *view, const Timeline *line) {
     const double at = waveform->left + (x - plot.x) * waveform_pitch(waveform);
     const double gain = (line->fade_in > 0 ? fade_gain((at - line->start) / line->fade_in) : 1) *
                         (line->fade_out > 0 ? fade_gain((line->end - at) / line->fade_out) : 1);
-    cairo_line_to(view->painter.cr, x, plot.y + 0.5 + plot.h / 2 * (1 - waveform_height(gain)));
+    cairo_line_to(view->painter.cr, x,
+                  plot.y + 0.5 + plot.h / 2 * (1 - waveform_height(waveform, gain)));
   }
   paint_stroke(&view->painter, 1, faded(COLOUR_HANDLE, 0.55));
 }

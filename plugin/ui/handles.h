@@ -16,9 +16,9 @@ static inline double waveform_pitch(const Waveform *waveform) {
   return (waveform->right - waveform->left) / waveform->plot.w;
 }
 
-/// From -1 to 1, as `share` of the peak is. The cube root keeps a tail in sight.
-static inline double waveform_height(double share) {
-  return cbrt(share);
+/// From -1 to 1, as `share` of the peak is.
+static inline double waveform_height(const Waveform *waveform, double share) {
+  return waveform->is_room ? cbrt(share) : share;
 }
 
 /// What the wheel does, over a handle too.

@@ -82,10 +82,10 @@ static void fill_wave(View *view, const Curves *curves, double from, double to, 
       lowest = curves->lowest[i] < lowest ? curves->lowest[i] : lowest;
       highest = curves->highest[i] > highest ? curves->highest[i] : highest;
     }
-    const double top =
-        paint_snap(&view->painter, middle - plot.h / 2 * waveform_height(highest / peak));
-    const double bottom =
-        paint_snap(&view->painter, middle - plot.h / 2 * waveform_height(lowest / peak));
+    const double top = paint_snap(
+        &view->painter, middle - plot.h / 2 * waveform_height(&view->waveform, highest / peak));
+    const double bottom = paint_snap(
+        &view->painter, middle - plot.h / 2 * waveform_height(&view->waveform, lowest / peak));
     cairo_rectangle(cr, x, top, 1 / scale, fmax(bottom - top, 1 / scale));
   }
   cairo_fill(cr);
@@ -179,8 +179,11 @@ void waveform_paint(View *view, Box box) {
   if (turned || (!in_hand && waveform->zoomed_for != line.whole))
     show_all(waveform, &line);
 
-  for (int level = -12; level >= -36; level -= 24) {
-    const double height = plot.h / 2 * waveform_height(pow(10, level / 20.0));
+  waveform->is_room = line.whole > 0.25;
+  const int levels[] = {-12, waveform->is_room ? -36 : -3};
+  for (int i = 0; i < 2; i++) {
+    const int level = levels[i];
+    const double height = plot.h / 2 * waveform_height(waveform, pow(10, level / 20.0));
     level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level);
     level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level);
   }
