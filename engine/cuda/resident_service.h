@@ -31,8 +31,8 @@ _Atomic uint32_t *resident_bell(ResidentService *service, Slot slot);
 PinfoldStatus resident_describe(ResidentService *service, Slot slot, const ResidentLane *lane,
                                 PinfoldError *why);
 
-/// Returns once the lease that runs is one launched after this call. CUDA promises a kernel only
-/// the memory that there was at its launch.
+/// Returns once the lease that runs is one launched after this call. A lease then touches only
+/// memory that existed at its launch, which is all that compute-sanitizer can vouch for.
 PinfoldStatus resident_refresh(ResidentService *service, int64_t timeout_ns, PinfoldError *why);
 
 /// Lane.notify, for a lane whose context is the service. [audio thread]
