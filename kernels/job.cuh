@@ -62,10 +62,11 @@ __device__ inline void transform_inputs(const ResidentLane &lane, uint32_t batch
   __syncthreads();
 }
 
-__device__ inline void transform_outputs(const ResidentLane &lane, uint32_t batch, float4 *quads) {
+__device__ inline void transform_outputs(const ResidentLane &lane, uint32_t batch,
+                                         uint32_t batch_size, float4 *quads) {
   const LevelSpectra &level = lane.spectra;
-  const uint32_t first = batch * lane.batch;
-  const uint32_t count = min(lane.batch, level.outputs - first);
+  const uint32_t first = batch * batch_size;
+  const uint32_t count = min(batch_size, level.outputs - first);
   const float4 *sums = (const float4 *)level.sums + (size_t)first * level.stride;
   for (uint32_t i = threadIdx.x; i < count * level.stride; i += BLOCK_THREADS) {
     quads[i] = __ldcg(sums + i);

@@ -120,6 +120,7 @@ typedef struct {
   uint32_t backlog[BELL_SLOTS]; ///< Jobs that were rung for and are not complete.
   uint32_t working[TIER_COUNT];
   uint32_t busy_lanes;
+  uint32_t busy_heads __attribute__((aligned(128))); ///< Those of them that a call waits for.
   ResidentLane lanes[TABLE_COUNT][BELL_SLOTS];
 } ResidentState;
 

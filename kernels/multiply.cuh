@@ -62,13 +62,23 @@ __device__ inline void add_products(float4 &sum, const LevelSpectra &level, cons
   }
 }
 
+/// A tail that reads at full rate makes every access to memory several times slower, and a head is
+/// a chain of them. So the tail stands still, for a bounded time, while `busy_heads` is set.
+__device__ inline void give_way(const volatile uint32_t *busy_heads) {
+  constexpr uint32_t MOST_NAPS = 10, NAP_NS = 6000;
+  for (uint32_t nap = 0; nap < MOST_NAPS && *busy_heads; nap++) {
+    __nanosleep(NAP_NS);
+  }
+}
+
 /// A block owns one tile of one output, a thread one quad of it and an equal share of the products.
 /// The shares are added in a fixed order, so the result does not depend on timing. Consecutive
 /// tiles differ in their output, and so find the same inputs in the cache.
 template <bool RealEnds>
 __device__ inline void multiply_tile(const LevelSpectra &level, uint32_t newest, uint32_t index,
-                                     float4 *shares) {
+                                     float4 *shares, const uint32_t *busy_heads = nullptr) {
   constexpr int IN_FLIGHT = 4;
+  constexpr uint32_t ROUNDS_PER_LOOK = 4;
   const uint32_t output = index % level.outputs;
   const uint32_t width = 1U << level.tile_shift;
   const uint32_t step = BLOCK_THREADS >> level.tile_shift;
@@ -78,7 +88,10 @@ __device__ inline void multiply_tile(const LevelSpectra &level, uint32_t newest,
   float4 sum = {0, 0, 0, 0};
   const uint32_t end = level.first_product[output + 1];
   uint32_t p = level.first_product[output] + (threadIdx.x >> level.tile_shift);
-  for (; p + (IN_FLIGHT - 1) * step < end; p += IN_FLIGHT * step) {
+  for (uint32_t round = 1; p + (IN_FLIGHT - 1) * step < end; p += IN_FLIGHT * step, round++) {
+    if (busy_heads && round % ROUNDS_PER_LOOK == 0) {
+      give_way(busy_heads);
+    }
     add_products<RealEnds, IN_FLIGHT>(sum, level, column, level.products + p, step);
   }
   for (; p < end; p += step) {

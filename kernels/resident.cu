@@ -115,11 +115,13 @@ __device__ bool close_tiers(const Lease &lease) {
 
 __device__ void serve_quick_heads(const Lease &lease) {
   __shared__ uint16_t rung[BELL_SLOTS];
-  __shared__ uint32_t rung_count, slots_in_use, is_over;
+  __shared__ uint32_t rung_count, slots_in_use, cut_lease, is_over;
   ResidentState *state = lease.state;
   const uint64_t began = now_ns();
   Listener listener(state->seen[TABLE_QUICK]);
   uint32_t in_use = 0;
+  uint32_t fetched = NO_SLOT; // A slot changes hands only between leases.
+  bool is_cut = false;
   if (threadIdx.x == 0) {
     rung_count = 0;
   }
@@ -131,21 +133,27 @@ __device__ void serve_quick_heads(const Lease &lease) {
     });
     if (threadIdx.x == 0) {
       slots_in_use = listener.control.x;
+      cut_lease = listener.control.y;
+    } else if (threadIdx.x == BLOCK_THREADS - 1) {
       const uint64_t now = now_ns();
-      const bool is_cut = (int32_t)(listener.control.y - lease.number) >= 0;
       const bool is_due = is_cut || now > began + lease.length_ns;
       is_over = is_due && (close_tiers(lease) || now > last_moment(lease, began));
     }
     __syncthreads();
     const uint32_t count = rung_count;
     in_use = slots_in_use;
+    is_cut = (int32_t)(cut_lease - lease.number) >= 0;
     over = is_over;
     for (uint32_t i = 0; i < count; i++) {
       ResidentLane *stored = &state->lanes[TABLE_QUICK][rung[i]];
-      fetch_lane(stored);
+      if (fetched != rung[i]) {
+        fetched = rung[i];
+        fetch_lane(stored);
+      }
       quick_head(lane, quads);
       if (threadIdx.x == 0) {
         complete_job(stored, lane);
+        lane.progress.job++;
         rung_count = 0;
       }
       __syncthreads();
@@ -232,7 +240,7 @@ __device__ void work(const Lease &lease) {
       break;
     }
     fetch_lane(&state->lanes[TABLE_SCHEDULED][tile.slot]);
-    run_tile(tile, lane, quads);
+    run_tile(state, tile, lane, quads);
     __syncthreads();
     if (threadIdx.x == 0) {
       finish_tile(state, tile, lane);

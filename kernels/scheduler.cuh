@@ -29,6 +29,12 @@ __device__ inline uint4 load_fresh(const void *words) {
   return value;
 }
 
+/// Where a tile is a whole spectrum, its worker transforms it back too, which saves a phase.
+__device__ inline Phase last_phase(const ResidentLane &lane) {
+  const bool is_whole = lane.spectra.tile_shift == lane.spectra.shift - 1;
+  return is_whole && !lane.is_solo ? PHASE_MULTIPLY : PHASE_OUTPUTS;
+}
+
 /// Only the fields that never change may be read from a `lane` in global memory.
 __device__ inline uint32_t tiles_in(const ResidentLane &lane, Phase phase) {
   return phase == PHASE_MULTIPLY
@@ -49,12 +55,21 @@ __device__ inline void open_phase(ResidentState *state, uint32_t slot, const Res
 }
 
 /// [one thread]
+__device__ inline void open_job(ResidentState *state, uint32_t slot) {
+  const ResidentLane &lane = state->lanes[TABLE_SCHEDULED][slot];
+  if (lane.is_head) {
+    atomicAdd(&state->busy_heads, 1);
+  }
+  open_phase(state, slot, lane, PHASE_INPUTS);
+}
+
+/// [one thread]
 __device__ inline void add_jobs(ResidentState *state, uint32_t slot, uint32_t jobs) {
   // The poller's view of the host's input has to reach whoever works on these jobs.
   __threadfence();
   if (atomicAdd(&state->backlog[slot], jobs) == 0) {
     atomicAdd(&state->busy_lanes, 1);
-    open_phase(state, slot, state->lanes[TABLE_SCHEDULED][slot], PHASE_INPUTS);
+    open_job(state, slot);
   }
 }
 
@@ -72,7 +87,7 @@ __device__ inline void finish_tile(ResidentState *state, const Tile &tile,
                                    const ResidentLane &lane) {
   if (tile.count > 1) {
     // Each block pushes out its own writes; those to the host need the wider fence.
-    if (tile.phase == PHASE_OUTPUTS) {
+    if (tile.phase == last_phase(lane)) {
       __threadfence_system();
     } else {
       __threadfence();
@@ -82,15 +97,18 @@ __device__ inline void finish_tile(ResidentState *state, const Tile &tile,
     }
   }
   const bool audible = lane.progress.job >= lane.progress.first_audible;
-  if (!lane.is_solo && tile.phase != PHASE_OUTPUTS && audible) {
+  if (!lane.is_solo && tile.phase != last_phase(lane) && audible) {
     open_phase(state, tile.slot, lane, (Phase)(tile.phase + 1));
     return;
   }
   complete_job(&state->lanes[TABLE_SCHEDULED][tile.slot], lane);
+  if (lane.is_head) {
+    atomicSub(&state->busy_heads, 1);
+  }
   if (atomicSub(&state->backlog[tile.slot], 1) > 1) {
     // The slot may have changed hands since the host saw the counter.
     __threadfence();
-    open_phase(state, tile.slot, state->lanes[TABLE_SCHEDULED][tile.slot], PHASE_INPUTS);
+    open_job(state, tile.slot);
   } else {
     atomicSub(&state->busy_lanes, 1);
   }
@@ -149,18 +167,20 @@ __device__ inline bool claim_tile(ResidentState *state, uint32_t slot, Tile &til
 }
 
 /// A solo lane's one tile stands for all tiles of all phases.
-__device__ inline void run_tile(const Tile &tile, const ResidentLane &lane, float4 *quads) {
+__device__ inline void run_tile(const ResidentState *state, const Tile &tile,
+                                const ResidentLane &lane, float4 *quads) {
   const bool audible = lane.progress.job >= lane.progress.first_audible;
-  const uint32_t last_phase = lane.is_solo && audible ? PHASE_OUTPUTS : tile.phase;
-  for (uint32_t phase = tile.phase; phase <= last_phase; phase++) {
+  const bool goes_on = lane.is_solo ? audible : tile.phase == last_phase(lane);
+  for (uint32_t phase = tile.phase; phase <= (goes_on ? PHASE_OUTPUTS : tile.phase); phase++) {
     const uint32_t end = lane.is_solo ? tiles_in(lane, (Phase)phase) : tile.index + 1;
     for (uint32_t index = tile.index; index < end; index++) {
       if (phase == PHASE_INPUTS) {
         transform_inputs(lane, index, quads);
       } else if (phase == PHASE_MULTIPLY) {
-        multiply_tile<false>(lane.spectra, lane.progress.newest, index, quads);
+        multiply_tile<false>(lane.spectra, lane.progress.newest, index, quads,
+                             lane.urgency < URGENCY_SOON ? &state->busy_heads : nullptr);
       } else {
-        transform_outputs(lane, index, quads);
+        transform_outputs(lane, index, last_phase(lane) == PHASE_OUTPUTS ? lane.batch : 1, quads);
       }
     }
   }
