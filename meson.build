@@ -9,6 +9,8 @@ project('pinfold', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-DPINFOLD_VERSION="@0@"'.format(meson.project_version()),
+  # No call may go through the dynamic linker on the audio thread, or take a detour within a library.
+  '-fno-plt', '-fno-semantic-interposition',
   '-Wconversion', '-Wshadow', '-Wmissing-prototypes', '-Wvla',
   language: 'c',
 )

@@ -26,7 +26,7 @@ engine_internal_dep = declare_dependency(
 libpinfold = shared_library('pinfold',
   link_whole: engine_static,
   dependencies: engine_deps,
-  link_args: ['-Wl,-z,nodelete'],
+  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
   version: meson.project_version(),
   soversion: 0,
   install: true,

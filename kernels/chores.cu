@@ -11,6 +11,7 @@ extern __shared__ float4 quads[];
 /// A block owns as many partitions at a time as its shared memory holds.
 __global__ void __launch_bounds__(BLOCK_THREADS, 2)
     transform_filter(const float4 *taps, SpectraTarget target, uint32_t batch) {
+  fft_init();
   const uint32_t quad_shift = target.shift - 1;
   const float scale = 1.0F / (float)(1U << target.shift);
   for (uint32_t first = blockIdx.x * batch; first < target.count; first += gridDim.x * batch) {

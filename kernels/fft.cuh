@@ -28,13 +28,29 @@ __device__ inline float2 times_i(float2 a) {
 }
 
 /// After `depth` halvings, group g is reduced modulo x^n - z with arg z = pi (1/2 + 2 reverse(g)) /
-/// 2^depth. This is z to the power `exponent`, which is exact in floating point.
-__device__ inline float2 root_of(uint32_t group, uint32_t depth, float exponent) {
+/// 2^depth. This is the fourth root of z, whose angle is exact in floating point.
+__device__ inline float2 compute_root(uint32_t group, uint32_t depth) {
   const uint32_t reversed = depth ? __brev(group) >> (32 - depth) : 0;
   const float halvings = __uint_as_float((127 - depth) << 23);
   float2 root;
-  sincospif((0.5F + 2.0F * (float)reversed) * halvings * exponent, &root.y, &root.x);
+  sincospif((0.125F + 0.5F * (float)reversed) * halvings, &root.y, &root.x);
   return root;
+}
+
+/// The roots of the first halvings, at 2^depth + group. A short transform would spend most of its
+/// time waiting for them.
+static __shared__ float2 first_roots[BLOCK_THREADS];
+
+/// Once in each kernel that transforms.
+__device__ inline void fft_init() {
+  const uint32_t depth = 31 - __clz(threadIdx.x | 1);
+  first_roots[threadIdx.x] = compute_root(threadIdx.x & ((1U << depth) - 1), depth);
+}
+
+template <bool Forward> __device__ inline float2 root_of(uint32_t group, uint32_t depth) {
+  const uint32_t index = (1U << depth) + group;
+  const float2 root = index < BLOCK_THREADS ? first_roots[index] : compute_root(group, depth);
+  return {root.x, Forward ? root.y : -root.y};
 }
 
 /// A thread owns a butterfly. Only an odd number of halvings has this pass, as its first.
@@ -60,7 +76,7 @@ __device__ inline void radix4_pass(float2 *bins, uint32_t shift, uint32_t depth,
   for (uint32_t b = threadIdx.x; b < count << (shift - 2); b += BLOCK_THREADS) {
     const uint32_t group = b >> step_shift;
     float2 *x = bins + (group << (step_shift + 2)) + (b & (step - 1));
-    const float2 w = root_of(group & ((1U << depth) - 1), depth, Forward ? 0.25F : -0.25F);
+    const float2 w = root_of<Forward>(group & ((1U << depth) - 1), depth);
     const float2 w2 = w * w;
     const float2 x0 = x[0], x1 = x[step], x2 = x[2 * step], x3 = x[3 * step];
     if (Forward) {

@@ -252,6 +252,7 @@ __device__ void work(const Lease &lease) {
 }
 
 __global__ void __launch_bounds__(BLOCK_THREADS, 2) resident(Lease lease) {
+  fft_init();
   if (blockIdx.x == TABLE_QUICK) {
     serve_quick_heads(lease);
   } else if (blockIdx.x == TABLE_SCHEDULED) {

@@ -4,6 +4,7 @@
 #include "core/numbers.h"
 #include "core/wakeup.h"
 #include "cuda/cufft_plans.h"
+#include "cuda/graphs.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@
 #define RELEASE_POLL_NS (100 * NS_PER_US)
 #define HEALTH_CHECK_NS (50 * NS_PER_MS)
 #define IDLE_SLEEP_NS (3600 * NS_PER_S)
-enum { CAPTURE_ATTEMPTS = 5, TURNS_BETWEEN_NAPS = 256 };
+enum { TURNS_BETWEEN_NAPS = 256 };
 
 struct CufftService {
   Wakeup wakeup;
@@ -22,8 +23,7 @@ struct CufftService {
   bool can_wait; ///< Else every graph is launched when its job comes in.
   bool has_thread;
   pthread_t thread;
-  pthread_mutex_t capture_lock;
-  cudaStream_t capture;
+
   Express express;
 
   pthread_mutex_t lock; ///< For the rest, and for each lane's part that is the service's own.
@@ -171,6 +171,8 @@ static void *serve(void *context) {
 
 PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
   PinfoldStatus status = cufft_prepare(gpu, why);
+  if (!status)
+    status = graphs_prepare(gpu, why);
   if (status)
     return status;
   CufftService *service = calloc(1, sizeof *service);
@@ -180,15 +182,13 @@ PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
   service->wait_for_value = (CUresult(*)(CUstream, CUdeviceptr, cuuint32_t,
                                          unsigned))gpu_driver_function("cuStreamWaitValue32_v2");
   service->can_wait = service->wait_for_value != NULL;
-  pthread_mutex_init(&service->capture_lock, NULL);
+
   gpu_init_service_lock(&service->lock);
   const bool is_watched = express_start(&service->express);
 
-  status = gpu_status(cudaStreamCreateWithFlags(&service->capture, cudaStreamNonBlocking),
-                      "cannot make a stream", why);
-  if (!status && is_watched)
+  if (is_watched)
     service->has_thread = sleeper_start(&service->thread, "pinfold-graphs", serve, service);
-  if (!status && !service->has_thread)
+  if (!service->has_thread)
     status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
   if (status)
     cufft_close(service);
@@ -213,40 +213,10 @@ bool cufft_close(void *context) {
                         s < EXPRESS_STREAMS ? gpu->express[s] : gpu->plain[s - EXPRESS_STREAMS]))
       return false;
   express_stop(&service->express);
-  if (service->capture)
-    (void)cudaStreamDestroy(service->capture);
-  pthread_mutex_destroy(&service->capture_lock);
+
   pthread_mutex_destroy(&service->lock);
   free(service);
   return true;
-}
-
-cudaError_t cufft_capture(CufftService *service,
-                          cudaError_t (*queue)(void *context, cudaStream_t stream), void *context,
-                          cudaGraphExec_t *graph) {
-  cudaGraph_t captured = NULL;
-  pthread_mutex_lock(&service->capture_lock);
-  // Another library spoils a capture by synchronising the whole device meanwhile.
-  cudaError_t error = cudaErrorStreamCaptureInvalidated;
-  for (int attempt = 0; error == cudaErrorStreamCaptureInvalidated && attempt < CAPTURE_ATTEMPTS;
-       attempt++) {
-    (void)cudaGetLastError();
-    // Thread-local, so that other threads of the host may go on calling CUDA.
-    error = cudaStreamBeginCapture(service->capture, cudaStreamCaptureModeThreadLocal);
-    if (!error) {
-      const cudaError_t queued = queue(context, service->capture);
-      error = cudaStreamEndCapture(service->capture, &captured);
-      error = error ? error : queued;
-    }
-  }
-  pthread_mutex_unlock(&service->capture_lock);
-  if (!error)
-    error = cudaGraphInstantiateWithFlags(graph, captured, 0);
-  if (!error)
-    error = cudaGraphUpload(*graph, service->gpu->chores);
-  if (captured)
-    (void)cudaGraphDestroy(captured);
-  return error;
 }
 
 void cufft_add_lane(GraphLane *lane) {

@@ -39,11 +39,6 @@ bool cufft_close(void *context);
 /// The jobs that may be queued ahead for a lane with this period. [any thread]
 uint32_t cufft_most_ahead(int64_t period_ns);
 
-/// Turns what `queue` puts on a stream into a graph. [not audio]
-cudaError_t cufft_capture(CufftService *service,
-                          cudaError_t (*queue)(void *context, cudaStream_t stream), void *context,
-                          cudaGraphExec_t *graph);
-
 /// Starts to serve a lane whose bell and counter hold its first job. [not audio]
 void cufft_add_lane(GraphLane *lane);
 

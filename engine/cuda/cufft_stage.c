@@ -5,6 +5,7 @@
 #include "core/numbers.h"
 #include "cuda/cufft_plans.h"
 #include "cuda/cufft_service.h"
+#include "cuda/graphs.h"
 #include "cuda/pools.h"
 #include "cuda/stage.h"
 #include "cuda/upload.h"
@@ -182,7 +183,7 @@ static PinfoldStatus make_graphs(CufftLane *lane, PinfoldError *why) {
     return FAIL_NO_MEMORY(why);
   cudaError_t error = cudaSuccess;
   for (; !error && lane->captured < queue->graph_count; lane->captured++)
-    error = cufft_capture(queue->service, queue_job, lane, &queue->graphs[lane->captured]);
+    error = graph_make(lane->stage->gpu, queue_job, lane, &queue->graphs[lane->captured]);
   return gpu_status(error, "cannot make a graph", why);
 }
 

@@ -19,7 +19,7 @@ uint32_t device_attribute(uint32_t device, int attribute) {
 }
 
 uint32_t device_largest_partition(uint32_t device) {
-  const uint32_t other_shared_bytes = 12 << 10;
+  const uint32_t other_shared_bytes = 16 << 10;
   const uint32_t shared = device_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin);
   return shared >= LARGEST_PARTITION * BIN_BYTES + other_shared_bytes ? LARGEST_PARTITION
                                                                       : LARGEST_PARTITION / 2;

@@ -29,6 +29,7 @@ typedef struct {
   cudaStream_t chores;                   ///< For preparing stages.
   cudaStream_t express[EXPRESS_STREAMS]; ///< For work that is queued ahead.
   cudaStream_t plain[PLAIN_STREAMS];     ///< The most urgent first.
+  cudaStream_t capture; ///< Runs nothing. NULL until the device is prepared for graphs.
   cudaMemPool_t pool;
 
   pthread_mutex_t pinned_lock;

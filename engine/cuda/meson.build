@@ -42,7 +42,7 @@ endforeach
 nvcc_args += ['-gencode=arch=compute_75,code=compute_75']
 
 module_sources = files(
-  'cufft_plans.c', 'cufft_service.c', 'cufft_stage.c', 'device_list.c', 'express.c', 'gpu.c',
+  'cufft_plans.c', 'cufft_service.c', 'cufft_stage.c', 'device_list.c', 'express.c', 'gpu.c', 'graphs.c',
   'level.c', 'module.c', 'pools.c', 'resident_service.c', 'resident_stage.c', 'stage.c', 'upload.c',
 )
 kernel_sources = files('../../kernels/chores.cu', '../../kernels/graph_nodes.cu', '../../kernels/resident.cu')

@@ -4,7 +4,7 @@
 #include "core/samples.h"
 #include "cuda/pools.h"
 
-enum { BUFFER_SAMPLES = 1 << 19 };
+enum { MOST_BUFFER_SAMPLES = 1 << 19 };
 static const char uploading[] = "cannot upload the filter";
 
 PinfoldStatus upload_begin(Upload *upload, Gpu *gpu, const Transformer *transformer,
@@ -12,18 +12,21 @@ PinfoldStatus upload_begin(Upload *upload, Gpu *gpu, const Transformer *transfor
   *upload = (Upload){.gpu = gpu,
                      .transformer = transformer,
                      .next = target,
-                     .capacity = (BUFFER_SAMPLES >> target.shift) / transformer->spacing};
+                     .capacity = (MOST_BUFFER_SAMPLES >> target.shift) / transformer->spacing};
+  // Pinning memory keeps other threads out of the driver, so a short filter takes little.
+  upload->capacity = (uint32_t)MIN(upload->capacity, round_up(target.count, UPLOAD_BATCH));
+  upload->buffer_samples = (size_t)upload->capacity * transformer->spacing << target.shift;
   upload->next.count = 0;
   cudaError_t error = cudaSuccess;
   for (size_t b = 0; !error && b < COUNT_OF(upload->emptied); b++)
     error = cudaEventCreateWithFlags(&upload->emptied[b], cudaEventDisableTiming);
   return error ? gpu_status(error, uploading, why)
-               : pinned_alloc(gpu, 2 * sizeof(float) * BUFFER_SAMPLES, (void **)&upload->buffers,
-                              why);
+               : pinned_alloc(gpu, 2 * sizeof(float) * upload->buffer_samples,
+                              (void **)&upload->buffers, why);
 }
 
 static float *buffer_of(const Upload *upload) {
-  return upload->buffers + (size_t)upload->turn * BUFFER_SAMPLES;
+  return upload->buffers + upload->turn * upload->buffer_samples;
 }
 
 static PinfoldStatus flush(Upload *upload, PinfoldError *why) {

@@ -13,6 +13,7 @@ typedef struct {
   SpectraTarget next; ///< Its count is how many partitions the buffer holds so far.
   uint32_t capacity;  ///< In partitions; a multiple of UPLOAD_BATCH.
   uint32_t turn;
+  size_t buffer_samples;
   float *buffers;
   cudaEvent_t emptied[2];
 } Upload;
