@@ -44,12 +44,7 @@ void case_fail(const char *file, int line, const char *format, ...) {
 }
 
 void case_skip(const char *reason) {
-  static char *last_reason;
-  if (!last_reason || strcmp(last_reason, reason) != 0) {
-    printf("SKIP: %s\n", reason);
-    free(last_reason);
-    last_reason = strdup(reason);
-  }
+  printf("SKIP: %s\n", reason);
   case_skipped = true;
 }
 
@@ -92,12 +87,10 @@ bool case_can_run(void) {
   static PinfoldDevice devices[PINFOLD_MAX_DEVICES];
   static uint32_t count;
   static PinfoldError why;
-  if (!count && !why.message[0]) {
-    pinfold_devices(devices, &count, &why);
+  if (!count && !why.message[0] && pinfold_devices(devices, &count, &why) != PINFOLD_OK) {
+    case_skip(why.message); // Once for all the cases of this process.
   }
-  if (!count) {
-    case_skip(why.message);
-  }
+  case_skipped = count == 0;
   return count > 0;
 }
 
