@@ -2,6 +2,7 @@
 // The public face of an engine.
 #include "core/engine.h"
 
+#include "core/engine_private.h"
 #include "core/error.h"
 #include "core/filter.h"
 #include "core/float_mode.h"
@@ -135,6 +136,21 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
   pthread_mutex_unlock(&engine->load_lock);
   float_mode_restore(callers_mode);
   return status;
+}
+
+bool engine_release_filter(PinfoldEngine *engine) {
+  pthread_mutex_lock(&engine->load_lock);
+  Loaded *loaded = &engine->loaded;
+  const bool stays =
+      engine->backend == PINFOLD_BACKEND_CPU && !engine->awaits_gpu && !loaded->retry_gpu_at;
+  if (stays) {
+    pinfold_filter_unref(loaded->filter);
+    loaded->filter = NULL;
+    loaded->wish.shape =
+        shape_of(NULL, engine->stream.inputs, engine->stream.outputs, engine->rate);
+  }
+  pthread_mutex_unlock(&engine->load_lock);
+  return stays;
 }
 
 void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,

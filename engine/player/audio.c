@@ -120,8 +120,11 @@ void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass) {
 }
 
 void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block) {
-  if (atomic_exchange(&player->block, block) != block)
-    pinfold_set_block(player->engine, block);
+  if (atomic_exchange(&player->block, block) == block)
+    return;
+  pinfold_set_block(player->engine, block);
+  if (atomic_load(&player->lacks_taps))
+    pinfold_player_reload(player);
 }
 
 void pinfold_player_set_pace(PinfoldPlayer *player, PinfoldPace pace) {

@@ -61,6 +61,8 @@ PinfoldStatus reading_make(Source *source, PinfoldLayout layout, const PinfoldSh
 }
 
 bool reading_can_shape(const Reading *reading, const PinfoldShaping *shaping) {
+  if (reading->ir && !reading->ir->filter)
+    return false;
   return shaping_equal(&reading->shaping, shaping) ||
          (shaping_equal(&reading->shaping, &no_shaping) && !reading->source->options.slice_count);
 }

@@ -2,7 +2,10 @@
 // Turns what is wanted into what sounds.
 #include "player/player.h"
 
+#include "core/engine_private.h"
 #include "core/error.h"
+
+#include <malloc.h>
 
 typedef struct {
   Wanted wanted;
@@ -128,6 +131,29 @@ static void record(PinfoldPlayer *player, Job *job) {
     atomic_store(&player->passing, !job->status && !played->reading.ir);
 }
 
+/// A dense matrix's taps are half as large as its spectra. On the CPU nothing needs them in a
+/// hurry, so they are read again when the shaping, the settings or the period change.
+static void drop_dense_taps(PinfoldPlayer *player) {
+  enum { DENSE_PATHS = 64, LONG_TAPS = 4096 };
+  PinfoldIr *ir = player->played.reading.ir;
+  const bool drops = ir && ir->in_memory && pinfold_filter_paths(ir->filter) >= DENSE_PATHS &&
+                     pinfold_filter_length(ir->filter) >= LONG_TAPS &&
+                     engine_release_filter(player->engine);
+  atomic_store(&player->lacks_taps, drops);
+  if (!drops)
+    return;
+  pinfold_filter_unref(ir->filter);
+  ir->filter = NULL;
+#ifdef __GLIBC__
+  malloc_trim(0); // The taps lay between blocks that stay, and free would keep their pages.
+#endif
+  PinfoldPlan plan;
+  pinfold_current_plan(player->engine, &plan);
+  const uint32_t block = atomic_load(&player->block);
+  if (block && block != plan.block)
+    pinfold_player_reload(player);
+}
+
 /// True if the engine has made a plan since the last call.
 static bool note_plan(PinfoldPlayer *player) {
   PinfoldStats stats;
@@ -152,6 +178,8 @@ void player_work(PinfoldPlayer *player) {
   const bool had_files = player->played.reading.ir != NULL;
   if (acted)
     record(player, &job);
+  if (job.adjusted)
+    drop_dense_taps(player);
   const bool planned = note_plan(player);
 
   if (job.status)

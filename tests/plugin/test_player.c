@@ -5,6 +5,7 @@
 
 #include <pinfold/player.h>
 
+#include <stdio.h>
 #include <string.h>
 
 enum { RATE = 48000 };
@@ -76,6 +77,48 @@ static void the_later_of_two_threads_requests_wins(void **state) {
   pinfold_player_free(player);
 }
 
+/// The first output's answer to an impulse on the first input.
+static float first_tap_of_matrix(PinfoldPlayer *player) {
+  float sample = 1;
+  float *buffers[8] = {&sample};
+  pinfold_player_reset(player);
+  pinfold_player_process(player, (const float *const *)buffers, buffers, 1);
+  return sample;
+}
+
+static void a_dense_matrix_is_read_again_and_outlasts_its_file(void **state) {
+  (void)state;
+  const char *file = test_scratch("dense.wav");
+  TestAudio ir = test_audio_ir(64, 4096, RATE, 20, 1);
+  ir.samples[0][0] = 0.5F;
+  test_audio_write(&ir, file);
+  test_audio_free(&ir);
+  PinfoldPlayer *player;
+  assert_int_equal(pinfold_player_new(&(PinfoldPlayerSetup){8, 8, .rate = RATE}, &player, NULL), 0);
+  PinfoldControls controls = {.backend = PINFOLD_BACKEND_CPU};
+  pinfold_player_set_controls(player, &controls);
+  assert_int_equal(name_file(player, file), PINFOLD_OK);
+  assert_float_equal(first_tap_of_matrix(player), 0.5F, 1e-6F);
+
+  controls.shaping.gain_db = -20;
+  pinfold_player_set_controls(player, &controls);
+  pinfold_player_set_block(player, 1024);
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+  assert_float_equal(first_tap_of_matrix(player), 0.05F, 1e-6F);
+  pinfold_player_set_block(player, 256);
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+  PinfoldReport *report;
+  assert_int_equal(pinfold_player_report(player, &report, NULL), PINFOLD_OK);
+  assert_int_equal(report->plan.block, 256);
+  pinfold_report_free(report);
+
+  assert_int_equal(remove(file), 0);
+  pinfold_player_set_block(player, 64);
+  assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_IO_ERROR);
+  assert_float_equal(first_tap_of_matrix(player), 0.05F, 1e-6F);
+  pinfold_player_free(player);
+}
+
 /// Every kind of request, whatever fails on the way.
 static void use_fully(PinfoldPlayer *player, const char *file) {
   PinfoldReport *report;
@@ -115,6 +158,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_result_is_told_once),
       cmocka_unit_test(the_later_of_two_threads_requests_wins),
+      cmocka_unit_test(a_dense_matrix_is_read_again_and_outlasts_its_file),
       cmocka_unit_test(each_allocation_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

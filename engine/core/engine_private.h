@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: ISC
+// What the rest of the library may ask of an engine, beyond the public API.
+#ifndef PINFOLD_CORE_ENGINE_PRIVATE_H
+#define PINFOLD_CORE_ENGINE_PRIVATE_H
+
+#include <pinfold/engine.h>
+
+/// Drops the engine's reference to its filter, if that runs on the CPU for good and so needs no
+/// rescue. Its plan then stays until the next load. Returns whether it did. [not audio]
+bool engine_release_filter(PinfoldEngine *engine);
+
+#endif
