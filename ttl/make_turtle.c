@@ -187,7 +187,7 @@ static void put_plugin(const PluginInfo *plugin) {
 static void put_editor(void) {
   put("\n<" EDITOR_URI ">\n"
       "  lv2:requiredFeature urid:map, ui:idleInterface ;\n"
-      "  lv2:optionalFeature ui:parent, ui:resize, ui:requestValue, ui:touch, opts:options,\n"
+      "  lv2:optionalFeature ui:parent, ui:requestValue, ui:touch, opts:options,\n"
       "    log:log ;\n"
       "  opts:supportedOption ui:scaleFactor ;\n");
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)

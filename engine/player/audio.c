@@ -2,9 +2,8 @@
 // The player's part of the audio callback.
 #include "player/player.h"
 
+#include "core/call.h"
 #include "core/clock.h"
-
-#include <sched.h>
 
 enum {
   WAIT_SECONDS = 60,
@@ -12,9 +11,12 @@ enum {
   STEADY_CALLS = 16,
 };
 
-static bool has_realtime_priority(void) {
-  const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
-  return policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
+/// Whether no sound card seems to wait. It may make a system call, so ask seldom.
+static bool is_file_tool(const PinfoldPlayer *player, PinfoldPace pace) {
+  if (!player->setup.own_thread || pace != PINFOLD_PACE_UNKNOWN)
+    return false;
+  Call call = call_begin(PINFOLD_LATE_AUTO, pace);
+  return !call_drops(&call);
 }
 
 /// Does the work here, as a host's worker may only run between calls.
@@ -37,11 +39,8 @@ static void finish_work(PinfoldPlayer *player) {
 static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
   Audio *audio = &player->audio;
   const bool first = !audio->started;
-  if (first)
-    audio->file_tool =
-        player->setup.own_thread && pace == PINFOLD_PACE_UNKNOWN && !has_realtime_priority();
   if (pinfold_player_busy(player) &&
-      (pace == PINFOLD_PACE_FREEWHEEL || (first && audio->file_tool)))
+      (pace == PINFOLD_PACE_FREEWHEEL || (first && is_file_tool(player, pace))))
     finish_work(player);
   // What the engine has at the start may be the wrong file or level, and has not been heard yet.
   if (first) {
@@ -68,14 +67,16 @@ static void update_mix(PinfoldPlayer *player) {
 
 static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace) {
   Audio *audio = &player->audio;
-  // A new plan would arrive at a time that the clock picks, and change a file's last bits.
-  if (audio->file_tool || pace == PINFOLD_PACE_FREEWHEEL || frames > UINT32_MAX)
+  if (pace == PINFOLD_PACE_FREEWHEEL || frames > UINT32_MAX)
     return;
   if (frames != audio->last_frames) {
     audio->last_frames = frames;
     audio->equal_calls = 0;
   }
-  if (audio->equal_calls < STEADY_CALLS && ++audio->equal_calls == STEADY_CALLS)
+  if (audio->equal_calls == STEADY_CALLS || ++audio->equal_calls < STEADY_CALLS)
+    return;
+  // A new plan would arrive at a time that the clock picks, and change a file's last bits.
+  if (!is_file_tool(player, pace))
     pinfold_player_set_block(player, (uint32_t)frames);
 }
 

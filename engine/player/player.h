@@ -59,9 +59,8 @@ typedef struct {
 /// What only the audio thread touches.
 typedef struct {
   Wish wish;
-  bool started;   ///< Audio has run since the last reset.
-  bool file_tool; ///< At that first call, no sound card seemed to wait.
-  bool holding;   ///< The wet signal is silent until `held_for` is served.
+  bool started; ///< Audio has run since the last reset.
+  bool holding; ///< The wet signal is silent until `held_for` is served.
   uint64_t held_for;
   uint64_t patient_from; ///< After a wait in vain, `served` must reach this before the next.
   float dry, wet;

@@ -16,9 +16,13 @@ void player_ask(PinfoldPlayer *player) {
     sem_post(&player->wake);
 }
 
-static void send_wish(PinfoldPlayer *player) {
+static void post_wish(PinfoldPlayer *player) {
   player->wishes[player->wish_box.writing] = player->audio.wish;
   mailbox_send(&player->wish_box);
+}
+
+static void send_wish(PinfoldPlayer *player) {
+  post_wish(player);
   player_ask(player);
 }
 
@@ -41,6 +45,8 @@ bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index, const char *
 }
 
 void pinfold_player_step(PinfoldPlayer *player, int32_t steps) {
+  if (!atomic_load(&player->names_files))
+    return;
   player->audio.wish.counts.steps += steps;
   send_wish(player);
 }
@@ -73,7 +79,10 @@ void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *c
     return;
   wish->controls = *controls;
   wish->counts.controls++;
-  send_wish(player);
+  post_wish(player);
+  // With no file they can wait for the work that a file will bring.
+  if (atomic_load(&player->names_files))
+    player_ask(player);
 }
 
 void pinfold_player_reload(PinfoldPlayer *player) {
@@ -104,6 +113,9 @@ static bool absorb_files(PinfoldPlayer *player, const Wish *wish) {
   if (!source)
     return false;
   player_name(player, source);
+  // Once more, in case an earlier request cleared it meanwhile.
+  if (count)
+    atomic_store(&player->names_files, true);
   if (afresh) {
     player->wanted.steps = 0;
     player->seen.steps = wish->steps_before_file;

@@ -74,11 +74,13 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
   const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
   const uint32_t nominal = block_option(self, options, self->uris.nominal_block);
   self->outbox.block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
+  // With neither messages nor the variable, no file can ever be named, and there is no work.
+  const bool can_load = self->map || getenv("PINFOLD_IR");
   const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
                                     .outputs = self->plugin->outputs,
                                     .rate = self->rate,
                                     .settings = {.block = self->outbox.block, .fallback = true},
-                                    .own_thread = !self->worker,
+                                    .own_thread = can_load && !self->worker,
                                     .environment = true,
                                     .warn = log_line,
                                     .context = self};

@@ -9,11 +9,14 @@
 
 static void a_new_instance_passes_audio_through(void **state) {
   (void)state;
-  Host *host = host_new((HostSetup){0});
-  assert_int_equal(host_settle(host), NO_IR);
-  assert_true(*host_port(host, "latency") == 0);
-  assert_db_below(host_error(host, NULL, 1), -200);
-  host_free(host);
+  for (int bare = 0; bare < 2; bare++) {
+    Host *host = host_new((HostSetup){.bare = bare});
+    *host_port(host, "gain") = 6;
+    assert_int_equal(host_settle(host), NO_IR);
+    assert_true(*host_port(host, "latency") == 0);
+    assert_db_below(host_error(host, NULL, 1), -200);
+    host_free(host);
+  }
 }
 
 static void each_plugin_puts_each_path_in_its_place(void **state) {

@@ -150,7 +150,7 @@ static void steps_go_in_natural_order_past_bad_files(void **state) {
   Host *host = host_new((HostSetup){.worker = WORKER_MANUAL});
   host_settle(host);
   press(host, "next");
-  assert_int_equal(host_settle(host), FAILED);
+  assert_int_equal(host_settle(host), NO_IR);
   assert_db_below(host_error(host, NULL, 1), -200);
 
   host_load(host, test_scratch("cabs/cab 1.wav"));

@@ -121,7 +121,7 @@ PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_file(PinfoldPlayer *player,
                                                           const char *path);
 
 /// Moves `steps` files on through the folder, or back, in natural order and round its ends. Files
-/// that do not load are passed over. [audio thread]
+/// that do not load are passed over. With no file named, it does nothing. [audio thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_step(PinfoldPlayer *player, int32_t steps);
 
 /// Asks for what the setup's `select` makes of `number`. [audio thread]
