@@ -12,6 +12,7 @@
 #include <pthread.h>
 
 #define PRIORITY_CHECK_NS (250 * NS_PER_MS)
+#define LONGEST_GRACE_NS (1500 * NS_PER_US)
 #define PRIORITY_COUNT 100
 /// After an assist, a lane counts for this long as one whose caller does not follow the clock.
 #define HURRY_NS (50 * NS_PER_MS)
@@ -104,6 +105,10 @@ static void survey_task(Survey *survey, Task *task, int64_t now) {
   const int64_t spent_ns = atomic_load_explicit(&lane->job_spent_ns, memory_order_relaxed);
   const int64_t work_ns = MAX(lane->job_ns - spent_ns, 0);
   int64_t left = time_left(task, now);
+  // In a live stream the next job comes on time, give or take a little.
+  workers_expect(atomic_load_explicit(&task->submitted_at, memory_order_relaxed) + task->period_ns +
+                     MIN(task->slack_ns / 8, LONGEST_GRACE_NS),
+                 now);
   survey->work_ns += work_ns;
   if (now - atomic_load_explicit(&task->assisted_at, memory_order_relaxed) < HURRY_NS)
     survey->hurried_ns += work_ns;
@@ -180,7 +185,8 @@ void scheduler_remove(Task *task) {
 }
 
 void scheduler_notify(Task *task) {
-  atomic_store_explicit(&task->submitted_at, clock_now(), memory_order_relaxed);
+  const int64_t now = clock_now();
+  atomic_store_explicit(&task->submitted_at, now, memory_order_relaxed);
   atomic_store_explicit(&task->caller, priority_thread_id(), memory_order_relaxed);
   if (!atomic_exchange(&task->queued, true)) {
     Task *top = atomic_load(&arrivals);
@@ -188,7 +194,9 @@ void scheduler_notify(Task *task) {
       task->next = top;
     while (!atomic_compare_exchange_weak(&arrivals, &top, task));
   }
-  workers_alert();
+  // Waking a thread costs this one as much as the rest of a small call.
+  if (!workers_look_by(now + MIN(task->slack_ns / 4, 2 * LONGEST_GRACE_NS)))
+    workers_alert();
 }
 
 bool scheduler_assist(Task *task) {

@@ -41,6 +41,8 @@ static struct {
   atomic_bool alerted;    ///< There may be work that no worker has looked for.
   atomic_bool stopping;
   atomic_int priority;
+  _Atomic int64_t expected_at; ///< When more work is likely to be there.
+  _Atomic int64_t alarm;       ///< When the first worker wakes by itself; 0 if it will not.
 } crew;
 
 uint32_t workers_count(void) {
@@ -68,6 +70,30 @@ void workers_alert(void) {
   workers_recruit(1);
 }
 
+void workers_expect(int64_t at, int64_t now) {
+  const int64_t before = atomic_load(&crew.expected_at);
+  if (at > now && (before <= now || at < before))
+    atomic_store(&crew.expected_at, at);
+}
+
+bool workers_look_by(int64_t deadline) {
+  const int64_t alarm = atomic_load(&crew.alarm);
+  return alarm != 0 && alarm <= deadline;
+}
+
+/// Returns false if the worker has yet to be woken.
+static bool sleep_until_expected(Worker *worker) {
+  const int64_t at = atomic_load(&crew.expected_at);
+  if (worker != crew.workers || at <= clock_now())
+    return false;
+  const struct timespec limit = clock_timespec(at);
+  atomic_store(&crew.alarm, at);
+  const bool was_posted = sem_clockwait(&worker->wake, CLOCK_MONOTONIC, &limit) == 0;
+  atomic_store(&crew.alarm, 0);
+  // If its bit is set by now, a post is on its way.
+  return was_posted || !(atomic_fetch_or(&crew.awake, 1) & 1);
+}
+
 static void work_until_idle(Worker *worker) {
   int64_t rested_at = clock_now();
   do {
@@ -89,8 +115,9 @@ static void *worker_main(void *argument) {
   pthread_setname_np(pthread_self(), "pinfold-worker");
   float_mode_flush();
   for (;;) {
-    while (sem_wait(&worker->wake) != 0 && errno == EINTR)
-      continue;
+    if (!sleep_until_expected(worker))
+      while (sem_wait(&worker->wake) != 0 && errno == EINTR)
+        continue;
     if (atomic_load(&crew.stopping))
       return NULL;
     work_until_idle(worker);

@@ -32,4 +32,10 @@ uint32_t workers_count(void);
 /// [any thread]
 void workers_follow_priority(int priority);
 
+/// Has a worker look for work at `at` on the clock without being alerted. [a worker]
+void workers_expect(int64_t at, int64_t now);
+
+/// Whether a worker will look for work by then in any case. [any thread]
+bool workers_look_by(int64_t deadline);
+
 #endif
