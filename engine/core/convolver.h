@@ -45,8 +45,10 @@ struct Convolver {
   int64_t late_from_ns; ///< The same on the clock.
   int64_t live_timeout_ns;
 
-  uint64_t followed;       ///< The predecessor's frame that history.end stands for.
-  uint32_t fade_frames;    ///< Of the fade to this one.
+  uint64_t followed;    ///< The predecessor's frame that history.end stands for.
+  uint32_t fade_frames; ///< Of the fade to this one.
+  bool overloads; ///< It stands in for a GPU, and is too much for the CPU if the host is live.
+  atomic_bool wants_cut;   ///< It overloads, and the host has turned out to be live.
   atomic_bool failed_live; ///< The failure met a call that drops late parts.
   atomic_bool wants_slack; ///< It keeps being late.
   atomic_bool hopeless;    ///< It has failed and nothing will replace it.

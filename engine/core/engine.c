@@ -141,8 +141,9 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
 bool engine_release_filter(PinfoldEngine *engine) {
   pthread_mutex_lock(&engine->load_lock);
   Loaded *loaded = &engine->loaded;
-  const bool stays =
-      engine->backend == PINFOLD_BACKEND_CPU && !engine->awaits_gpu && !loaded->retry_gpu_at;
+  const bool stays = engine->backend == PINFOLD_BACKEND_CPU &&
+                     engine->health <= PINFOLD_HEALTH_FALLBACK && !engine->newest->overloads &&
+                     !engine->awaits_gpu && !loaded->retry_gpu_at;
   if (stays) {
     pinfold_filter_unref(loaded->filter);
     loaded->filter = NULL;

@@ -53,6 +53,16 @@ static bool keeps_peaks(const PinfoldFilter *filter, uint32_t length) {
   return loudest_lost <= QUIET_PATH * loudest;
 }
 
+/// Other engines may be on their way to the CPU too, so each gets its share of the cores.
+static bool is_within_share(const Choice *choice, double whole_load, double load_elsewhere) {
+  return choice->load_on_cpu * (whole_load + load_elsewhere) <= usable_cores() * whole_load &&
+         choice_head_load(choice) <= USABLE_SHARE_OF_CORE;
+}
+
+bool rescue_carries_live(const PinfoldEngine *engine, const Wish *wish, const Choice *choice) {
+  return is_within_share(choice, choice->load_on_cpu, engine_situate(engine, wish).load_elsewhere);
+}
+
 bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live) {
   const PinfoldFilter *filter = engine->loaded.filter;
   const Wish whole = engine_situate(engine, &engine->loaded.wish);
@@ -61,15 +71,12 @@ bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live) {
   Choice choice;
   choice_on_cpu(&wish, &choice);
   const double whole_load = choice.load_on_cpu;
-  // Other engines may be on their way here too, so each takes its share of the cores.
-  const double budget = usable_cores() * whole_load / (whole_load + whole.load_elsewhere);
 
   for (uint32_t length = whole.shape.length;
        length >= MIN(SHORTEST_CUT, whole.shape.length) && length; length = length * 3 / 4) {
     wish.shape = shape_cut(&whole.shape, length);
     choice_on_cpu(&wish, &choice);
-    if ((live &&
-         (choice.load_on_cpu > budget || choice_head_load(&choice) > USABLE_SHARE_OF_CORE)) ||
+    if ((live && !is_within_share(&choice, whole_load, whole.load_elsewhere)) ||
         memory_check(choice.plan.host_bytes, NULL))
       continue;
     const bool is_cut = length < whole.shape.length;

@@ -9,4 +9,7 @@
 /// [a thread that holds load_lock]
 bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live);
 
+/// Whether the CPU can carry the whole of a plan in a live stream. [a thread that holds load_lock]
+bool rescue_carries_live(const PinfoldEngine *engine, const Wish *wish, const Choice *choice);
+
 #endif

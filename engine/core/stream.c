@@ -302,6 +302,10 @@ static void run_call(Stream *stream, const float *const *in, float *const *out, 
   }
   if (call.missed)
     count(&stream->misses, 1);
+  if (stream->current->overloads && call_drops(&call)) {
+    atomic_store(&stream->current->wants_cut, true);
+    steward_wake();
+  }
   if (call.strained)
     note_strain(stream);
   float_mode_restore(host_mode);

@@ -4,6 +4,7 @@
 #include "core/engine.h"
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/rescue.h"
 
 #define POLL_NS NS_PER_MS
 #define CALLS_HAVE_STOPPED_NS (250 * NS_PER_MS)
@@ -81,6 +82,8 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
     status = convolver_new(&recipe, &convolver, why);
     if (status)
       return status;
+    convolver->overloads =
+        choice->health == PINFOLD_HEALTH_FALLBACK && !rescue_carries_live(engine, wish, choice);
     engine->stream.gpu_stages += convolver->gpu_stage != NULL;
     status = offer(engine, convolver, choice, why);
     if (status != PINFOLD_BUSY || attempt == PRIMING_ATTEMPTS)

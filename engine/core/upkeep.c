@@ -46,6 +46,13 @@ static bool let_go_of_failed_gpu(PinfoldEngine *engine) {
   return engine->loaded.retry_gpu_at && !engine_try_to_settle(engine);
 }
 
+static void cut_to_fit(PinfoldEngine *engine) {
+  char cause[sizeof engine->newest->plan.reason];
+  memcpy(cause, engine->newest->plan.reason, sizeof cause);
+  const char *colon = strstr(cause, ": "); // What follows the back end's name.
+  (void)rescue_to_cpu(engine, colon ? colon + 2 : cause, true);
+}
+
 static void tell_of_restart(PinfoldEngine *engine) {
   static const char advice[] = "; restart the program to use the GPU again";
   pthread_mutex_lock(&engine->report_lock);
@@ -133,6 +140,8 @@ int64_t engine_tend(void *context) {
   if (engine->awaits_gpu)
     schedule_gpu_retry(&engine->loaded);
   engine->awaits_gpu = false;
+  if (atomic_exchange(&engine->newest->wants_cut, false))
+    cut_to_fit(engine);
   if (atomic_exchange(&engine->newest->wants_slack, false))
     add_slack(engine);
   if (atomic_exchange(&engine->block_changed, false))

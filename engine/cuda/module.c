@@ -16,11 +16,11 @@ enum { LEAST_LET_GO_TIMEOUT_MS = 2000 };
 
 typedef struct {
   Gpu gpu;
-  bool is_ready;
   const GpuExecutor *_Atomic executor; ///< With no stages, one that would not close.
   void *service;
-  _Atomic uint32_t stages;
   GpuStage *abandoned; ///< Stages that a failed device may still be using.
+  _Atomic uint32_t stages;
+  bool is_ready;
 } Tenancy;
 
 static pthread_mutex_t tenancy_lock = PTHREAD_MUTEX_INITIALIZER;

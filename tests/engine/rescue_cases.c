@@ -201,6 +201,27 @@ static void too_large_is_shortened(void) {
   matrix_free(&matrix);
 }
 
+static bool is_shortened(Stream *stream) {
+  return stream_stats(stream).health == PINFOLD_HEALTH_SHORTENED;
+}
+
+static void too_large_a_load_is_shortened_once_live(void) {
+  static const char cause[] = "the driver is too old";
+  keep_to_one_core();
+  fake_gpu_refuse(PINFOLD_UNAVAILABLE, cause);
+  suite.settings.fallback = true;
+  Matrix matrix = matrix_heavy(0, RATE, 1);
+  Stream stream = stream_of(&matrix, 256);
+  stream_play(&stream, 10 * 256);
+  expect_on_cpu(&stream, PINFOLD_HEALTH_FALLBACK, cause);
+  pinfold_set_pace(stream.engine, PINFOLD_PACE_LIVE);
+  stream_play_until(&stream, is_shortened, "the shortening");
+  expect_on_cpu(&stream, PINFOLD_HEALTH_SHORTENED, cause);
+  check(stream_plan(&stream).cpu_load < 1, "the load is still too high");
+  stream_free(&stream);
+  matrix_free(&matrix);
+}
+
 static void late_peak_is_muted(void) {
   Matrix matrix = matrix_heavy(RATE - 1000, 1000, 1);
   pinfold_filter_set_path(matrix.filter, 0, 0, (float[]){0.001f}, 1, NULL);
@@ -289,6 +310,7 @@ const Case rescue_cases[] = {
     {"rescue/live-error", live_error, CASE_FAKE_GPU | CASE_SMALL},
     {"rescue/live-stall", live_stall, CASE_FAKE_GPU},
     {"rescue/shortened", too_large_is_shortened, CASE_FAKE_GPU},
+    {"rescue/shortened-load", too_large_a_load_is_shortened_once_live, CASE_FAKE_GPU},
     {"rescue/muted", late_peak_is_muted, CASE_FAKE_GPU | CASE_ONCE},
     {"rescue/return", returns_to_the_gpu, CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {"rescue/return-after-a-load", returns_after_a_load_on_the_cpu, CASE_FAKE_GPU | CASE_ONCE},
