@@ -14,7 +14,7 @@
 enum { DEFAULT_BLOCK = 64, LARGEST_BLOCK = 1 << 20, LONGEST_SLACK_MS = 500 };
 #define DEFAULT_SLACK_MS 4.0F
 // Below these shares of a core, a GPU saves less than its service thread and its context cost.
-#define SMALL_LOAD 0.008
+#define SMALL_LOAD 0.0055
 #define SMALL_OFFLINE_LOAD 0.25
 // Above this share of a core, the head of hybrid timing leaves the host too little of its period.
 #define MOST_HEAD_LOAD 0.25
