@@ -42,6 +42,15 @@ for bad in missing.wav empty.wav truncated.wav program.wav folder; do
   refused "$bad" --ir ir.wav "$bad"
   expect_error "$bad" pinfold info --ir "$bad"
 done
+
+# The same under a cap of 2 GB, with files that ask for far more.
+printf '/convolver/new 256 256 64 99999999999\n/impulse/dirac 1 1 1 99999999990\n' >vast.conf
+printf '/convolver/new 300 300 64 1024\n' >wide.conf
+if (ulimit -v 2000000 && pinfold --version) >/dev/null 2>&1; then # A sanitizer's build needs more.
+  for bad in empty.wav truncated.wav program.wav folder vast.conf wide.conf; do
+    (ulimit -v 2000000 && refused "$bad" --ir "$bad" dry.wav)
+  done
+fi
 refused "two lines.wav" --ir ir.wav $'two\nlines.wav'
 refused "standard input" --ir ir.wav - </dev/null
 
