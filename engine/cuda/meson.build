@@ -7,9 +7,17 @@ if not nvcc.found()
   subdir_done()
 endif
 
-# Toolkits from NVIDIA, conda-forge and Debian each keep their files elsewhere.
+# The nvcc that was found may be a script or a compiler cache, so the real one is asked where it is.
 fs = import('fs')
-toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
+nvcc_folder = fs.parent(nvcc.full_path())
+foreach line : run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr().split('\n')
+  if line.startswith('#$ _HERE_=')
+    nvcc_folder = line.substring(10)
+  endif
+endforeach
+toolkit = fs.parent(fs.parent(run_command('realpath', nvcc_folder / 'nvcc', check: true).stdout().strip()))
+
+# Toolkits from NVIDIA, conda-forge and Debian each keep their files elsewhere.
 target = host_machine.cpu_family() == 'aarch64' ? 'sbsa-linux' : host_machine.cpu_family() + '-linux'
 cuda_args = []
 cuda_library_dirs = []

@@ -16,14 +16,16 @@ foreach name : ['describe', 'echo', 'stream']
   executable('example-' + name, '../../docs/examples/@0@.c'.format(name), dependencies: pinfold_dep)
 endforeach
 
+source_env = test_env + {
+  'PINFOLD_SOURCE': meson.project_source_root(),
+  'PINFOLD_NVCC': is_variable('kernel_objects') ? nvcc.full_path() : '',
+}
+test('install-toolkit', files('test_toolkit.sh'), env: source_env, suite: 'install', timeout: 300)
+
 # Each of these builds what is committed, once.
 foreach name : jack_dep.found() ? ['clone', 'packages'] : []
   test('install-' + name, files('test_@0@.sh'.format(name)),
-    env: test_env + {
-      'PINFOLD_SOURCE': meson.project_source_root(),
-      'PINFOLD_JACK_PROBE': jack_probe.full_path(),
-      'PINFOLD_NVCC': is_variable('kernel_objects') ? nvcc.full_path() : '',
-    },
+    env: source_env + {'PINFOLD_JACK_PROBE': jack_probe.full_path()},
     depends: [jack_probe, test_audio],
     suite: 'install', timeout: 1800)
 endforeach
