@@ -24,6 +24,8 @@ struct Convolver {
   _Atomic uint64_t played;
   /// While a successor is primed, a call that may wait does not append past this frame.
   _Atomic uint64_t write_limit;
+  /// The frame at which silence was last skipped and not appended; 0 if it never was.
+  _Atomic uint64_t slept_at;
   /// NULL, or why the GPU's part no longer runs.
   const char *_Atomic failure;
 

@@ -27,6 +27,20 @@ void history_clear(History *history) {
   history->begin = atomic_load_explicit(&history->end, memory_order_relaxed);
 }
 
+void history_begin_at(History *history, uint64_t frame) {
+  history->begin = frame;
+  history->end = frame;
+}
+
+void history_fade_in(History *history, uint32_t frames) {
+  for (uint32_t f = 0; f < frames; f++) {
+    float *samples = history_at(history, history->begin + f);
+    const float gain = (float)f / (float)frames;
+    for (uint32_t c = 0; c < history->channels; c++)
+      samples[c * history->channel_stride] *= gain;
+  }
+}
+
 typedef struct {
   bool sounds; ///< A sample is neither zero nor denormal.
   bool bad;    ///< A sample is NaN or infinite.

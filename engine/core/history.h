@@ -37,6 +37,12 @@ void history_free(History *history);
 /// Makes all of it silence. [owner]
 void history_clear(History *history);
 
+/// Makes `frame` the first of a history that is still empty. [owner]
+void history_begin_at(History *history, uint64_t frame);
+
+/// Ramps up the first `frames` frames, which it has. [owner]
+void history_fade_in(History *history, uint32_t frames);
+
 /// What history_append saw.
 typedef struct {
   uint32_t bad_samples;

@@ -60,6 +60,11 @@ static uint64_t hold(Convolver *predecessor, uint64_t copied) {
   return atomic_load_explicit(&predecessor->played, memory_order_acquire);
 }
 
+/// A live host is not held, and may overwrite the history under a loader that gets no time.
+static PinfoldStatus fail_as_lapped(PinfoldError *why) {
+  return FAIL(why, PINFOLD_BUSY, "the machine is too busy to change the filter");
+}
+
 static PinfoldStatus catch_up(Convolver *convolver, Convolver *predecessor, PinfoldError *why) {
   for (int round = 0;; round++) {
     if (!convolver_drain(convolver)) {
@@ -73,9 +78,8 @@ static PinfoldStatus catch_up(Convolver *convolver, Convolver *predecessor, Pinf
       return PINFOLD_OK;
     const uint64_t played = hold(predecessor, convolver->followed);
     const uint64_t gap = played - convolver->followed;
-    // A live host is not held, and may have lapped a loader that got no time.
     if (gap > plan_history_margin(convolver->rate))
-      return FAIL(why, PINFOLD_BUSY, "the machine is too busy to change the filter");
+      return fail_as_lapped(why);
     if (gap <= NEAR_ENOUGH_FRAMES)
       return PINFOLD_OK;
     convolver_follow(convolver, predecessor, played);
@@ -85,22 +89,38 @@ static PinfoldStatus catch_up(Convolver *convolver, Convolver *predecessor, Pinf
   }
 }
 
-PinfoldStatus convolver_prime(Convolver *convolver, Convolver *predecessor, PinfoldError *why) {
-  uint64_t played = 0;
-  uint64_t kept = 0;
-  if (predecessor) {
-    played = hold(predecessor, atomic_load(&predecessor->played));
-    kept = MIN(played - predecessor->history.begin, MIN(predecessor->reach, convolver->reach));
-  }
-  History *history = &convolver->history;
-  const uint64_t start = first_frame(convolver, predecessor, played);
-  history->begin = start - kept;
-  history->end = history->begin;
-  if (predecessor)
-    history_copy(history, &predecessor->history, played - kept, kept);
-  convolver->followed = played;
-  convolver->played = start;
+/// The frames before `played` that follow one another as they did in time.
+static uint64_t unbroken_past(const Convolver *convolver, uint64_t played) {
+  const uint64_t slept_at = atomic_load(&convolver->slept_at);
+  const uint64_t first = MAX(convolver->history.begin, slept_at ? slept_at - convolver->reach : 0);
+  return played - MIN(first, played);
+}
 
-  const PinfoldStatus status = start_lanes(convolver, why);
+/// Takes more than either filter reaches, so that one whose peak comes later, now or after the next
+/// swap, sounds at once. Where the past has to be cut it fades in, or that peak would click.
+static PinfoldStatus inherit_history(Convolver *convolver, Convolver *predecessor,
+                                     PinfoldError *why) {
+  const uint32_t spare = plan_history_margin(convolver->rate) / 2;
+  const uint64_t played = hold(predecessor, atomic_load(&predecessor->played));
+  const uint64_t past = unbroken_past(predecessor, played);
+  const uint64_t kept = MIN(past, MIN(predecessor->reach, convolver->reach) + spare);
+  History *history = &convolver->history;
+  history_begin_at(history, first_frame(convolver, predecessor, played) - kept);
+  history_copy(history, &predecessor->history, played - kept, kept);
+  if (kept < past)
+    history_fade_in(history, convolver->fade_frames);
+  convolver->followed = played;
+  return hold(predecessor, played) - played > spare ? fail_as_lapped(why) : PINFOLD_OK;
+}
+
+PinfoldStatus convolver_prime(Convolver *convolver, Convolver *predecessor, PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  if (predecessor)
+    status = inherit_history(convolver, predecessor, why);
+  else
+    history_begin_at(&convolver->history, first_frame(convolver, NULL, 0));
+  convolver->played = convolver_end(convolver);
+  if (!status)
+    status = start_lanes(convolver, why);
   return status ? status : catch_up(convolver, predecessor, why);
 }

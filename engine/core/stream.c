@@ -258,11 +258,18 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
 }
 
 /// Once the tail has died away all state is zero, and time may stand still. Not on a GPU, which
-/// would park and answer the next sound late.
+/// would park and answer the next sound late, nor while a successor takes over the history.
 static bool may_sleep(const Stream *stream) {
   const Convolver *current = stream->current;
   return stream->silent_run > current->reach && !stream->incoming && !current->gpu_stage &&
-         !atomic_load_explicit(&stream->pending, memory_order_relaxed);
+         atomic_load(&current->write_limit) == NO_LIMIT && !atomic_load(&stream->pending);
+}
+
+static void sleep_through(Stream *stream, size_t frames) {
+  Convolver *current = stream->current;
+  atomic_store_explicit(&current->slept_at, convolver_end(current), memory_order_relaxed);
+  stream->slept = (uint32_t)((stream->slept + frames) & (current->grain - 1));
+  mix_advance(&stream->mix, frames);
 }
 
 /// Asks for more slack after a few separate late spells in a row.
@@ -341,8 +348,7 @@ void stream_process(Stream *stream, const float *const *in, float *const *out, s
   }
   if (may_sleep(stream) && input_is_silent(in, stream->inputs, frames)) {
     write_silence(stream, out, frames);
-    stream->slept = (uint32_t)((stream->slept + frames) & (stream->current->grain - 1));
-    mix_advance(&stream->mix, frames);
+    sleep_through(stream, frames);
   } else {
     run_call(stream, in, out, frames);
   }

@@ -26,44 +26,26 @@ static void counters_wrap(void) {
   finish_exact(&stream, &matrix);
 }
 
-static double process_seconds(void) {
-  struct timespec used;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
-static double cost_of_a_second(Stream *stream, float level) {
-  stream_forget(stream);
-  stream_feed(stream, RATE, level);
-  const double start = process_seconds();
-  stream_process(stream);
-  return process_seconds() - start;
-}
-
-// Two streams take turns, so that the machine's moods meet both. Denormals would cost many times
-// more; the margin is for the clock.
-static void fading_costs_no_more(void) {
+// Denormals would cost many times more than signal. The benchmark's suite `silence` times that.
+static void fading_leaves_no_denormal(void) {
   const uint32_t seconds = rounds(600, 30);
   Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
-  Stream loud = stream_of(&matrix, 256);
-  Stream fading = stream_of(&matrix, 256);
-  double loud_cost = 0;
-  double fading_cost = 0;
+  Stream stream = stream_of(&matrix, 256);
   size_t denormals = 0;
   for (uint32_t second = 0; second < seconds; ++second) {
     case_progress("second %u", second);
-    loud_cost += cost_of_a_second(&loud, 0.5f);
-    fading_cost += cost_of_a_second(&fading, (float)pow(10, -30 - 15.0 * second / seconds));
-    for (size_t f = 0; f < fading.done; ++f) {
-      denormals += fpclassify(fading.output.samples[0][f]) == FP_SUBNORMAL;
+    stream_forget(&stream);
+    stream_feed(&stream, RATE, (float)pow(10, -30 - 15.0 * second / seconds));
+    stream_process(&stream);
+    for (size_t f = 0; f < stream.done; ++f) {
+      denormals += fpclassify(stream.output.samples[0][f]) == FP_SUBNORMAL;
     }
   }
   check(denormals == 0, "%zu output samples are denormal", denormals);
-  check(fading_cost <= 1.1 * loud_cost, "fading took %.2f s of CPU time, and signal %.2f s",
-        fading_cost, loud_cost);
-  expect_exact_from(&loud, &matrix, 2 * TAPS);
-  stream_free(&loud);
-  stream_free(&fading);
+  stream_forget(&stream);
+  stream_play(&stream, RATE);
+  expect_exact_from(&stream, &matrix, 0);
+  stream_free(&stream);
   matrix_free(&matrix);
 }
 
@@ -145,7 +127,7 @@ static void soak(void) {
 
 const Case long_cases[] = {
     {"long/counters-wrap", counters_wrap, 0},
-    {"long/fading-silence", fading_costs_no_more, CASE_CPU | CASE_ONCE},
+    {"long/fading-silence", fading_leaves_no_denormal, CASE_CPU | CASE_ONCE},
     {"long/day", a_day, CASE_BY_NAME | CASE_ONCE},
     {"long/soak", soak, CASE_BY_NAME},
     {0},

@@ -96,6 +96,15 @@ Matrix matrix_gain(float gain) {
   return matrix;
 }
 
+Matrix matrix_delay(size_t frames) {
+  Matrix matrix = matrix_new(1, 1, RATE);
+  float *taps = test_zeros(frames + 1, sizeof *taps);
+  taps[frames] = 1;
+  matrix_add(&matrix, 0, 0, taps, frames + 1);
+  free(taps);
+  return matrix;
+}
+
 static void add_random_path(Matrix *matrix, uint32_t input, uint32_t output, uint32_t longest,
                             TestRandom *random) {
   const uint32_t kind = matrix->path_count ? test_random_between(random, 0, 5) : 5;

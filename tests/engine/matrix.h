@@ -34,6 +34,9 @@ Matrix matrix_heavy(size_t delay, size_t length, float gain);
 /// One path of one tap.
 Matrix matrix_gain(float gain);
 
+/// One path that only delays.
+Matrix matrix_delay(size_t frames);
+
 /// Sparse or dense, with paths of up to `longest` taps that may be shared or have silent stretches.
 Matrix matrix_random(uint32_t inputs, uint32_t outputs, uint32_t longest, TestRandom *random);
 

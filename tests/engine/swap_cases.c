@@ -41,7 +41,7 @@ static void fades_to_the_opposite_sign(void) {
   swap_between(matrix_gain(1), matrix_gain(-1), 37, 5);
 }
 
-// The history may reach back no further than the old filter did, so the input starts within that.
+// The history is shorter than the new filter, so the input starts within the old one's length.
 static void fades_to_a_longer_filter(void) {
   Matrix shorter = matrix_dense(2, 2, TAPS, suite.seed);
   Matrix longer = matrix_dense(2, 2, 12 * TAPS, suite.seed + 1);
@@ -56,6 +56,56 @@ static void fades_to_a_longer_filter(void) {
   stream_free(&stream);
   matrix_free(&shorter);
   matrix_free(&longer);
+}
+
+// As with a predelay, or a linear-phase filter: all that sounds lies beyond the old filter's end.
+static void fades_to_a_later_peak(void) {
+  Matrix now = matrix_gain(1);
+  Matrix later = matrix_delay(RATE / 2);
+  Stream stream = stream_of(&now, 256);
+  stream_play(&stream, RATE);
+  stream_load(&stream, &now); // The history also outlasts filters that have no use for it.
+  stream_settle(&stream);
+  const size_t asked = stream.done;
+  stream_load(&stream, &later);
+  stream_settle(&stream);
+  stream_play(&stream, RATE);
+  expect_linear_fade(&stream, &now, &later, asked, FADE);
+  stream_free(&stream);
+  matrix_free(&now);
+  matrix_free(&later);
+}
+
+static void peak_beyond_the_history_fades_in(void) {
+  Matrix quiet = matrix_gain(1e-6f);
+  Matrix later = matrix_delay(RATE + RATE / 4);
+  Stream stream = stream_of(&quiet, 256);
+  stream_play(&stream, 2 * RATE);
+  stream_load(&stream, &later);
+  const size_t whole = stream.done + RATE;
+  stream_play(&stream, RATE + TAPS);
+  expect_smooth_gain(&stream, &later, 0, 1, 1.0 / FADE);
+  expect_exact_from(&stream, &later, whole);
+  stream_free(&stream);
+  matrix_free(&quiet);
+  matrix_free(&later);
+}
+
+// The history does not grow while a stream sleeps, so what lies before the sleep is older than it
+// seems.
+static void sound_before_a_silence_stays_gone(void) {
+  Matrix now = matrix_gain(1);
+  Matrix later = matrix_delay(RATE / 4);
+  Stream stream = stream_of(&now, 256);
+  stream_play(&stream, RATE / 2);
+  stream_rest(&stream, RATE);
+  stream_load(&stream, &later);
+  const size_t asked = stream.done;
+  stream_rest(&stream, RATE / 2);
+  expect_silence_from(&stream, asked);
+  stream_free(&stream);
+  matrix_free(&now);
+  matrix_free(&later);
 }
 
 static void fades_to_silence_and_back(void) {
@@ -209,6 +259,9 @@ const Case swap_cases[] = {
     {"swap/another-shape", fades_to_another_shape, 0},
     {"swap/opposite-sign", fades_to_the_opposite_sign, 0},
     {"swap/longer-filter", fades_to_a_longer_filter, 0},
+    {"swap/later-peak", fades_to_a_later_peak, 0},
+    {"swap/beyond-the-history", peak_beyond_the_history_fades_in, 0},
+    {"swap/after-a-silence", sound_before_a_silence_stays_gone, 0},
     {"swap/silence", fades_to_silence_and_back, 0},
     {"swap/itself", itself_changes_nothing, CASE_SMALL},
     {"swap/gpu-and-cpu", between_gpu_and_cpu, CASE_GPU},
