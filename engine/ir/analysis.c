@@ -5,7 +5,7 @@
 #include "core/filter.h"
 #include "core/numbers.h"
 #include "ir/spectrum.h"
-#include "ir/stage.h"
+#include "ir/visit.h"
 
 #include <math.h>
 #include <stdlib.h>

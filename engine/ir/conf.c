@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The commands of jconvolver's configuration files, and mcfx's packed matrix.
-#include "ir/conf_words.h"
+#include "ir/conf_files.h"
 
 #include "core/error.h"
 #include "core/numbers.h"

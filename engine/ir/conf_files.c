@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: ISC
-// Finds the files that a .conf names.
-#include "ir/conf_words.h"
+#include "ir/conf_files.h"
 
 #include "core/error.h"
 #include "core/numbers.h"
@@ -24,7 +23,7 @@ static bool find_folder(const Load *load, const Homes *homes, const Spellings *s
   const char *const starts[] = {homes->folders[0].text, homes->folders[1].text, "."};
   for (size_t s = 0; s < COUNT_OF(starts); s++) {
     for (size_t w = 0; w < spellings->count; w++) {
-      path_expand(folder, spellings->ways[w].text, load->options);
+      file_expand_name(folder, spellings->ways[w].text, load->options);
       path_join(folder, starts[s], folder->text);
       if (path_is_folder(folder->text))
         return true;
@@ -37,7 +36,7 @@ static bool find_in(const Load *load, const char *folder, const Spellings *file,
                     Path *path) {
   for (size_t w = 0; w < file->count; w++) {
     Path name;
-    path_expand(&name, file->ways[w].text, load->options);
+    file_expand_name(&name, file->ways[w].text, load->options);
     path_join(path, folder, base_only ? path_base(name.text) : name.text);
     if (path_is_file(path->text))
       return true;
@@ -54,7 +53,7 @@ static bool find_at_home(const Load *load, const Homes *homes, const Spellings *
 static PinfoldStatus fail_missing(const Load *load, const char *folder, const Spellings *file,
                                   PinfoldError *why) {
   Path path, other;
-  path_expand(&path, file->ways[0].text, load->options);
+  file_expand_name(&path, file->ways[0].text, load->options);
   path_join(&path, folder, path.text);
   FileFacts facts;
   if (file_examine(path.text, PINFOLD_RAW_NONE, &facts, why) == PINFOLD_OK)
@@ -105,7 +104,7 @@ PinfoldStatus conf_open(const Load *load, const Folder *folder, const Spellings 
   Path name, path;
   path_join(&name, folder->spellings.count ? folder->spellings.ways[0].text : "",
             file->ways[0].text);
-  const bool at_stream_rate = path_expand(&name, name.text, load->options);
+  const bool at_stream_rate = file_expand_name(&name, name.text, load->options);
   *clip = shelf_find(&load->recipe->shelf, name.text);
   if (*clip)
     return PINFOLD_OK;

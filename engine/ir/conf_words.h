@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: ISC
-// The arguments of a .conf command, and the search for the files that they name.
+// The arguments of a .conf command.
 #ifndef PINFOLD_IR_CONF_WORDS_H
 #define PINFOLD_IR_CONF_WORDS_H
 
-#include "ir/readers.h"
+#include "ir/path.h"
+
+#include <pinfold/status.h>
+
+#include <stddef.h>
+#include <stdint.h>
 
 /// The rest of a line. After an error, the functions below do nothing more.
 typedef struct {
@@ -31,15 +36,5 @@ typedef struct {
 } Spellings;
 
 void words_name(Words *words, Spellings *spellings);
-
-/// What the last /cd said.
-typedef struct {
-  Spellings spellings;
-  uint32_t line;
-} Folder;
-
-/// Finds and opens the file that line `line` names.
-PinfoldStatus conf_open(const Load *load, const Folder *folder, const Spellings *file,
-                        uint32_t line, Clip **clip, PinfoldError *why);
 
 #endif

@@ -3,38 +3,14 @@
 #ifndef PINFOLD_IR_FILE_H
 #define PINFOLD_IR_FILE_H
 
+#include "ir/path.h"
+
 #include <pinfold/ir.h>
 
-#include <limits.h>
 #include <sys/stat.h>
 
-typedef struct {
-  char text[PATH_MAX];
-} Path;
-
-/// Formats a path. One that is too long becomes empty, which names no file.
-__attribute__((format(printf, 2, 3))) void path_format(Path *path, const char *format, ...);
-
-/// `name` as seen from `folder`.
-void path_join(Path *path, const char *folder, const char *name);
-
-/// `name` as seen from the working folder. Links are not followed.
-void path_absolute(Path *path, const char *name);
-
-/// The folder that holds `file`.
-void path_folder(Path *path, const char *file);
-
 /// Fills in $samplerate$ and $channels$. Returns whether the first was there.
-bool path_expand(Path *path, const char *name, const PinfoldIrOptions *options);
-
-/// The part after the last slash.
-const char *path_base(const char *path);
-
-/// From the last dot of the base name, or the empty end of `path`.
-const char *path_extension(const char *path);
-
-bool path_is_folder(const char *path);
-bool path_is_file(const char *path);
+bool file_expand_name(Path *path, const char *name, const PinfoldIrOptions *options);
 
 /// Where the caller says that the file `name` now is; else NULL.
 const char *file_moved_to(const PinfoldIrOptions *options, const char *name);

@@ -5,8 +5,8 @@
 #include "core/error.h"
 #include "core/filter.h"
 #include "core/numbers.h"
+#include "ir/maker.h"
 #include "ir/shape.h"
-#include "ir/stage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +32,7 @@ typedef struct {
 } Named;
 
 static void find_named(const PinfoldIrOptions *options, size_t index, Named *named) {
-  named->at_stream_rate = path_expand(&named->name, options->files[index], options);
+  named->at_stream_rate = file_expand_name(&named->name, options->files[index], options);
   named->path = file_moved_to(options, named->name.text);
   if (!named->path)
     named->path = named->name.text[0] ? named->name.text : options->files[index];
@@ -146,7 +146,7 @@ static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError
     return status;
   }
   status =
-      stage_select(shaped, options->slice_first, options->slice_count, 1, memory, &ir->filter, why);
+      maker_select(shaped, options->slice_first, options->slice_count, 1, memory, &ir->filter, why);
   pinfold_filter_unref(shaped);
   ir->output_ports += options->slice_first;
   return status;
@@ -161,7 +161,7 @@ static bool is_silent(const PinfoldFilter *filter) {
 
 static PinfoldStatus run(const Load *load, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
-  const uint64_t memory = options->memory_limit ? options->memory_limit : stage_default_memory();
+  const uint64_t memory = options->memory_limit ? options->memory_limit : maker_default_memory();
   load->recipe->shelf.memory = memory;
   PinfoldStatus status = check_options(options, why);
   if (!status)

@@ -9,8 +9,8 @@ endif
 
 ir_sources = files(
   'analysis.c', 'audio.c', 'b_format.c', 'browse.c', 'coefficients.c', 'conf.c', 'conf_files.c',
-  'conf_words.c', 'file.c', 'fit.c', 'layout.c', 'load.c', 'names.c', 'parameters.c', 'recipe.c',
-  'report.c', 'resample.c', 'shape.c', 'shelf.c', 'sofa.c', 'spectrum.c', 'stage.c', 'table.c',
-  'text.c',
+  'conf_words.c', 'file.c', 'fit.c', 'layout.c', 'load.c', 'maker.c', 'names.c', 'parameters.c',
+  'path.c', 'recipe.c', 'report.c', 'resample.c', 'shape.c', 'shelf.c', 'sofa.c', 'spectrum.c',
+  'table.c', 'text.c', 'visit.c',
 )
 engine_sources += ir_sources

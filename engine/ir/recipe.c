@@ -4,8 +4,8 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "ir/list.h"
+#include "ir/maker.h"
 #include "ir/resample.h"
-#include "ir/stage.h"
 
 #include <math.h>
 
@@ -110,11 +110,11 @@ static uint64_t end_of(const Term *term) {
   return term->length ? term->delay + term->length : 0;
 }
 
-static StagePath describe(const void *context, uint32_t input, uint32_t output) {
+static MadePath describe(const void *context, uint32_t input, uint32_t output) {
   const Recipe *recipe = context;
   if (!recipe->paths[input][output])
-    return (StagePath){0};
-  StagePath path = {.key = recipe->paths[input][output] - 1};
+    return (MadePath){0};
+  MadePath path = {.key = recipe->paths[input][output] - 1};
   const Sum *sum = &recipe->sums[path.key];
   for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
     const Resampling resampling = {term->rate, recipe->rate, recipe->lead};
@@ -223,7 +223,13 @@ static void release(void *context) {
 
 PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
                            PinfoldError *why) {
-  const Stage stage = {recipe->inputs, recipe->outputs, recipe->rate, recipe->sum_count,
-                       describe,       produce,         release,      recipe};
-  return stage_build(&stage, memory, filter, why);
+  const Maker maker = {.inputs = recipe->inputs,
+                       .outputs = recipe->outputs,
+                       .rate = recipe->rate,
+                       .key_count = recipe->sum_count,
+                       .describe = describe,
+                       .produce = produce,
+                       .release = release,
+                       .context = recipe};
+  return maker_build(&maker, memory, filter, why);
 }

@@ -61,7 +61,7 @@ PinfoldStatus recipe_fit(Recipe *recipe, uint32_t inputs, uint32_t outputs, cons
 /// Refuses a path past the limit, and decodes the clips.
 PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why);
 
-/// Makes the filter, as stage_build does. Takes over the recipe, also on failure.
+/// Makes the filter, as maker_build does. Takes over the recipe, also on failure.
 PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
                            PinfoldError *why);
 

@@ -5,8 +5,9 @@
 #include "core/error.h"
 #include "core/filter.h"
 #include "core/numbers.h"
+#include "ir/maker.h"
 #include "ir/resample.h"
-#include "ir/stage.h"
+#include "ir/visit.h"
 
 #include <pinfold/analysis.h>
 
@@ -104,16 +105,16 @@ static size_t kept_length(const Edit *edit, uint32_t input, uint32_t output) {
   return edit->reverse ? edit->kept : MIN(length - edit->skipped, edit->kept);
 }
 
-static StagePath describe(const void *context, uint32_t input, uint32_t output) {
+static MadePath describe(const void *context, uint32_t input, uint32_t output) {
   const Edit *edit = context;
   uint64_t length = kept_length(edit, input, output);
   if (!length)
-    return (StagePath){0};
+    return (MadePath){0};
   if (stretches(edit))
     length = resample_length(&edit->stretch, length);
-  return (StagePath){edit->predelay + length + edit->low_cut.ringing + edit->high_cut.ringing,
-                     edit->crossfeed != 0 ? 2 * input + output
-                                          : filter_response_of(edit->from, input, output)};
+  return (MadePath){edit->predelay + length + edit->low_cut.ringing + edit->high_cut.ringing,
+                    edit->crossfeed != 0 ? 2 * input + output
+                                         : filter_response_of(edit->from, input, output)};
 }
 
 static PinfoldStatus read_kept(const Edit *edit, uint32_t input, uint32_t output, float *taps,
@@ -236,11 +237,15 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
     return status;
   }
   edit->from = pinfold_filter_ref(filter);
-  const Stage stage = {filter->inputs, filter->outputs,
-                       filter->rate,   MAX(filter->response_count, 2 * filter->inputs),
-                       describe,       produce,
-                       release,        edit};
-  return stage_build(&stage, memory, edited, why);
+  const Maker maker = {.inputs = filter->inputs,
+                       .outputs = filter->outputs,
+                       .rate = filter->rate,
+                       .key_count = MAX(filter->response_count, 2 * filter->inputs),
+                       .describe = describe,
+                       .produce = produce,
+                       .release = release,
+                       .context = edit};
+  return maker_build(&maker, memory, edited, why);
 }
 
 PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping, uint64_t memory,
@@ -257,7 +262,7 @@ PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
     gain_db -= level > PINFOLD_SILENCE_DB ? level : 0;
   }
   if (!status && gain_db != 0)
-    status = stage_select(edited, 0, filter->outputs, pow(10, gain_db / 20), memory, shaped, why);
+    status = maker_select(edited, 0, filter->outputs, pow(10, gain_db / 20), memory, shaped, why);
   else if (!status)
     *shaped = pinfold_filter_ref(edited);
   pinfold_filter_unref(edited);
@@ -268,5 +273,5 @@ PinfoldStatus pinfold_shape(PinfoldFilter *filter, const PinfoldShaping *shaping
                             PinfoldFilter **shaped, PinfoldError *why) {
   *shaped = NULL;
   const PinfoldStatus status = shaping_check(shaping, why);
-  return status ? status : shape_filter(filter, shaping, stage_default_memory(), shaped, why);
+  return status ? status : shape_filter(filter, shaping, maker_default_memory(), shaped, why);
 }

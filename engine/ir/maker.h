@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: ISC
+// A rule that makes each path of a filter. Each step of the loader is one, so that a matrix too
+// large to hold goes through all of them path by path.
+#ifndef PINFOLD_IR_MAKER_H
+#define PINFOLD_IR_MAKER_H
+
+#include <pinfold/filter.h>
+
+typedef struct {
+  uint64_t length; ///< 0: there is no such path.
+  uint32_t key;    ///< Paths with one key have the same taps, and share them.
+} MadePath;
+
+typedef struct {
+  uint32_t inputs, outputs, rate;
+  uint32_t key_count;
+  MadePath (*describe)(const void *context, uint32_t input, uint32_t output);
+  /// Fills `taps`, which start as zeros. Calls never overlap.
+  PinfoldStatus (*produce)(void *context, uint32_t input, uint32_t output, float *taps,
+                           size_t length, PinfoldError *why);
+  void (*release)(void *context);
+  void *context;
+} Maker;
+
+/// The bytes of taps that a filter may hold, where the caller sets no limit.
+uint64_t maker_default_memory(void);
+
+/// Makes every path now if they fit in `memory` bytes, and otherwise whenever one is read. Takes
+/// over the context, also on failure.
+PinfoldStatus maker_build(const Maker *maker, uint64_t memory, PinfoldFilter **filter,
+                          PinfoldError *why);
+
+/// Makes a filter of `count` outputs from `first`, times `gain`.
+PinfoldStatus maker_select(PinfoldFilter *from, uint32_t first, uint32_t count, double gain,
+                           uint64_t memory, PinfoldFilter **filter, PinfoldError *why);
+
+#endif
