@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: ISC
 engine_sources += files(
-  'arena.c', 'audio.c', 'meters.c', 'player.c', 'report.c', 'requests.c', 'source.c', 'step.c',
-  'work.c',
+  'audio.c', 'meters.c', 'player.c', 'reading.c', 'report.c', 'requests.c', 'source.c', 'stash.c',
+  'step.c', 'work.c',
 )

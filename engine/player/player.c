@@ -87,7 +87,7 @@ PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer 
   pthread_mutex_init(&made->work_lock, NULL);
   pthread_mutex_init(&made->lock, NULL);
   sem_init(&made->wake, 0, 0);
-  mailbox_init(&made->wish_box);
+  mailbox_init(&made->order_box);
   mailbox_init(&made->report_box);
   const PinfoldStatus status = start(made, why);
   if (status)

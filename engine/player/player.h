@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: ISC
-// The inside of a player. Wishes go from the audio thread to `wanted`, work turns that into
+// The inside of a player. Orders go from the audio thread to `wanted`, work turns that into
 // `played`, and reports go back.
 #ifndef PINFOLD_PLAYER_PLAYER_H
 #define PINFOLD_PLAYER_PLAYER_H
 
 #include "player/mailbox.h"
 #include "player/meters.h"
-#include "player/source.h"
+#include "player/reading.h"
 
 #include <pinfold/player.h>
 
@@ -18,16 +18,16 @@
 typedef struct {
   uint32_t controls, selection, files[PINFOLD_PLAYER_FILES];
   int64_t steps;
-} WishCounts;
+} OrderCounts;
 
 /// All that the audio thread has asked for.
 typedef struct {
-  WishCounts counts;
+  OrderCounts counts;
   int64_t steps_before_file; ///< Those that the last first file made void.
   uint32_t selection;
   PinfoldControls controls;
   char files[PINFOLD_PLAYER_FILES][PATH_MAX];
-} Wish;
+} Orders;
 
 /// What should sound.
 typedef struct {
@@ -58,7 +58,7 @@ typedef struct {
 
 /// What only the audio thread touches.
 typedef struct {
-  Wish wish;
+  Orders orders;
   bool started; ///< Audio has run since the last reset.
   bool holding; ///< The wet signal is silent until `held_for` is served.
   uint64_t held_for;
@@ -76,7 +76,7 @@ struct PinfoldPlayer {
 
   pthread_mutex_t work_lock; ///< Held through a piece of work, and taken before `lock`.
   pthread_mutex_t lock;      ///< Held briefly, for the fields down to `played`.
-  WishCounts seen;
+  OrderCounts seen;
   bool selection_due;
   bool selecting; ///< Work is about to look at `wanted`, so a request need not ask for more.
   uint32_t selection;
@@ -96,8 +96,8 @@ struct PinfoldPlayer {
   Meters meters;
 
   Audio audio;
-  Mailbox wish_box, report_box;
-  Wish wishes[MAILBOX_SLOTS];
+  Mailbox order_box, report_box;
+  Orders order_slots[MAILBOX_SLOTS];
   PinfoldReport *reports[MAILBOX_SLOTS];
 
   bool has_thread;
@@ -109,7 +109,7 @@ struct PinfoldPlayer {
 /// Notes that there is work, and wakes the player's own thread. [any thread]
 void player_ask(PinfoldPlayer *player);
 
-/// Brings the audio thread's wishes into `wanted`. False for want of memory. [holding `lock`]
+/// Brings the audio thread's orders into `wanted`. False for want of memory. [holding `lock`]
 bool player_absorb(PinfoldPlayer *player);
 
 /// Puts `source`, which it takes over, in place of the one that is wanted. [holding `lock`]

@@ -8,7 +8,7 @@
 
 typedef struct {
   PinfoldReport report; ///< First, so that the two share an address.
-  Arena arena;
+  Stash stash;
 } OwnedReport;
 
 /// Where the loader found the source's file with that index.
@@ -21,50 +21,50 @@ static const PinfoldIrFile *found_file(const Reading *reading, size_t index) {
   return &ir->files[index < ir->file_count ? index : 0];
 }
 
-static void describe_read_files(const Reading *reading, PinfoldReport *report, Arena *arena) {
-  const char **files = arena_take(arena, report->file_count, sizeof *files);
+static void describe_read_files(const Reading *reading, PinfoldReport *report, Stash *stash) {
+  const char **files = stash_take(stash, report->file_count, sizeof *files);
   size_t named = 0;
   for (size_t i = 0; files && i < report->file_count; i++) {
     const PinfoldIrFile *found = found_file(reading, i);
-    files[i] = arena_text(arena, found->path);
+    files[i] = stash_text(stash, found->path);
     named += found == &reading->ir->files[named];
   }
   report->files = files;
   report->linked_count = reading->ir->file_count - named;
-  report->linked = arena_files(arena, reading->ir->files + named, report->linked_count);
+  report->linked = stash_files(stash, reading->ir->files + named, report->linked_count);
 }
 
 static PinfoldReport *make_report(const PinfoldPlayer *player) {
   const Played *played = &player->played;
   const PinfoldIr *ir = played->reading.ir;
   const Source *named = player->wanted.source;
-  Arena arena = {0};
+  Stash stash = {0};
   PinfoldReport report = {.serial = played->serial,
                           .file_count = named->options.file_count,
                           .status = played->status,
-                          .error = arena_text(&arena, played->error.message),
+                          .error = stash_text(&stash, played->error.message),
                           .sounding = ir != NULL,
                           .plan = played->plan};
   if (ir && named == played->reading.source) {
-    describe_read_files(&played->reading, &report, &arena);
+    describe_read_files(&played->reading, &report, &stash);
   } else {
-    report.files = arena_texts(&arena, named->options.files, report.file_count);
+    report.files = stash_texts(&stash, named->options.files, report.file_count);
     report.linked_count = named->options.moved_count;
-    report.linked = arena_files(&arena, named->options.moved, report.linked_count);
+    report.linked = stash_files(&stash, named->options.moved, report.linked_count);
   }
   if (ir) {
     report.warning_count = ir->warning_count;
-    report.warnings = arena_texts(&arena, ir->warnings, ir->warning_count);
+    report.warnings = stash_texts(&stash, ir->warnings, ir->warning_count);
   }
-  report.origin = arena_text(&arena, named->origin);
-  OwnedReport *owned = arena_take(&arena, 1, sizeof *owned);
+  report.origin = stash_text(&stash, named->origin);
+  OwnedReport *owned = stash_take(&stash, 1, sizeof *owned);
   if (!owned) {
-    arena_free(arena);
+    stash_free(stash);
     return NULL;
   }
   if (!*report.origin && report.file_count)
     report.origin = report.files[0];
-  *owned = (OwnedReport){report, arena};
+  *owned = (OwnedReport){report, stash};
   return &owned->report;
 }
 
@@ -78,7 +78,7 @@ PinfoldStatus pinfold_player_report(PinfoldPlayer *player, PinfoldReport **repor
 
 void pinfold_report_free(PinfoldReport *report) {
   if (report)
-    arena_free(((OwnedReport *)report)->arena);
+    stash_free(((OwnedReport *)report)->stash);
 }
 
 const PinfoldReport *player_publish(PinfoldPlayer *player) {

@@ -16,13 +16,13 @@ void player_ask(PinfoldPlayer *player) {
     sem_post(&player->wake);
 }
 
-static void post_wish(PinfoldPlayer *player) {
-  player->wishes[player->wish_box.writing] = player->audio.wish;
-  mailbox_send(&player->wish_box);
+static void post_orders(PinfoldPlayer *player) {
+  player->order_slots[player->order_box.writing] = player->audio.orders;
+  mailbox_send(&player->order_box);
 }
 
-static void send_wish(PinfoldPlayer *player) {
-  post_wish(player);
+static void send_orders(PinfoldPlayer *player) {
+  post_orders(player);
   player_ask(player);
 }
 
@@ -30,32 +30,32 @@ bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index, const char *
   const size_t length = strnlen(path, PATH_MAX);
   if (index >= PINFOLD_PLAYER_FILES || length == PATH_MAX)
     return false;
-  Wish *wish = &player->audio.wish;
+  Orders *orders = &player->audio.orders;
   if (index == 0) {
     for (uint32_t i = 1; i < PINFOLD_PLAYER_FILES; i++)
-      wish->files[i][0] = '\0';
-    wish->steps_before_file = wish->counts.steps;
+      orders->files[i][0] = '\0';
+    orders->steps_before_file = orders->counts.steps;
   }
   if (index == 0 || length > 0)
     atomic_store(&player->names_files, length > 0);
-  memcpy(wish->files[index], path, length + 1);
-  wish->counts.files[index]++;
-  send_wish(player);
+  memcpy(orders->files[index], path, length + 1);
+  orders->counts.files[index]++;
+  send_orders(player);
   return true;
 }
 
 void pinfold_player_step(PinfoldPlayer *player, int32_t steps) {
   if (!atomic_load(&player->names_files))
     return;
-  player->audio.wish.counts.steps += steps;
-  send_wish(player);
+  player->audio.orders.counts.steps += steps;
+  send_orders(player);
 }
 
 void pinfold_player_select(PinfoldPlayer *player, uint32_t number) {
-  player->audio.wish.selection = number;
-  player->audio.wish.counts.selection++;
+  player->audio.orders.selection = number;
+  player->audio.orders.counts.selection++;
   atomic_store(&player->names_files, true);
-  send_wish(player);
+  send_orders(player);
 }
 
 static bool has_settings(const PinfoldSettings *settings, const PinfoldControls *controls) {
@@ -71,15 +71,15 @@ static void put_settings(PinfoldSettings *settings, const PinfoldControls *contr
 }
 
 void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *controls) {
-  Wish *wish = &player->audio.wish;
+  Orders *orders = &player->audio.orders;
   PinfoldSettings before = {0};
-  put_settings(&before, &wish->controls);
-  if (has_settings(&before, controls) && controls->layout == wish->controls.layout &&
-      shaping_equal(&controls->shaping, &wish->controls.shaping))
+  put_settings(&before, &orders->controls);
+  if (has_settings(&before, controls) && controls->layout == orders->controls.layout &&
+      shaping_equal(&controls->shaping, &orders->controls.shaping))
     return;
-  wish->controls = *controls;
-  wish->counts.controls++;
-  post_wish(player);
+  orders->controls = *controls;
+  orders->counts.controls++;
+  post_orders(player);
   // With no file they can wait for the work that a file will bring.
   if (atomic_load(&player->names_files))
     player_ask(player);
@@ -98,14 +98,15 @@ void player_name(PinfoldPlayer *player, Source *source) {
   wanted->changed = true;
 }
 
-static bool absorb_files(PinfoldPlayer *player, const Wish *wish) {
+static bool absorb_files(PinfoldPlayer *player, const Orders *orders) {
   const Source *old = player->wanted.source;
-  const bool afresh = wish->counts.files[0] != player->seen.files[0];
+  const bool afresh = orders->counts.files[0] != player->seen.files[0];
   const char *files[PINFOLD_PLAYER_FILES];
   size_t count = 0;
   for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++) {
     const char *kept = i < old->options.file_count ? old->options.files[i] : "";
-    files[count] = afresh || wish->counts.files[i] != player->seen.files[i] ? wish->files[i] : kept;
+    files[count] =
+        afresh || orders->counts.files[i] != player->seen.files[i] ? orders->files[i] : kept;
     count += *files[count] != '\0';
   }
   // Files that are added one by one stay named, as three of four may not load.
@@ -118,7 +119,7 @@ static bool absorb_files(PinfoldPlayer *player, const Wish *wish) {
     atomic_store(&player->names_files, true);
   if (afresh) {
     player->wanted.steps = 0;
-    player->seen.steps = wish->steps_before_file;
+    player->seen.steps = orders->steps_before_file;
   }
   return true;
 }
@@ -132,22 +133,22 @@ static void absorb_controls(Wanted *wanted, const PinfoldControls *controls) {
 }
 
 bool player_absorb(PinfoldPlayer *player) {
-  const Wish *wish = &player->wishes[mailbox_newest(&player->wish_box)];
+  const Orders *orders = &player->order_slots[mailbox_newest(&player->order_box)];
   Wanted *wanted = &player->wanted;
-  if (memcmp(wish->counts.files, player->seen.files, sizeof player->seen.files) != 0 &&
-      !absorb_files(player, wish))
+  if (memcmp(orders->counts.files, player->seen.files, sizeof player->seen.files) != 0 &&
+      !absorb_files(player, orders))
     return false;
-  if (wish->counts.controls != player->seen.controls)
-    absorb_controls(wanted, &wish->controls);
-  if (wish->counts.selection != player->seen.selection) {
-    player->selection = wish->selection;
+  if (orders->counts.controls != player->seen.controls)
+    absorb_controls(wanted, &orders->controls);
+  if (orders->counts.selection != player->seen.selection) {
+    player->selection = orders->selection;
     player->selection_due = true;
   }
-  const int64_t steps = wanted->steps + wish->counts.steps - player->seen.steps;
+  const int64_t steps = wanted->steps + orders->counts.steps - player->seen.steps;
   wanted->steps = MAX(MIN(steps, MAX_STEPS), -MAX_STEPS);
   wanted->reread |= atomic_exchange(&player->reload, false);
   wanted->changed |= wanted->steps != 0 || wanted->reread;
-  player->seen = wish->counts;
+  player->seen = orders->counts;
   return true;
 }
 

@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: ISC
 #include "player/source.h"
 
-#include "core/error.h"
-
-static const PinfoldShaping no_shaping;
-
 Source *source_new(const PinfoldIrOptions *options, const char *origin, bool keep_name) {
-  Arena arena = {0};
+  Stash stash = {0};
   PinfoldIrOptions copy = *options;
-  copy.files = arena_texts(&arena, options->files, options->file_count);
-  copy.moved = arena_files(&arena, options->moved, options->moved_count);
-  const char *origin_copy = arena_text(&arena, origin);
-  Source *source = arena_take(&arena, 1, sizeof *source);
+  copy.files = stash_texts(&stash, options->files, options->file_count);
+  copy.moved = stash_files(&stash, options->moved, options->moved_count);
+  const char *origin_copy = stash_text(&stash, origin);
+  Source *source = stash_take(&stash, 1, sizeof *source);
   if (!source) {
-    arena_free(arena);
+    stash_free(stash);
     return NULL;
   }
-  *source = (Source){copy, origin_copy, keep_name, .references = 1, .arena = arena};
+  *source = (Source){copy, origin_copy, keep_name, .references = 1, .stash = stash};
   return source;
 }
 
@@ -36,50 +32,5 @@ Source *source_ref(Source *source) {
 
 void source_unref(Source *source) {
   if (source && atomic_fetch_sub(&source->references, 1) == 1)
-    arena_free(source->arena);
-}
-
-bool shaping_equal(const PinfoldShaping *a, const PinfoldShaping *b) {
-  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
-    if (pinfold_shaping_get(a, id) != pinfold_shaping_get(b, id))
-      return false;
-  return true;
-}
-
-PinfoldStatus reading_make(Source *source, PinfoldLayout layout, const PinfoldShaping *shaping,
-                           Reading *reading, PinfoldError *why) {
-  PinfoldIrOptions options = source->options;
-  options.layout = layout;
-  // A slice is trimmed and normalised as the whole matrix is, which only the loader sees.
-  options.shaping = options.slice_count ? *shaping : no_shaping;
-  PinfoldIr *ir = NULL;
-  const PinfoldStatus status =
-      options.file_count ? pinfold_ir_load(&options, &ir, why) : PINFOLD_OK;
-  if (!status)
-    *reading = (Reading){source_ref(source), ir, layout, options.shaping};
-  return status;
-}
-
-bool reading_can_shape(const Reading *reading, const PinfoldShaping *shaping) {
-  if (reading->ir && !reading->ir->filter)
-    return false;
-  return shaping_equal(&reading->shaping, shaping) ||
-         (shaping_equal(&reading->shaping, &no_shaping) && !reading->source->options.slice_count);
-}
-
-PinfoldStatus reading_filter(const Reading *reading, const PinfoldShaping *shaping,
-                             PinfoldFilter **filter, PinfoldError *why) {
-  *filter = NULL;
-  if (!reading->ir)
-    return PINFOLD_OK;
-  if (!shaping_equal(&reading->shaping, shaping))
-    return pinfold_shape(reading->ir->filter, shaping, filter, why);
-  *filter = pinfold_filter_ref(reading->ir->filter);
-  return PINFOLD_OK;
-}
-
-void reading_clear(Reading *reading) {
-  pinfold_ir_free(reading->ir);
-  source_unref(reading->source);
-  *reading = (Reading){0};
+    stash_free(source->stash);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // Previous and next in a folder.
-#include "player/source.h"
+#include "player/reading.h"
 
 #include "core/error.h"
 
