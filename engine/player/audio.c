@@ -124,7 +124,8 @@ void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block) {
   if (atomic_exchange(&player->block, block) == block)
     return;
   pinfold_set_block(player->engine, block);
-  if (atomic_load(&player->lacks_taps))
+  const uint32_t fixed = atomic_load(&player->fixed_block);
+  if (block && fixed && block != fixed)
     pinfold_player_reload(player);
 }
 

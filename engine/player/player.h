@@ -85,11 +85,12 @@ struct PinfoldPlayer {
 
   atomic_uint_fast64_t asked, served; ///< There is work while they differ.
   atomic_bool reload;
-  atomic_bool lacks_taps;  ///< Another plan for what sounds has to come from its files.
   atomic_bool names_files; ///< The last request was not for pass-through.
   atomic_bool passing;     ///< Audio passes through.
   atomic_uint plans;       ///< The engine's count of plans at the last report.
   atomic_uint block;
+  /// The period that was planned for, if another plan has to come from the files; else 0.
+  atomic_uint fixed_block;
   atomic_int pace;
   atomic_bool bypass;
   _Atomic float dry, wet;

@@ -9,9 +9,10 @@
 
 typedef struct {
   Wanted wanted;
-  Reading fresh; ///< Files that were read for this job, and are in the engine if `replaced`.
-  bool replaced; ///< Other files sound now.
-  bool adjusted; ///< The job's shaping and settings sound now.
+  uint32_t block; ///< The period that the last load was for; 0 if the engine chose.
+  Reading fresh;  ///< Files that were read for this job, and are in the engine if `replaced`.
+  bool replaced;  ///< Other files sound now.
+  bool adjusted;  ///< The job's shaping and settings sound now.
   PinfoldStatus status;
   PinfoldError error;
 } Job;
@@ -21,15 +22,16 @@ static bool suits(const Reading *reading, const Wanted *wanted) {
          reading_can_shape(reading, &wanted->shaping);
 }
 
-static PinfoldStatus sound(PinfoldPlayer *player, const Reading *reading, const Wanted *wanted,
+static PinfoldStatus sound(PinfoldPlayer *player, const Reading *reading, Job *job,
                            PinfoldError *why) {
+  const Wanted *wanted = &job->wanted;
   if (!reading->ir && !player->played.reading.ir)
     return PINFOLD_OK;
   PinfoldSettings settings = wanted->settings;
   settings.backend = settings.backend ? settings.backend : player->auto_backend;
   settings.timing = settings.timing ? settings.timing : player->auto_timing;
   const uint32_t block = atomic_load(&player->block);
-  settings.block = block ? block : settings.block;
+  job->block = settings.block = block ? block : settings.block;
 
   PinfoldFilter *filter = NULL;
   PinfoldStatus status = reading_filter(reading, &wanted->shaping, &filter, why);
@@ -54,7 +56,7 @@ static void replace_files(PinfoldPlayer *player, Job *job) {
         reading_make(wanted->source, wanted->layout, &wanted->shaping, &job->fresh, &job->error);
   }
   if (!job->status)
-    job->status = sound(player, &job->fresh, wanted, &job->error);
+    job->status = sound(player, &job->fresh, job, &job->error);
   job->replaced = job->adjusted = !job->status;
 }
 
@@ -67,7 +69,7 @@ static void adjust_files(PinfoldPlayer *player, Job *job) {
        played->settings_serial == wanted->settings_serial))
     return;
   const PinfoldStatus status =
-      sound(player, &played->reading, wanted, job->status ? NULL : &job->error);
+      sound(player, &played->reading, job, job->status ? NULL : &job->error);
   job->adjusted = !status;
   job->status = job->status ? job->status : status;
 }
@@ -133,15 +135,16 @@ static void record(PinfoldPlayer *player, Job *job) {
 
 /// A dense matrix's taps are half as large as its spectra. On the CPU nothing needs them in a
 /// hurry, so they are read again when the shaping, the settings or the period change.
-static void drop_dense_taps(PinfoldPlayer *player) {
+static void drop_dense_taps(PinfoldPlayer *player, uint32_t asked_block) {
   enum { DENSE_PATHS = 64, LONG_TAPS = 4096 };
   PinfoldIr *ir = player->played.reading.ir;
   const bool drops = ir && ir->in_memory && pinfold_filter_paths(ir->filter) >= DENSE_PATHS &&
                      pinfold_filter_length(ir->filter) >= LONG_TAPS &&
                      engine_release_filter(player->engine);
-  atomic_store(&player->lacks_taps, drops);
-  if (!drops)
+  if (!drops) {
+    atomic_store(&player->fixed_block, 0);
     return;
+  }
   pinfold_filter_unref(ir->filter);
   ir->filter = NULL;
 #ifdef __GLIBC__
@@ -149,8 +152,11 @@ static void drop_dense_taps(PinfoldPlayer *player) {
 #endif
   PinfoldPlan plan;
   pinfold_current_plan(player->engine, &plan);
+  const uint32_t fixed = asked_block ? asked_block : plan.block;
+  atomic_store(&player->fixed_block, fixed);
+  // The period may have changed during the load.
   const uint32_t block = atomic_load(&player->block);
-  if (block && block != plan.block)
+  if (block && block != fixed)
     pinfold_player_reload(player);
 }
 
@@ -179,7 +185,7 @@ void player_work(PinfoldPlayer *player) {
   if (acted)
     record(player, &job);
   if (job.adjusted)
-    drop_dense_taps(player);
+    drop_dense_taps(player, job.block);
   const bool planned = note_plan(player);
 
   if (job.status)

@@ -86,13 +86,40 @@ static float first_tap_of_matrix(PinfoldPlayer *player) {
   return sample;
 }
 
-static void a_dense_matrix_is_read_again_and_outlasts_its_file(void **state) {
-  (void)state;
+/// 8 by 8 paths, of which the first starts with 0.5.
+static const char *write_dense_matrix(void) {
   const char *file = test_scratch("dense.wav");
   TestAudio ir = test_audio_ir(64, 4096, RATE, 20, 1);
   ir.samples[0][0] = 0.5F;
   test_audio_write(&ir, file);
   test_audio_free(&ir);
+  return file;
+}
+
+static void a_dense_matrix_is_not_read_again_for_the_period_it_has(void **state) {
+  (void)state;
+  static const uint32_t hints[] = {0, 256};
+  const char *file = write_dense_matrix();
+  for (size_t i = 0; i < sizeof hints / sizeof hints[0]; i++) {
+    const PinfoldPlayerSetup setup = {
+        8, 8, RATE, .settings = {.backend = PINFOLD_BACKEND_CPU, .block = hints[i]}};
+    PinfoldPlayer *player;
+    assert_int_equal(pinfold_player_new(&setup, &player, NULL), PINFOLD_OK);
+    assert_int_equal(name_file(player, file), PINFOLD_OK);
+    pinfold_player_set_block(player, hints[i] ? hints[i] : 64);
+    assert_false(pinfold_player_busy(player));
+
+    // No plan is for so long a call, and one more reading must be the end of it.
+    pinfold_player_set_block(player, INT32_MAX);
+    assert_int_equal(pinfold_player_work(player, NULL), PINFOLD_OK);
+    assert_false(pinfold_player_busy(player));
+    pinfold_player_free(player);
+  }
+}
+
+static void a_dense_matrix_is_read_again_and_outlasts_its_file(void **state) {
+  (void)state;
+  const char *file = write_dense_matrix();
   PinfoldPlayer *player;
   assert_int_equal(pinfold_player_new(&(PinfoldPlayerSetup){8, 8, .rate = RATE}, &player, NULL), 0);
   PinfoldControls controls = {.backend = PINFOLD_BACKEND_CPU};
@@ -158,6 +185,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_result_is_told_once),
       cmocka_unit_test(the_later_of_two_threads_requests_wins),
+      cmocka_unit_test(a_dense_matrix_is_not_read_again_for_the_period_it_has),
       cmocka_unit_test(a_dense_matrix_is_read_again_and_outlasts_its_file),
       cmocka_unit_test(each_allocation_may_fail),
   };
