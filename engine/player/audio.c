@@ -76,7 +76,7 @@ static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace)
   if (audio->equal_calls == STEADY_CALLS || ++audio->equal_calls < STEADY_CALLS)
     return;
   // A new plan would arrive at a time that the clock picks, and change a file's last bits.
-  if (!is_file_tool(player, pace))
+  if (player->told_to_drop || !is_file_tool(player, pace))
     pinfold_player_set_block(player, (uint32_t)frames);
 }
 

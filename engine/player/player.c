@@ -31,6 +31,12 @@ static const char *setting(const char *variable) {
   return value && *value ? value : NULL;
 }
 
+/// A wrong PINFOLD_LATE is left for the engine to refuse, when it loads.
+static bool is_told_to_drop(PinfoldLate late) {
+  const char *name = late == PINFOLD_LATE_AUTO ? setting("PINFOLD_LATE") : NULL;
+  return (!name || !pinfold_late_parse(name, &late, NULL)) && late == PINFOLD_LATE_DROP;
+}
+
 static void complain(PinfoldPlayer *player, const char *variable, const PinfoldError *why) {
   player->played.status =
       FAIL(&player->played.error, PINFOLD_BAD_ARGUMENT, "%s: %s", variable, why->message);
@@ -81,6 +87,7 @@ PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer 
   explicit_bzero(made, sizeof *made);
   made->setup = *setup;
   made->wanted.settings = setup->settings;
+  made->told_to_drop = is_told_to_drop(setup->settings.late);
   made->audio.wet = 1.0F;
   atomic_init(&made->wet, 1.0F);
   atomic_init(&made->passing, true);

@@ -73,6 +73,7 @@ struct PinfoldPlayer {
   PinfoldEngine *engine;
   PinfoldBackend auto_backend; ///< What stands in for auto.
   PinfoldTiming auto_timing;
+  bool told_to_drop; ///< By the setup or PINFOLD_LATE, which shows that the host is live.
 
   pthread_mutex_t work_lock; ///< Held through a piece of work, and taken before `lock`.
   pthread_mutex_t lock;      ///< Held briefly, for the fields down to `played`.

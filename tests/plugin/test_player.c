@@ -5,7 +5,9 @@
 
 #include <pinfold/player.h>
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { RATE = 48000 };
@@ -146,6 +148,57 @@ static void a_dense_matrix_is_read_again_and_outlasts_its_file(void **state) {
   pinfold_player_free(player);
 }
 
+/// This thread has no real-time priority, so only the rule shows that the host is live.
+static void a_player_that_drops_late_results_follows_the_period(void **state) {
+  (void)state;
+  enum { PERIOD = 512 };
+  const char *file = write_ir("period.wav", 1, 5000, 2);
+  for (int by_variable = 0; by_variable < 2; by_variable++) {
+    const PinfoldSettings settings = {.late = by_variable ? PINFOLD_LATE_AUTO : PINFOLD_LATE_DROP};
+    setenv("PINFOLD_LATE", by_variable ? "drop" : "wait", 1);
+    PinfoldPlayer *player;
+    assert_int_equal(
+        pinfold_player_new(&(PinfoldPlayerSetup){1, 1, RATE, settings, .own_thread = true}, &player,
+                           NULL),
+        PINFOLD_OK);
+    assert_int_equal(name_file(player, file), PINFOLD_OK);
+    const double deadline = test_now() + 30;
+    while (pinfold_player_latest(player)->plan.block != PERIOD) {
+      pinfold_player_process(player, (const float *[]){NULL}, (float *[]){NULL}, PERIOD);
+      assert_true(test_pause_before(deadline));
+    }
+    pinfold_player_free(player);
+  }
+  unsetenv("PINFOLD_LATE");
+}
+
+static void meters_cover_the_calls_since_they_were_read(void **state) {
+  (void)state;
+  enum { FRAMES = 37 };
+  PinfoldPlayer *player;
+  PinfoldMeters meters;
+  assert_int_equal(pinfold_player_new(&(PinfoldPlayerSetup){1, 1, .rate = RATE}, &player, NULL), 0);
+  for (uint32_t at = 0; at < FRAMES; at++) {
+    float samples[FRAMES] = {0};
+    float *buffer = samples;
+    samples[at] = at % 2 ? 2.0F : -0.5F;
+    samples[(at + 8) % FRAMES] = -INFINITY;
+    samples[(at + 16) % FRAMES] = NAN;
+    pinfold_player_process(player, (const float *const *)&buffer, &buffer, FRAMES);
+    pinfold_player_process(player, (const float *[]){NULL}, (float *[]){NULL}, FRAMES);
+    pinfold_player_meters(player, &meters);
+    assert_true(meters.input_peak == (at % 2 ? 2.0F : 0.5F));
+    assert_true(meters.output_peak == meters.input_peak);
+    assert_int_equal(meters.calls, 2);
+    assert_int_equal(meters.clipped, (at + 1) / 2);
+    assert_true(meters.mean_seconds <= meters.worst_seconds &&
+                2 * meters.mean_seconds >= meters.worst_seconds);
+  }
+  pinfold_player_meters(player, &meters);
+  assert_true(meters.calls == 0 && meters.mean_seconds == 0 && meters.input_peak == 0);
+  pinfold_player_free(player);
+}
+
 /// Every kind of request, whatever fails on the way.
 static void use_fully(PinfoldPlayer *player, const char *file) {
   PinfoldReport *report;
@@ -187,6 +240,8 @@ int main(void) {
       cmocka_unit_test(the_later_of_two_threads_requests_wins),
       cmocka_unit_test(a_dense_matrix_is_not_read_again_for_the_period_it_has),
       cmocka_unit_test(a_dense_matrix_is_read_again_and_outlasts_its_file),
+      cmocka_unit_test(a_player_that_drops_late_results_follows_the_period),
+      cmocka_unit_test(meters_cover_the_calls_since_they_were_read),
       cmocka_unit_test(each_allocation_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
