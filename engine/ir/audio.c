@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "ir/truncation.h"
 
 #include <float.h>
 #include <math.h>
@@ -53,60 +54,19 @@ static PinfoldStatus open_file(const Clip *clip, SNDFILE **file, SF_INFO *info, 
               clip->path);
 }
 
-/// Whether a size in a header is only what a program puts there when it writes to a pipe.
-static bool is_placeholder(unsigned long long size) {
-  return (size >= 0x7effff00 && size <= 0x80000100) || (size >= 0xfffff000 && size <= 0xffffffff) ||
-         size >= INT64_MAX - 0xffff;
-}
-
-static bool starts_with_any(const char *line, const char *const *starts) {
-  for (; *starts; starts++)
-    if (strncmp(line, *starts, strlen(*starts)) == 0)
-      return true;
-  return false;
-}
-
-/// Reads a line such as "data : 1000 (should be 600)".
-static bool falls_short(const char *line) {
-  const char *declared = strchr(line, ':'), *real = strstr(line, "(should be ");
-  if (!declared || !real)
-    return false;
-  const unsigned long long size = strtoull(declared + 1, NULL, 10);
-  // A missing pad byte loses no sample.
-  return size > strtoull(real + strlen("(should be "), NULL, 10) + 1 && !is_placeholder(size);
-}
-
-/// libsndfile shortens a truncated file to what is there, and says so only in its log.
-static bool log_shows_truncation(SNDFILE *file) {
-  static const char *const samples[] = {"data ", "SSND ", "Data Size", NULL};
-  static const char *const wide_file[] = {"riff ", "Riff size", NULL};
-  static const char *const whole_file[] = {"RIFF ", "RIFX ", "FORM ", NULL};
-  char log[16384] = "";
-  sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
-  // Writers often get the whole size wrong, so it counts only where tags have filled the log.
-  bool whole_falls_short = false;
-  for (char *rest = log, *line; (line = strsep(&rest, "\n"));) {
-    line += strspn(line, " ");
-    if (starts_with_any(line, samples) || (starts_with_any(line, wide_file) && falls_short(line)))
-      return falls_short(line);
-    if (starts_with_any(line, whole_file))
-      whole_falls_short = falls_short(line);
-  }
-  return whole_falls_short;
-}
-
-static PinfoldStatus fail_truncated(const Clip *clip, PinfoldError *why) {
-  return FAIL(why, PINFOLD_BAD_FILE, "%s: truncated or damaged: it ends before its header says",
-              clip->path);
-}
-
-/// For formats whose header has no exact length. Stops once past the limit.
-static uint64_t count_frames(SNDFILE *file, uint32_t channels) {
+/// For a header with no length, as an encoder writes it to a pipe.
+static PinfoldStatus count_frames(Clip *clip, SNDFILE *file, PinfoldError *why) {
   float chunk[CHUNK_SAMPLES];
-  uint64_t frames = 0;
-  for (sf_count_t got = 1; got > 0 && frames <= PINFOLD_MAX_TAPS; frames += (uint64_t)MAX(got, 0))
-    got = sf_readf_float(file, chunk, CHUNK_SAMPLES / channels);
-  return frames;
+  clip->frames = 0;
+  for (sf_count_t got = 1; got > 0;) {
+    got = sf_readf_float(file, chunk, CHUNK_SAMPLES / clip->channels);
+    if (sf_error(file) != SF_ERR_NO_ERROR)
+      return clip_fail_truncated(clip, why);
+    clip->frames += (uint64_t)got;
+    if (clip->frames > PINFOLD_MAX_TAPS)
+      return clip_fail_too_long(clip, why);
+  }
+  return PINFOLD_OK;
 }
 
 static const char *format_name(int format) {
@@ -139,18 +99,15 @@ static int read_packed_tag(SNDFILE *file) {
 
 static PinfoldStatus read_header(Clip *clip, SNDFILE *file, const SF_INFO *info,
                                  PinfoldError *why) {
-  const int container = info->format & SF_FORMAT_TYPEMASK;
-  const char *container_name = format_name(container);
+  const char *container_name = format_name(info->format & SF_FORMAT_TYPEMASK);
   (void)snprintf(clip->format, sizeof clip->format, "%.*s, %s", (int)strcspn(container_name, " "),
                  container_name, format_name(info->format & SF_FORMAT_SUBMASK));
-  if (log_shows_truncation(file) || (container == SF_FORMAT_OGG && info->frames == SF_COUNT_MAX))
-    return fail_truncated(clip, why);
+  if (header_shows_truncation(file, info))
+    return clip_fail_truncated(clip, why);
   clip->rate = (uint32_t)info->samplerate;
   clip->ambisonic = sf_command(file, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT;
   clip->packed_inputs = read_packed_tag(file);
-  if (info->frames == SF_COUNT_MAX || container == 0x230000) // MPEG, which older headers lack.
-    clip->frames = count_frames(file, clip->channels);
-  return PINFOLD_OK;
+  return info->frames == SF_COUNT_MAX ? count_frames(clip, file, why) : PINFOLD_OK;
 }
 
 PinfoldStatus audio_open(Clip *clip, PinfoldError *why) {
@@ -207,12 +164,12 @@ static PinfoldStatus check_samples(const Clip *clip, const float *chunk, size_t 
 static PinfoldStatus decode(const Clip *clip, SNDFILE *file, const Region *region, float *samples,
                             PinfoldError *why) {
   if (region->first && sf_seek(file, (sf_count_t)region->first, SEEK_SET) < 0)
-    return fail_truncated(clip, why);
+    return clip_fail_truncated(clip, why);
   float chunk[CHUNK_SAMPLES];
   for (uint64_t done = 0; done < region->frames;) {
     const size_t frames = MIN(region->frames - done, CHUNK_SAMPLES / clip->channels);
     if (read_chunk(clip, file, chunk, (sf_count_t)frames) != (sf_count_t)frames)
-      return fail_truncated(clip, why);
+      return clip_fail_truncated(clip, why);
     const PinfoldStatus status =
         check_samples(clip, chunk, frames * clip->channels, region->first + done, why);
     if (status)

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_IR_CLIP_H
 #define PINFOLD_IR_CLIP_H
 
+#include "core/error.h"
 #include "ir/file.h"
 #include "ir/report.h"
 
@@ -18,6 +19,17 @@ typedef struct {
   float *samples;    ///< One channel after another; NULL while they are only in the file.
 } Clip;
 
+static inline PinfoldStatus clip_fail_truncated(const Clip *clip, PinfoldError *why) {
+  return FAIL(why, PINFOLD_BAD_FILE, "%s: truncated or damaged: it cannot be read to its end",
+              clip->path);
+}
+
+/// For a file whose length is found by decoding it, which stops at the limit.
+static inline PinfoldStatus clip_fail_too_long(const Clip *clip, PinfoldError *why) {
+  return FAIL(why, PINFOLD_TOO_LARGE, "%s: too long: the limit is %u frames", clip->path,
+              PINFOLD_MAX_TAPS);
+}
+
 /// Reads the header of an audio or raw file.
 PinfoldStatus audio_open(Clip *clip, PinfoldError *why);
 
@@ -29,6 +41,9 @@ typedef struct {
 
 /// Decodes a region of an audio or raw file into `samples`, one channel after another.
 PinfoldStatus audio_read(const Clip *clip, const Region *region, float *samples, PinfoldError *why);
+
+/// Fills a clip from an MPEG file.
+PinfoldStatus mpeg_read(Clip *clip, PinfoldError *why);
 
 /// Fills a clip from coefficients as text, which it overwrites.
 PinfoldStatus coefficients_parse(Clip *clip, char *text, Report *report, PinfoldError *why);

@@ -62,7 +62,7 @@ static const Extension *find_extension(const char *path) {
       {".au", FILE_AUDIO, 0},
       {".ogg", FILE_AUDIO, 0},
       {".opus", FILE_AUDIO, 0},
-      {".mp3", FILE_AUDIO, 0},
+      {".mp3", FILE_MPEG, 0},
       {".sofa", FILE_SOFA, 0},
       {".conf", FILE_CONF, 0},
       {".txt", FILE_TEXT, 0},
@@ -91,11 +91,13 @@ PinfoldStatus file_fail(const char *path, PinfoldError *why) {
               strerror_r(cause, words, sizeof words));
 }
 
-static PinfoldStatus read_start(const char *path, char *bytes, size_t *size, PinfoldError *why) {
+/// Reads at most `*size` bytes from `offset`, and sets `*size` to what there was.
+static PinfoldStatus read_bytes(const char *path, long offset, char *bytes, size_t *size,
+                                PinfoldError *why) {
   FILE *file = fopen(path, "rbe");
   if (!file)
     return file_fail(path, why);
-  *size = fread(bytes, 1, *size, file);
+  *size = fseek(file, offset, SEEK_SET) == 0 ? fread(bytes, 1, *size, file) : 0;
   const PinfoldStatus status = ferror(file) ? file_fail(path, why) : PINFOLD_OK;
   (void)fclose(file);
   return status;
@@ -110,21 +112,58 @@ static bool has_audio_header(const char *head) {
   return false;
 }
 
+/// An MPEG frame starts with eleven set bits.
+static bool has_mpeg_sync(const char *head) {
+  return head[0] == '\xff' && (head[1] & 0xe0) == 0xe0;
+}
+
+/// A WAV file whose format is layer III. libmpg123 finds the frames in it.
+static bool wraps_mpeg(const char *head) {
+  return memcmp(head + 8, "WAVEfmt ", 8) == 0 && memcmp(head + 20, "\x55", 2) == 0;
+}
+
+/// The bytes of the ID3v2 tag that a file starts with; else 0.
+static long id3_tag_size(const char *head) {
+  enum { VERSION_AT = 3, SIZE_AT = 6, HEADER_SIZE = 10 };
+  if (memcmp(head, "ID3", 3) != 0 || head[VERSION_AT] < 2 || head[VERSION_AT] > 4)
+    return 0;
+  long size = 0;
+  for (size_t i = SIZE_AT; i < HEADER_SIZE; i++)
+    size = size << 7 | (head[i] & 0x7f);
+  return HEADER_SIZE + size;
+}
+
+/// Such a tag is mostly on an MP3 file, but some programs put one on any format.
+static PinfoldStatus examine_behind_tag(const char *path, long tag_size, FileFacts *facts,
+                                        PinfoldError *why) {
+  char head[4] = {0};
+  size_t size = sizeof head;
+  const PinfoldStatus status = read_bytes(path, tag_size, head, &size, why);
+  facts->kind = has_audio_header(head) ? FILE_AUDIO : FILE_MPEG;
+  return status;
+}
+
 /// Content decides, but raw samples can look like anything: there the name and the option count.
 static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_expected) {
   if (has_audio_header(head))
-    return FILE_AUDIO;
+    return wraps_mpeg(head) ? FILE_MPEG : FILE_AUDIO;
   if (memcmp(head, "\x89HDF\r\n", 6) == 0)
     return FILE_SOFA;
+  if (named == FILE_MPEG && has_mpeg_sync(head))
+    return FILE_MPEG;
   const bool named_text = named == FILE_TEXT || named == FILE_CONF;
   if (raw_expected && !named_text && !text_is_ascii_lines(head, size))
     return FILE_RAW;
   const TextLook look = text_look(head, size);
-  if (look == LOOKS_BINARY)
-    return raw_expected ? FILE_RAW : named_text ? named : FILE_AUDIO;
-  return look == LOOKS_LIKE_COMMANDS || (named == FILE_CONF && look != LOOKS_LIKE_NUMBERS)
-             ? FILE_CONF
-             : FILE_TEXT;
+  if (look == LOOKS_LIKE_COMMANDS || (named == FILE_CONF && look == LOOKS_LIKE_WORDS))
+    return FILE_CONF;
+  if (look != LOOKS_BINARY)
+    return FILE_TEXT;
+  if (raw_expected)
+    return FILE_RAW;
+  if (named_text)
+    return named;
+  return named == FILE_MPEG || has_mpeg_sync(head) ? FILE_MPEG : FILE_AUDIO;
 }
 
 PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
@@ -137,7 +176,7 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
   char head[16384] = {0};
   size_t size = sizeof head;
-  const PinfoldStatus status = read_start(path, head, &size, why);
+  const PinfoldStatus status = read_bytes(path, 0, head, &size, why);
   if (status)
     return status;
   if (size == 0)
@@ -148,6 +187,8 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
   const Extension *extension = find_extension(path);
   const FileKind named = extension ? extension->kind : FILE_AUDIO;
   facts->raw_format = raw_format || !extension ? raw_format : extension->raw_format;
+  if (id3_tag_size(head))
+    return examine_behind_tag(path, id3_tag_size(head), facts, why);
   facts->kind = kind_of(head, size, named, facts->raw_format || named == FILE_RAW);
   if (facts->kind == FILE_RAW && !facts->raw_format)
     return FAIL(why, PINFOLD_BAD_FILE,
@@ -169,7 +210,7 @@ PinfoldStatus file_read_text(const char *path, char **text, PinfoldError *why) {
   *text = malloc(size + 1);
   if (!*text)
     return FAIL_NO_MEMORY(why);
-  PinfoldStatus status = read_start(path, *text, &size, why);
+  PinfoldStatus status = read_bytes(path, 0, *text, &size, why);
   if (!status)
     status = text_decode(path, text, size, why);
   if (status) {

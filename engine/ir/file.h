@@ -24,7 +24,7 @@ bool file_has_ir_extension(const char *path);
 /// Turns errno into an error that names `path`.
 PinfoldStatus file_fail(const char *path, PinfoldError *why);
 
-typedef enum { FILE_AUDIO, FILE_RAW, FILE_TEXT, FILE_CONF, FILE_SOFA } FileKind;
+typedef enum { FILE_AUDIO, FILE_MPEG, FILE_RAW, FILE_TEXT, FILE_CONF, FILE_SOFA } FileKind;
 
 typedef struct {
   FileKind kind;

@@ -53,18 +53,28 @@ PinfoldStatus shelf_add(Shelf *shelf, const char *name, const char *path, Report
   return PINFOLD_OK;
 }
 
-static PinfoldStatus open_clip(Clip *clip, Report *report, PinfoldError *why) {
-  if (clip->facts.kind == FILE_AUDIO || clip->facts.kind == FILE_RAW)
-    return audio_open(clip, why);
-  if (clip->facts.kind != FILE_TEXT)
-    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: a %s file cannot be combined with other files",
-                clip->path, clip->facts.kind == FILE_SOFA ? "SOFA" : ".conf");
+static PinfoldStatus read_coefficients(Clip *clip, Report *report, PinfoldError *why) {
   char *text;
   PinfoldStatus status = file_read_text(clip->path, &text, why);
   if (!status)
     status = coefficients_parse(clip, text, report, why);
   free(text);
   return status;
+}
+
+static PinfoldStatus open_clip(Clip *clip, Report *report, PinfoldError *why) {
+  switch (clip->facts.kind) {
+  case FILE_AUDIO:
+  case FILE_RAW:
+    return audio_open(clip, why);
+  case FILE_MPEG:
+    return mpeg_read(clip, why);
+  case FILE_TEXT:
+    return read_coefficients(clip, report, why);
+  default:
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: a %s file cannot be combined with other files",
+                clip->path, clip->facts.kind == FILE_SOFA ? "SOFA" : ".conf");
+  }
 }
 
 PinfoldStatus shelf_open(Shelf *shelf, const char *name, const char *path,

@@ -27,7 +27,7 @@ Clip *shelf_find(const Shelf *shelf, const char *name);
 PinfoldStatus shelf_add(Shelf *shelf, const char *name, const char *path, Report *report,
                         Clip **clip, PinfoldError *why);
 
-/// Opens a file of audio, raw samples or text. Only text is decoded at once.
+/// Opens a file of audio, raw samples or text. Only text and MPEG are decoded at once.
 PinfoldStatus shelf_open(Shelf *shelf, const char *name, const char *path,
                          PinfoldRawFormat raw_format, Report *report, Clip **clip,
                          PinfoldError *why);

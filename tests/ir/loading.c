@@ -2,6 +2,8 @@
 #include "loading.h"
 
 #include <complex.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 void check_near(double value, double expected, double tolerance, int line) {
   if (!(fabs(value - expected) <= tolerance))
@@ -111,6 +113,12 @@ const char *save_numbered(const char *name, uint32_t channels, size_t frames) {
     for (size_t k = 0; k < frames; k++)
       audio.samples[c][k] = (float)(100 * (c + 1) + k);
   return save(name, audio);
+}
+
+void cut_short(const char *path, off_t bytes) {
+  struct stat status;
+  assert_int_equal(stat(path, &status), 0);
+  assert_int_equal(truncate(path, status.st_size - bytes), 0);
 }
 
 const char *need_corpus(const char *name) {

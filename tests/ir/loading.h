@@ -57,6 +57,9 @@ const char *save_taps(const char *name, uint32_t rate, const float *taps, size_t
 /// A scratch file at 48 kHz in which frame k of channel c, from 0, is 100 * (c + 1) + k.
 const char *save_numbered(const char *name, uint32_t channels, size_t frames);
 
+/// Takes `bytes` off the end of a file.
+void cut_short(const char *path, off_t bytes);
+
 /// A path in the corpus; skips the test case where it is absent.
 const char *need_corpus(const char *name);
 

@@ -8,6 +8,9 @@ ir_tests = {
   'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [], 'shaping': [],
   'text': [],
 }
+if mpg123_dep.found()
+  ir_tests += {'mpeg': []}
+endif
 if mysofa_dep.found()
   ir_tests += {'sofa': [declare_dependency(link_args: '-Wl,--wrap=mysofa_load')]}
 endif

@@ -107,12 +107,6 @@ static void nan_and_infinity_are_refused(void **state) {
               "inf.wav: channel 1");
 }
 
-static void cut_short(const char *path, off_t bytes) {
-  struct stat status;
-  assert_int_equal(stat(path, &status), 0);
-  assert_int_equal(truncate(path, status.st_size - bytes), 0);
-}
-
 static void truncated_files_are_refused(void **state) {
   (void)state;
   TestAudio audio = test_audio_noise(2, 20000, 48000, 1);
@@ -123,7 +117,79 @@ static void truncated_files_are_refused(void **state) {
     must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
     must_refuse(OPTIONS(path, .memory_limit = 1), PINFOLD_BAD_FILE, "truncated");
   }
+  static const int older[] = {SF_FORMAT_VOC, SF_FORMAT_MAT4};
+  for (size_t c = 0; c < COUNT(older); c++) {
+    test_audio_write_as(&audio, path, older[c] | SF_FORMAT_PCM_16);
+    pinfold_ir_free(must_load(OPTIONS(path)));
+    cut_short(path, 100);
+    must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
+  }
   test_audio_free(&audio);
+}
+
+/// The bytes from the start of the file's last Ogg page.
+static off_t last_page_size(const char *path) {
+  size_t size;
+  char *bytes = test_file_bytes(path, &size);
+  size_t page = size - 4;
+  while (memcmp(bytes + page, "OggS", 4) != 0)
+    page--;
+  free(bytes);
+  return (off_t)(size - page);
+}
+
+static void an_ogg_stream_must_have_its_last_page(void **state) {
+  (void)state;
+  static const int codecs[] = {SF_FORMAT_VORBIS, SF_FORMAT_OPUS};
+  TestAudio audio = test_audio_noise(1, 150000, 48000, 1);
+  const char *path = test_scratch("cut.ogg");
+  for (size_t c = 0; c < COUNT(codecs); c++) {
+    test_audio_write_as(&audio, path, SF_FORMAT_OGG | codecs[c]);
+    PinfoldIr *ir = must_load(OPTIONS(path));
+    assert_int_equal(pinfold_filter_length(ir->filter), audio.frames);
+    pinfold_ir_free(ir);
+    cut_short(path, last_page_size(path));
+    must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
+    cut_short(path, 100);
+    must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
+  }
+  test_audio_free(&audio);
+}
+
+/// Takes the length out of a FLAC file's header, as an encoder that writes to a pipe leaves it.
+static void forget_length(const char *path) {
+  FILE *file = fopen(path, "r+b");
+  assert_true(file && fseek(file, 22, SEEK_SET) == 0 && fwrite("\0\0\0", 4, 1, file) == 1 &&
+              fclose(file) == 0);
+}
+
+static void a_flac_file_of_no_stated_length_is_measured(void **state) {
+  (void)state;
+  TestAudio audio = test_audio_noise(2, 20000, 48000, 1);
+  const char *path = test_scratch("piped.flac");
+  test_audio_write_as(&audio, path, SF_FORMAT_FLAC | SF_FORMAT_PCM_16);
+  forget_length(path);
+  PinfoldIr *ir = must_load(OPTIONS(path));
+  assert_int_equal(pinfold_filter_length(ir->filter), audio.frames);
+  pinfold_ir_free(ir);
+  test_audio_free(&audio);
+  cut_short(path, 100);
+  must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
+}
+
+/// Its paths would fit, but where it is not measured to its end, nothing says where they start.
+static void a_packed_file_too_long_to_measure_is_refused(void **state) {
+  (void)state;
+  static const short silence[65536];
+  SF_INFO info = {.samplerate = 48000, .channels = 1, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
+  const char *path = test_scratch("endless.flac");
+  SNDFILE *file = sf_open(path, SFM_WRITE, &info);
+  for (size_t frames = 0; frames <= PINFOLD_MAX_TAPS; frames += COUNT(silence))
+    assert_int_equal(sf_writef_short(file, silence, COUNT(silence)), COUNT(silence));
+  sf_close(file);
+  forget_length(path);
+  must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 2), PINFOLD_TOO_LARGE,
+              "the limit");
 }
 
 /// A mono 16-bit WAV file that declares `size` bytes of samples, and has one sample of 0.5.
@@ -208,6 +274,9 @@ int main(void) {
       cmocka_unit_test(what_is_no_audio_is_refused),
       cmocka_unit_test(nan_and_infinity_are_refused),
       cmocka_unit_test(truncated_files_are_refused),
+      cmocka_unit_test(an_ogg_stream_must_have_its_last_page),
+      cmocka_unit_test(a_flac_file_of_no_stated_length_is_measured),
+      cmocka_unit_test(a_packed_file_too_long_to_measure_is_refused),
       cmocka_unit_test(truncation_is_seen_behind_many_tags),
       cmocka_unit_test(a_file_written_to_a_pipe_is_whole),
       cmocka_unit_test(limits_are_held),

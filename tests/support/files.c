@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct Path {
@@ -59,6 +60,18 @@ const char *test_scratch_bytes(const char *name, const void *bytes, size_t size)
 
 const char *test_scratch_text(const char *name, const char *text) {
   return test_scratch_bytes(name, text, strlen(text));
+}
+
+char *test_file_bytes(const char *path, size_t *size) {
+  FILE *file = fopen(path, "rb");
+  struct stat status;
+  if (!file || fstat(fileno(file), &status) != 0) {
+    test_die("%s: %s", path, strerror(errno));
+  }
+  char *bytes = test_zeros((size_t)status.st_size + 1, 1);
+  *size = fread(bytes, 1, (size_t)status.st_size, file);
+  fclose(file);
+  return bytes;
 }
 
 const char *test_corpus(const char *name) {

@@ -13,6 +13,9 @@ const char *test_scratch(const char *name);
 const char *test_scratch_bytes(const char *name, const void *bytes, size_t size);
 const char *test_scratch_text(const char *name, const char *text);
 
+/// All of a file, and a zero after it. Release it with free.
+char *test_file_bytes(const char *path, size_t *size) __attribute__((returns_nonnull));
+
 /// The path of `name` under $PINFOLD_CORPUS; NULL where it is not there.
 const char *test_corpus(const char *name);
 
