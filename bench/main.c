@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: ISC
 #include "bench.h"
 
-#include "console.h"
+#include "common/console.h"
+#include "common/target.h"
 #include "report/report.h"
 #include "suites/suites.h"
-#include "target.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { ALL_SUITES = 0 };
 
@@ -57,24 +54,13 @@ static void run_all(Session *session) {
     run_capacity(session);
 }
 
-static void write_json(FILE *to, const json_t *document) {
+static void write_json(FILE *to, const void *document) {
   json_dumpf(document, to, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
   fputc('\n', to);
 }
 
-static bool save(const char *path, void (*write_to)(FILE *, const json_t *),
-                 const json_t *document) {
-  Target target;
-  if (!path || !target_open(&target, path))
-    return !path;
-  FILE *file = fdopen(dup(target.descriptor), "w");
-  bool written = file != NULL;
-  if (file) {
-    write_to(file, document);
-    written = !ferror(file);
-    written &= fclose(file) == 0;
-  }
-  return target_close(&target, written || FAILED("%s: %s", target.name, strerror(errno)));
+static void write_report(FILE *to, const void *document) {
+  report_write(to, document);
 }
 
 // Better to hear now than after minutes of measuring. A pipe can be opened only once.
@@ -89,17 +75,13 @@ static bool can_save(const char *path) {
   return true;
 }
 
-static bool is_stdout(const char *path) {
-  return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
-}
-
 static bool report_from_file(const BenchRequest *request) {
   json_error_t error;
   json_t *document = json_load_file(request->from, 0, &error);
   if (!document)
     return FAILED("%s: %s", request->from, error.text);
   const bool done = json_is_array(json_object_get(document, "rows"))
-                        ? save(request->report, report_write, document)
+                        ? target_save(request->report, write_report, document)
                         : FAILED("%s: it is not from pinfold bench --json", request->from);
   json_decref(document);
   return done;
@@ -113,8 +95,8 @@ static bool measure(Session *session) {
     return FAILED("out of memory");
   session_introduce(session);
   run_all(session);
-  bool saved = save(request->json, write_json, session->document);
-  saved &= save(request->report, report_write, session->document);
+  bool saved = !request->json || target_save(request->json, write_json, session->document);
+  saved &= !request->report || target_save(request->report, write_report, session->document);
   if (child_interrupted())
     return FAILED("interrupted");
   if (session->failures > 1)
@@ -132,7 +114,8 @@ int bench_main(int argc, char **argv) {
     return EXIT_FAILURE;
   Session session;
   session_begin(&session, &request, gpu_use(&request) != GPU_UNUSED,
-                is_stdout(request.json) || is_stdout(request.report) ? stderr : stdout);
+                target_is_stdout(request.json) || target_is_stdout(request.report) ? stderr
+                                                                                   : stdout);
   const bool done = measure(&session);
   session_end(&session);
   return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: ISC
-subdir('text')
-
 bench_include = [include_directories('.'), engine_include]
-bench_deps = [dl_dep, m_dep, sndfile_dep, text_dep, threads_dep]
+bench_deps = [dl_dep, m_dep, sndfile_dep, threads_dep]
 
 # Measuring one row: all that the peers and the tests need.
 bench_rows = static_library('pinfold-bench-rows',
@@ -17,7 +15,7 @@ bench_rows = static_library('pinfold-bench-rows',
 bench_rows_dep = declare_dependency(
   include_directories: bench_include, link_with: bench_rows, dependencies: bench_deps)
 
-# The subcommand. It reads flags and writes files with the command's own code.
+# The subcommand. It reads flags and writes files with cli/common, which the command links.
 bench_library = static_library('pinfold-bench',
   'main.c', 'record.c', 'request.c', 'session.c', 'table.c',
   'report/chart.c', 'report/costs.c', 'report/distributions.c', 'report/labels.c',
@@ -25,7 +23,7 @@ bench_library = static_library('pinfold-bench',
   'suites/capacity.c', 'suites/cpu.c', 'suites/gpu.c', 'suites/grid.c', 'suites/level.c',
   'suites/link.c', 'suites/load.c', 'suites/render.c', 'suites/suites.c',
   include_directories: include_directories('../cli'),
-  dependencies: bench_rows_dep,
+  dependencies: [bench_rows_dep, dependency('jansson')],
 )
 bench_dep = declare_dependency(
   include_directories: '.', link_with: bench_library, dependencies: pinfold_dep)

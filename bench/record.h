@@ -3,9 +3,9 @@
 #ifndef PINFOLD_BENCH_RECORD_H
 #define PINFOLD_BENCH_RECORD_H
 
+#include "common/text.h"
 #include "machine.h"
 #include "row/row.h"
-#include "text.h"
 
 /// A row's figures over those of its yardsticks; NaN where there is none.
 typedef struct {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "request.h"
 
-#include "flags.h"
+#include "common/settings_flags.h"
+#include "common/target.h"
 #include "suites/suites.h"
-
-#include <pinfold/devices.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -93,14 +92,6 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
        .target = &r->seconds, 0.001, 1e6},
       {"free", NULL, "run flat out, not paced like a sound card", flag_switch,
        .target = &r->free_running},
-      {"late", "auto|wait|drop", "what a call does about a late result", flag_choice,
-       .target = &r->settings.late},
-      {"slack", "MS", "how long the GPU may take, in hybrid and pipelined timing", flag_number,
-       .target = &r->settings.slack_ms, 0, 1000},
-      {"gpu-memory", "MB", "the most GPU memory for a filter; the rest stays on the host",
-       flag_megabytes, .target = &r->settings.gpu_memory},
-      {"device", "N", "which GPU", flag_count, .target = &r->settings.device, 0,
-       PINFOLD_MAX_DEVICES - 1},
       {"visitors", NULL, "keep adding and removing a further instance", flag_switch,
        .target = &r->visitors},
       {"swaps", NULL, "give an instance another filter every second", flag_switch,
@@ -114,6 +105,7 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
        .target = &r->alone},
       {0}};
   flags_add(line, "In each row", flags);
+  settings_flags_add(line, &r->settings);
 }
 
 static void add_run_flags(CommandLine *line, BenchRequest *r) {
@@ -146,8 +138,6 @@ static void add_run_flags(CommandLine *line, BenchRequest *r) {
 static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
   const bool plugins = list_has(&r->vias, ROW_LADSPA) || list_has(&r->vias, ROW_LV2);
   const bool quiet = list_has(&r->signals, SIGNAL_SILENCE) || list_has(&r->signals, SIGNAL_FADING);
-  if (r->from && !r->report)
-    flags_refuse(line, "--from needs --report");
   if (plugins && (r->swaps || r->visitors || r->settings.gpu_memory))
     flags_refuse(line, "--swaps, --visitors and --gpu-memory need --via api");
   if (list_has(&r->vias, ROW_LADSPA) && (r->settings.slack_ms > 0 || r->settings.device))
@@ -158,6 +148,16 @@ static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
     flags_refuse(line, "give --hog or --stall, not both");
   if (r->in_process && (r->hog || r->stall_ms > 0))
     flags_refuse(line, "--hog and --stall do not work with --in-process");
+}
+
+static void refuse_clashing_files(const CommandLine *line, const BenchRequest *r) {
+  if (r->from && (!r->report || r->json))
+    flags_refuse(line, "--from needs --report, and takes no --json");
+  const char *json = r->from ? r->from : r->json;
+  if (json && r->report &&
+      (strcmp(json, r->report) == 0 || target_replaces(r->report, json) ||
+       (target_is_stdout(json) && target_is_stdout(r->report))))
+    flags_refuse(line, "%s: the report would take the place of the JSON", r->report);
 }
 
 void request_parse(BenchRequest *request, int argc, char **argv) {
@@ -171,4 +171,5 @@ void request_parse(BenchRequest *request, int argc, char **argv) {
   add_run_flags(&line, request);
   flags_parse(&line, argc, argv);
   refuse_conflicts(&line, request);
+  refuse_clashing_files(&line, request);
 }

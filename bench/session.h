@@ -5,9 +5,9 @@
 #define PINFOLD_BENCH_SESSION_H
 
 #include "child.h"
+#include "common/text.h"
 #include "machine.h"
 #include "request.h"
-#include "text.h"
 
 typedef struct KeptRow KeptRow;
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // pinfold devices. A machine with no GPU is no failure.
 #include "commands.h"
-#include "console.h"
-#include "flags.h"
+#include "common/console.h"
+#include "common/flags.h"
 #include "json.h"
 
 #include <pinfold/devices.h>

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: ISC
 // pinfold info: what was read, and the plan that it would get.
 #include "commands.h"
-#include "console.h"
+#include "common/console.h"
+#include "common/target.h"
 #include "json.h"
 #include "options.h"
 #include "plot.h"
@@ -11,7 +12,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_FILES_LISTED = 8, MOST_PATHS_LISTED = 32 };
 
@@ -236,7 +236,7 @@ int info_main(int argc, char **argv) {
   Options options;
   options_parse(&options, &line, argc, argv);
   options.ir.rate = rate;
-  const bool plot_is_output = plot && strcmp(plot, "-") == 0;
+  const bool plot_is_output = target_is_stdout(plot);
   if (plot_is_output && json)
     flags_refuse(&line, "--plot - and --json cannot share standard output");
   Facts facts = {.ir = options_load(&options)};

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "input.h"
 
-#include "console.h"
+#include "common/console.h"
 
 #include <pinfold/filter.h>
 

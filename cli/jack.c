@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: ISC
 // pinfold jack: the command line of the client in plugin/jack.
 #include "commands.h"
-#include "console.h"
+#include "common/console.h"
 #include "live.h"
 #include "options.h"
 
 #include <stdlib.h>
+
+enum { LONGEST_FADE_MS = 250 }; // What the engine takes.
 
 static bool read_peer(const Flag *flag, const char *text, PinfoldError *why) {
   LivePeers *peers = flag->target;
@@ -35,7 +37,7 @@ int jack_main(int argc, char **argv) {
       {"watch", NULL, "reload when a file of the filter has been rewritten", flag_switch,
        .target = &live.watch},
       {"crossfade", "MS", "the fade to a reloaded filter; by default 20", flag_number,
-       .target = &crossfade_ms, 1, 10000},
+       .target = &crossfade_ms, 1, LONGEST_FADE_MS},
       {"osc", "[ADDRESS:]PORT", "take OSC on this UDP port; by default on 127.0.0.1", flag_text,
        .target = &live.osc},
       {"quiet", NULL, "show no status line", flag_switch, .target = &quiet, .letter = 'q'},

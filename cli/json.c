@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "json.h"
 
-#include "console.h"
+#include "common/console.h"
 
 json_t *json_grow(json_t *array, json_t *item) {
   if (json_array_append_new(array, item) == 0)

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CLI_JSON_H
 #define PINFOLD_CLI_JSON_H
 
-#include "text.h"
+#include "common/text.h"
 
 #include <stdbool.h>
 

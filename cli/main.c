@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "bench.h"
 #include "commands.h"
-#include "console.h"
+#include "common/console.h"
 
 #include <pinfold/status.h>
 

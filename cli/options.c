@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "options.h"
 
-#include "console.h"
-
-#include <pinfold/devices.h>
+#include "common/console.h"
+#include "common/settings_flags.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -32,10 +31,6 @@ static bool read_backend(const Flag *flag, const char *text, PinfoldError *why) 
 
 static bool read_timing(const Flag *flag, const char *text, PinfoldError *why) {
   return !pinfold_timing_parse(text, flag->target, why);
-}
-
-static bool read_late(const Flag *flag, const char *text, PinfoldError *why) {
-  return !pinfold_late_parse(text, flag->target, why);
 }
 
 static bool read_shape(const Flag *flag, const char *text, PinfoldError *why) {
@@ -119,23 +114,16 @@ static void add_shaping_flags(CommandLine *line, Options *options) {
 }
 
 static void add_engine_flags(CommandLine *line, PinfoldSettings *settings) {
-  const Flag flags[] = {
-      {"backend", "auto|cpu|resident|cufft", "what computes the convolution", read_backend,
-       .target = &settings->backend},
-      {"timing", "auto|direct|hybrid|pipelined", "how the callback and the GPU share the work",
-       read_timing, .target = &settings->timing},
-      {"late", "auto|wait|drop", "what to do about a result that is not there in time", read_late,
-       .target = &settings->late},
-      {"block", "FRAMES", "the frames in each call of the engine", flag_count,
-       .target = &settings->block, 1, MAX_BLOCK},
-      {"device", "N", "which GPU, as 'pinfold devices' counts them", flag_count,
-       .target = &settings->device, 0, PINFOLD_MAX_DEVICES - 1},
-      {"slack", "MS", "how long the GPU may take, in hybrid and pipelined timing", flag_number,
-       .target = &settings->slack_ms, 0, 1000},
-      {"gpu-memory", "MB", "the most GPU memory for the filter; the rest stays on the host",
-       flag_megabytes, .target = &settings->gpu_memory},
-      {0}};
+  const Flag flags[] = {{"backend", "auto|cpu|resident|cufft", "what computes the convolution",
+                         read_backend, .target = &settings->backend},
+                        {"timing", "auto|direct|hybrid|pipelined",
+                         "how the callback and the GPU share the work", read_timing,
+                         .target = &settings->timing},
+                        {"block", "FRAMES", "the frames in each call of the engine", flag_count,
+                         .target = &settings->block, 1, MAX_BLOCK},
+                        {0}};
   flags_add(line, "Engine", flags);
+  settings_flags_add(line, settings);
 }
 
 void options_parse(Options *options, CommandLine *line, int argc, char **argv) {

@@ -4,7 +4,7 @@
 #ifndef PINFOLD_CLI_OPTIONS_H
 #define PINFOLD_CLI_OPTIONS_H
 
-#include "flags.h"
+#include "common/flags.h"
 
 #include <pinfold/ir.h>
 #include <pinfold/settings.h>

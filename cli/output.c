@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "output.h"
 
-#include "console.h"
+#include "common/console.h"
 #include "input.h"
 
 #include <endian.h>

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CLI_OUTPUT_H
 #define PINFOLD_CLI_OUTPUT_H
 
-#include "target.h"
+#include "common/target.h"
 
 #include <sndfile.h>
 

@@ -2,7 +2,7 @@
 // A few chunks go round three threads: reader, engine, writer. Memory is those chunks alone.
 #include "pipeline.h"
 
-#include "console.h"
+#include "common/console.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: ISC
 #include "plot.h"
 
-#include "console.h"
-#include "target.h"
-#include "text.h"
+#include "common/console.h"
+#include "common/target.h"
+#include "common/text.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 enum {
   WIDTH = 960,
@@ -37,6 +34,9 @@ typedef struct {
 
 typedef struct {
   FILE *file;
+  const PinfoldIr *ir;
+  const PinfoldAnalysis *whole;
+  uint32_t first_output;
   size_t frames, time_points;
   double rate;
   Trace traces[MOST_TRACES];
@@ -152,7 +152,8 @@ static void draw_curve(const Plot *plot, const Panel *panel, size_t trace, const
 }
 
 /// Each trace has a lane, and all lanes one scale. A short filter shows as its single taps.
-static void draw_waveforms(const Plot *plot, double peak) {
+static void draw_waveforms(const Plot *plot) {
+  const double peak = plot->whole->peak;
   const Panel panel = begin_panel(plot, 0, "Waveform", 0, 1);
   mark_times(plot, &panel);
   const double reach = peak > 0 ? peak * 1.05 : 1, spacing = POINTS / (double)plot->time_points;
@@ -198,7 +199,7 @@ static void draw_responses(const Plot *plot) {
     draw_curve(plot, &panel, t, plot->traces[t].response, POINTS, POINTS / (POINTS - 1.0));
 }
 
-static void draw_legend(const Plot *plot, uint32_t first_output) {
+static void draw_legend(const Plot *plot) {
   enum { ENTRY_WIDTH = 136, Y = FIRST_TOP - 9 };
   for (size_t t = 0; t < plot->trace_count; t++) {
     const Trace *trace = &plot->traces[t];
@@ -210,11 +211,13 @@ static void draw_legend(const Plot *plot, uint32_t first_output) {
       (void)fputs("all paths</text>\n", plot->file);
     else
       (void)fprintf(plot->file, "in %u to out %u</text>\n", trace->input + 1,
-                    trace->output + first_output);
+                    trace->output + plot->first_output);
   }
 }
 
-static void draw_heading(const Plot *plot, const PinfoldIr *ir, const PinfoldAnalysis *whole) {
+static void draw_heading(const Plot *plot) {
+  const PinfoldIr *ir = plot->ir;
+  const PinfoldAnalysis *whole = plot->whole;
   FILE *file = plot->file;
   const char *name = ir->file_count ? basename(ir->files[0].path) : "";
   (void)fprintf(file,
@@ -239,47 +242,30 @@ static void draw_heading(const Plot *plot, const PinfoldIr *ir, const PinfoldAna
   (void)fputs("</text>\n", file);
 }
 
-static bool is_source(const char *path, const PinfoldIr *ir) {
-  struct stat plot, source;
-  for (size_t i = 0; i < ir->file_count && stat(path, &plot) == 0; i++)
-    if (stat(ir->files[i].path, &source) == 0 && source.st_dev == plot.st_dev &&
-        source.st_ino == plot.st_ino)
-      return true;
-  return false;
-}
-
-static bool save(const char *path, const char *text, size_t size) {
-  Target target;
-  if (!target_open(&target, path))
-    return false;
-  const bool written = dprintf(target.descriptor, "%s", text) == (int)size ||
-                       FAILED("%s: %s", target.name, strerror(errno));
-  return target_close(&target, written);
+static void draw(FILE *file, const void *content) {
+  Plot plot = *(const Plot *)content;
+  plot.file = file;
+  draw_heading(&plot);
+  draw_legend(&plot);
+  draw_waveforms(&plot);
+  draw_decays(&plot);
+  draw_responses(&plot);
+  (void)fputs("</svg>\n", file);
 }
 
 bool plot_write(const char *path, const PinfoldIr *ir, const PinfoldAnalysis *whole,
                 uint32_t first_output) {
-  if (is_source(path, ir))
-    return FAILED("%s: the plot would replace a file of the filter", path);
-  Plot plot = {.frames = MAX(whole->length, 1), .rate = pinfold_filter_rate(ir->filter)};
+  for (size_t i = 0; i < ir->file_count; i++)
+    if (target_replaces(path, ir->files[i].path))
+      return FAILED("%s: the plot would replace a file of the filter", path);
+  Plot plot = {.ir = ir,
+               .whole = whole,
+               .first_output = first_output,
+               .frames = MAX(whole->length, 1),
+               .rate = pinfold_filter_rate(ir->filter)};
   plot.time_points = MIN(plot.frames, POINTS);
   PinfoldError why;
   if (measure(&plot, ir->filter, &why))
     return FAILED("%s: %s", path, why.message);
-  char *text = NULL;
-  size_t size = 0;
-  plot.file = open_memstream(&text, &size);
-  if (!plot.file)
-    return FAILED("out of memory");
-  draw_heading(&plot, ir, whole);
-  draw_legend(&plot, first_output);
-  draw_waveforms(&plot, whole->peak);
-  draw_decays(&plot);
-  draw_responses(&plot);
-  (void)fputs("</svg>\n", plot.file);
-  const bool drawn = !ferror(plot.file);
-  const bool good =
-      ((fclose(plot.file) == 0 && drawn) || FAILED("out of memory")) && save(path, text, size);
-  free(text);
-  return good;
+  return target_save(path, draw, &plot);
 }

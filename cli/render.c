@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // pinfold render: a file, through the same engine as live audio.
 #include "commands.h"
-#include "console.h"
+#include "common/console.h"
 #include "options.h"
 #include "pipeline.h"
 

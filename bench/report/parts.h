@@ -4,7 +4,7 @@
 #ifndef PINFOLD_BENCH_REPORT_PARTS_H
 #define PINFOLD_BENCH_REPORT_PARTS_H
 
-#include "text.h"
+#include "common/text.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -79,8 +79,12 @@ expect_error "$scratch/absent/x.json" "$PINFOLD" bench --json "$scratch/absent/x
 echo '[1]' >"$scratch/other.json"
 expect_error other.json "$PINFOLD" bench --from "$scratch/other.json" --report "$scratch/page.html"
 expect_text "$scratch/page.html" 'Every row'
+ln -s "$json" "$scratch/link.html"
+expect_status 2 "$PINFOLD" bench --from "$json" --report "$scratch/link.html"
+holds '.format == 1'
 for flags in '--block 0' '--block 64,' '--matrix 2' '--matrix 257x1' '--seconds nan' \
   '--ir-seconds -1' '--backend gpu' '--suite none' '--from x' '--via lv2 --swaps' stray \
+  '--link --json - --report /dev/stdout' '--from x --report y --json z' \
   "--block $(seq -s, 33)"; do
   read -ra words <<<"$flags"
   expect_status 2 "$PINFOLD" bench "${words[@]}"

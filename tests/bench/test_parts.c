@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: ISC
-// The benchmark's reference, histogram and text.
+// The benchmark's reference, histogram and figures.
 #include "core/numbers.h"
 #include "row/figures.h"
 #include "row/histogram.h"
 #include "row/reference.h"
 #include "support/support.h"
-#include "text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // The long way: every tap, read through the filter, against the input written out in full.
 static double *convolve_in_full(const NoiseMatrix *matrix, uint32_t output, size_t frames) {
@@ -120,20 +118,6 @@ static void figures_are_read_by_their_whole_name(void **state) {
     assert_non_null(figure_name(index));
 }
 
-static void names_stay_text(void **state) {
-  (void)state;
-  const char *name = "<a b='c'>&\"\xC3\xA9\xF0\x9F\x8E\xB5\x01\xFF\xC3";
-  json_t *string = text_json(name);
-  assert_string_equal(json_string_value(string), "<a b='c'>&\"\u00E9\U0001F3B5\x01\uFFFD\uFFFD");
-  json_decref(string);
-  char markup[128] = "";
-  FILE *file = fmemopen(markup, sizeof markup, "w");
-  text_put_markup(file, name);
-  fclose(file);
-  assert_string_equal(markup,
-                      "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\u00E9\U0001F3B5\uFFFD\uFFFD\uFFFD");
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(references_equal_plain_convolution),
@@ -141,7 +125,6 @@ int main(void) {
       cmocka_unit_test(comparing_counts_wrong_samples),
       cmocka_unit_test(quantiles_are_within_half_a_per_cent),
       cmocka_unit_test(figures_are_read_by_their_whole_name),
-      cmocka_unit_test(names_stay_text),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,3 +7,7 @@ foreach name : ['render', 'render_corpus', 'formats', 'errors', 'info', 'manual'
     timeout: 300,
   )
 endforeach
+
+test('cli-text',
+  executable('test-cli-text', 'test_text.c', dependencies: [cli_common_dep, test_support_dep]),
+  suite: 'unit')

@@ -16,9 +16,12 @@ expect_usage "--json takes no value" devices --json=yes
 expect_usage "out.mp3" render --ir ir.wav dry.wav out.mp3
 for bad in block=0 block=-1 block=6x block=99999999999999999999 backend=opencl timing= late=never \
   layout=round ir-format=f16 ir-rate=5 inputs=257 outputs=0-1 outputs=3-2 outputs=1- device=-1 \
-  gain=nan gain=1e9 dry=inf wet=loud predelay=-5 normalise=very slack=nan gpu-memory=-1 format=u8; do
+  gain=nan gain=1e9 dry=inf wet=loud predelay=-5 normalise=very slack=nan slack=501 gpu-memory=-1 \
+  format=u8; do
   expect_usage "--${bad%=*}:" render --ir ir.wav "--$bad" dry.wav out.wav
 done
+expect_usage "--crossfade:" jack --ir missing.wav --crossfade 251
+expect_usage "cannot share" info --ir ir.wav --json --plot /dev/stdout
 [[ ! -e out.wav ]] || fail "wrong usage left an output"
 
 mkdir results folder

@@ -90,9 +90,19 @@ static int open_path(Target *target, const char *path) {
   return open_temporary(target->final, exists ? &old : NULL);
 }
 
+bool target_is_stdout(const char *path) {
+  return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+bool target_replaces(const char *path, const char *other) {
+  struct stat own, others;
+  return !target_is_stdout(path) && stat(path, &own) == 0 && S_ISREG(own.st_mode) &&
+         stat(other, &others) == 0 && own.st_dev == others.st_dev && own.st_ino == others.st_ino;
+}
+
 bool target_open(Target *target, const char *path) {
   (void)signal(SIGXFSZ, SIG_IGN); // A size limit becomes an ordinary write error.
-  if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+  if (target_is_stdout(path)) {
     *target = (Target){.name = "standard output", .is_stream = true};
     target->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else {
@@ -114,4 +124,19 @@ bool target_close(Target *target, bool keep) {
     unlink(temporary);
   temporary_exists = false;
   return keep;
+}
+
+bool target_save(const char *path, void (*write_to)(FILE *to, const void *content),
+                 const void *content) {
+  Target target;
+  if (!target_open(&target, path))
+    return false;
+  FILE *file = fdopen(dup(target.descriptor), "w");
+  bool written = file != NULL;
+  if (file) {
+    write_to(file, content);
+    written = !ferror(file);
+    written &= fclose(file) == 0;
+  }
+  return target_close(&target, written || FAILED("%s: %s", target.name, strerror(errno)));
 }

@@ -39,7 +39,7 @@ typedef struct {
   size_t flag_count;
 } CommandLine;
 
-/// Adds flags, up to one that has no name, as a section of the help.
+/// Adds flags, up to one that has no name. A `heading` starts a new section of the help.
 void flags_add(CommandLine *line, const char *heading, const Flag *flags);
 
 /// Reads the arguments. It exits after --help, and with status 2 on wrong usage.
@@ -52,11 +52,10 @@ __attribute__((format(printf, 2, 3))) _Noreturn void flags_refuse(const CommandL
 /// For readers: sets `why` and gives false.
 __attribute__((format(printf, 2, 3))) bool flag_error(PinfoldError *why, const char *format, ...);
 
-FlagReader flag_switch;    ///< Sets a bool.
-FlagReader flag_text;      ///< A const char *, not empty.
-FlagReader flag_count;     ///< A uint32_t in the flag's range.
-FlagReader flag_number;    ///< A float in the flag's range.
-FlagReader flag_megabytes; ///< A uint64_t of bytes, at least 1.
-FlagReader flag_choice;    ///< An unsigned: the place of the word in the flag's `value`.
+FlagReader flag_switch; ///< Sets a bool.
+FlagReader flag_text;   ///< A const char *, not empty.
+FlagReader flag_count;  ///< A uint32_t in the flag's range.
+FlagReader flag_number; ///< A float in the flag's range.
+FlagReader flag_choice; ///< An unsigned: the place of the word in the flag's `value`.
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "text.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +36,7 @@ json_t *text_json(const char *text) {
   return string;
 }
 
-static int xml_forbids(const char *text) {
+static bool xml_forbids(const char *text) {
   return ((unsigned char)*text < ' ' && !strchr("\t\n\r", *text)) ||
          strncmp(text, "\xEF\xBF\xBE", 3) == 0 || strncmp(text, "\xEF\xBF\xBF", 3) == 0;
 }

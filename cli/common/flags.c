@@ -6,7 +6,6 @@
 #include <assert.h>
 #include <ctype.h>
 #include <getopt.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,18 +59,6 @@ bool flag_number(const Flag *flag, const char *text, PinfoldError *why) {
     return flag_error(why, "'%s' is not a number from %g to %g", text, flag->minimum,
                       flag->maximum);
   *(float *)flag->target = (float)value;
-  return true;
-}
-
-bool flag_megabytes(const Flag *flag, const char *text, PinfoldError *why) {
-  char *unit;
-  const double size = strtod(text, &unit);
-  const bool giga = strcasecmp(unit, "G") == 0 || strcasecmp(unit, "GB") == 0;
-  const bool mega = !*unit || strcasecmp(unit, "M") == 0 || strcasecmp(unit, "MB") == 0;
-  if (unit == text || !(giga || mega) || !(size >= 0 && size <= 1e9))
-    return flag_error(why, "'%s' is not a size such as 256 (MB) or 2G", text);
-  // To the engine, 0 is no cap.
-  *(uint64_t *)flag->target = (uint64_t)fmax(ldexp(size, giga ? 30 : 20), 1);
   return true;
 }
 

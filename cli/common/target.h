@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef struct {
   const char *name; ///< For messages.
@@ -18,5 +19,15 @@ bool target_open(Target *target, const char *path);
 
 /// Closes the file. With `keep` it takes its name; without, or on failure, it is removed.
 bool target_close(Target *target, bool keep);
+
+/// Opens `path`, lets `write_to` print `content` into it, and closes it.
+bool target_save(const char *path, void (*write_to)(FILE *to, const void *content),
+                 const void *content);
+
+/// Whether `path`, which may be NULL, names standard output.
+bool target_is_stdout(const char *path);
+
+/// Whether writing `path` would replace the file `other`.
+bool target_replaces(const char *path, const char *other);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Puts names, which may hold any bytes, into JSON, SVG and HTML so that they stay text.
-#ifndef PINFOLD_TEXT_H
-#define PINFOLD_TEXT_H
+#ifndef PINFOLD_CLI_TEXT_H
+#define PINFOLD_CLI_TEXT_H
 
 #include <jansson.h>
 #include <stdio.h>
