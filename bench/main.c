@@ -15,10 +15,6 @@ static bool suite_wanted(const BenchRequest *request, uint32_t index) {
   return list_has(&request->suites, ALL_SUITES) || list_has(&request->suites, index + 1);
 }
 
-static bool wants_rows(const BenchRequest *request) {
-  return !request->quick && !request->suites.count && !request->link && !request->capacity;
-}
-
 static GpuUse gpu_use(const BenchRequest *request) {
   if (request->link || request->hog || request->stall_ms > 0)
     return GPU_NEEDED;
@@ -26,8 +22,8 @@ static GpuUse gpu_use(const BenchRequest *request) {
     if (backend->whole >= PINFOLD_BACKEND_RESIDENT && backend->whole <= CHOICE_FLOOR)
       return GPU_NEEDED;
   }
-  bool useful = wants_rows(request) || request->quick || request->capacity;
-  for (uint32_t i = 0; i < SUITE_COUNT; i++) {
+  bool useful = request_wants_grid(request) || request->quick || request->capacity;
+  for (uint32_t i = 0; suite_table[i].run; i++) {
     if (list_has(&request->suites, i + 1) && suite_table[i].gpu == GPU_NEEDED)
       return GPU_NEEDED;
     useful |= suite_wanted(request, i) && suite_table[i].gpu != GPU_UNUSED;
@@ -41,11 +37,11 @@ static void run_all(Session *session) {
   const bool shaped = request->blocks.count || request->matrices.count ||
                       request->ir_seconds.count || request->instances.count ||
                       request->signals.count;
-  if (wants_rows(request))
+  if (request_wants_grid(request))
     (request->report && !shaped ? run_survey : run_grid)(session);
   if (request->quick)
     run_quick(session);
-  for (uint32_t i = 0; i < SUITE_COUNT; i++)
+  for (uint32_t i = 0; suite_table[i].run; i++)
     if (suite_wanted(request, i) && (suite_table[i].gpu != GPU_NEEDED || session->machine.has_gpu))
       suite_table[i].run(session);
   if (request->link)

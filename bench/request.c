@@ -32,6 +32,14 @@ List list_or_one(const List *list, ListItem usual) {
   return list->count ? *list : (List){.items = {usual}, .count = 1};
 }
 
+double list_first_or(const List *list, double usual) {
+  return list->count ? list->items[0].number : usual;
+}
+
+bool request_wants_grid(const BenchRequest *request) {
+  return !request->quick && !request->suites.count && !request->link && !request->capacity;
+}
+
 static bool read_item(Flag flag, char *word, ListItem *item, PinfoldError *why) {
   flag.target = flag.key == OF_NUMBERS ? (void *)&item->number : &item->whole;
   if (flag.key == OF_CHOICES)
@@ -111,7 +119,7 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
 static void add_run_flags(CommandLine *line, BenchRequest *r) {
   const Flag instead[] = {{"quick", NULL, "a short table from the best back end here", flag_switch,
                            .target = &r->quick},
-                          {"suite", SUITE_NAMES, "fixed scenarios, each against its target",
+                          {"suite", "all" SUITE_NAMES, "fixed scenarios, each against its target",
                            read_list, .target = &r->suites},
                           {"link", NULL, "the link to the GPU: cudaMemcpy against zero-copy",
                            flag_switch, .target = &r->link},
@@ -138,10 +146,14 @@ static void add_run_flags(CommandLine *line, BenchRequest *r) {
 static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
   const bool plugins = list_has(&r->vias, ROW_LADSPA) || list_has(&r->vias, ROW_LV2);
   const bool quiet = list_has(&r->signals, SIGNAL_SILENCE) || list_has(&r->signals, SIGNAL_FADING);
-  if (plugins && (r->swaps || r->visitors || r->settings.gpu_memory))
-    flags_refuse(line, "--swaps, --visitors and --gpu-memory need --via api");
-  if (list_has(&r->vias, ROW_LADSPA) && (r->settings.slack_ms > 0 || r->settings.device))
-    flags_refuse(line, "--slack and --device do not reach --via ladspa");
+  const bool grid = request_wants_grid(r);
+  if (!grid && (r->free_running || r->visitors || r->swaps || r->hog || quiet))
+    flags_refuse(line, "--free, --visitors, --swaps, --hog and --signal do not go with --quick, "
+                       "--suite, --link or --capacity");
+  if (!grid && !r->suites.count && (plugins || r->stall_ms > 0))
+    flags_refuse(line, "--via and --stall do not go with --quick, --link or --capacity");
+  if (plugins && (r->swaps || r->visitors))
+    flags_refuse(line, "--swaps and --visitors need --via api");
   if (quiet && r->swaps)
     flags_refuse(line, "--swaps needs --signal noise");
   if (r->hog && r->stall_ms > 0)

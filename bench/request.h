@@ -38,6 +38,9 @@ typedef struct {
 /// Exits after --help, and on wrong usage. [main thread]
 void request_parse(BenchRequest *request, int argc, char **argv);
 
+/// Whether the rows are those of the lists, and not of --quick, --suite, --link or --capacity.
+bool request_wants_grid(const BenchRequest *request);
+
 bool list_has(const List *list, uint32_t whole);
 
 /// `list`, or if that is empty, the whole numbers in `usual` up to a 0.
@@ -45,5 +48,8 @@ List list_or(const List *list, const uint32_t *usual);
 
 /// `list`, or if that is empty, `usual` alone.
 List list_or_one(const List *list, ListItem usual);
+
+/// The first number of `list`, or if that is empty, `usual`.
+double list_first_or(const List *list, double usual);
 
 #endif

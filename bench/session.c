@@ -131,6 +131,11 @@ RowSpec session_yardstick(RowSpec spec, uint32_t choice) {
   spec.settings.timing = spec.kind == ROW_API ? PINFOLD_TIMING_DIRECT : PINFOLD_TIMING_AUTO;
   spec.settings.slack_ms = 0;
   spec.visitors = spec.swaps = false;
+  if (spec.kind == ROW_ZITA) { // pinfold-peers is told of none of these.
+    spec.settings = (PinfoldSettings){.block = spec.settings.block};
+    spec.hog = spec.check_all = false;
+    spec.stall_ms = 0;
+  }
   if (spec.kind == ROW_FLOOR) {
     spec.ir_seconds = 0;
     spec.instances = 1;
@@ -150,7 +155,7 @@ RowSpec session_spec(const Session *session, uint32_t choice, PinfoldTiming timi
                   .ir_seconds = ir_seconds,
                   .seconds = request->seconds > 0 ? request->seconds : usual_seconds,
                   .check_all = request->check_all};
-  spec.settings.block = 64;
+  spec.settings.block = USUAL_BLOCK;
   if (choice >= PINFOLD_BACKEND_BASELINE)
     return session_yardstick(spec, choice);
   spec.settings.backend = (PinfoldBackend)choice;
@@ -197,7 +202,9 @@ static void publish(Session *session, const Row *row, bool trial) {
     table_plan(session->table, &row->result.plan);
   fflush(session->table);
   session_record(session, "rows", record_row(session->section, row, &ratios));
-  if (trial && (row->failed == PINFOLD_NO_MEMORY || row->failed == PINFOLD_BUSY))
+  const bool too_much = row->failed == PINFOLD_NO_MEMORY || row->failed == PINFOLD_TOO_LARGE ||
+                        row->failed == PINFOLD_BUSY;
+  if (trial && too_much)
     session_say(session, "  too much: %s", row->why.message);
   else if (row->failed)
     session_fail(session, record_row_name(row), &row->why);

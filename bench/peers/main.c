@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // `pinfold bench` runs this program and reads its words of the form name=number.
+#include "child.h"
 #include "core/error.h"
 #include "peers/peers.h"
 
@@ -38,13 +39,13 @@ static bool read_zita_row(char **words, RowSpec *spec) {
 }
 
 static PinfoldStatus measure(const RowSpec *spec, RowFigures *figures, PinfoldError *why) {
-  RowResult result = {.figures = figures_unknown()};
-  const PinfoldStatus status = row_measure(spec, &result, why);
-  *figures = result.figures;
+  Row row = {.spec = *spec};
+  row_run(&row);
+  *figures = row.result.figures;
   // Once zita has been late, it also spoils blocks that it does not flag.
-  if (!status && figures->misses == 0 && figures->wrong_samples > 0)
-    return FAIL(why, PINFOLD_DEVICE_FAILED, "zita-convolver's output is wrong");
-  return status;
+  if (row.failed && !(figures->misses > 0))
+    return FAIL(why, row.failed, "%s", row.why.message);
+  return PINFOLD_OK;
 }
 
 /// On a short filter, zita's threads can cost more than they save. So it runs both ways, and the
@@ -75,6 +76,7 @@ int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "fft") == 0) {
     status = compare_ffts(&why);
   } else if (argc == 8 && strcmp(argv[1], "zita") == 0 && read_zita_row(argv + 2, &spec)) {
+    child_setup(LONGEST_RUN_SECONDS, false); // The benchmark keeps the time.
     status = report_zita(spec, &why);
   } else {
     fputs(usage, stderr);

@@ -122,7 +122,7 @@ static PinfoldStatus perform(Rig *rig, RowResult *result, PinfoldError *why) {
   if (!spec->free_running) {
     rig_set_live(rig, true);
     prctl(PR_SET_TIMERSLACK, 1UL);
-    result->realtime = machine_set_realtime(true);
+    machine_set_realtime(true);
   }
   if (!status)
     status = time_callbacks(rig, result, why);
@@ -141,6 +141,7 @@ static PinfoldPlan plan_of(const Instance *instance) {
 }
 
 // An engine that has left the GPU still sounds right, but it is no longer what the row is about.
+// It also leaves a GPU that has more work than it can do.
 static PinfoldStatus check_health(const Rig *rig, PinfoldError *why) {
   const PinfoldBackend wanted = rig->spec->settings.backend;
   for (uint32_t n = 0; n < rig->spec->instances; n++) {
@@ -148,7 +149,7 @@ static PinfoldStatus check_health(const Rig *rig, PinfoldError *why) {
     const PinfoldStats stats = instance_stats(instance);
     if (stats.health || (wanted && stats.backend != wanted)) {
       const PinfoldPlan plan = plan_of(instance);
-      return FAIL(why, PINFOLD_DEVICE_FAILED, "instance %u ended up on %s%s%s", n + 1,
+      return FAIL(why, PINFOLD_BUSY, "instance %u ended up on %s%s%s", n + 1,
                   pinfold_backend_name(stats.backend), *plan.reason ? ": " : "", plan.reason);
     }
   }

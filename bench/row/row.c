@@ -68,7 +68,7 @@ static PinfoldStatus judge(const RowSpec *spec, const RowFigures *figures, Pinfo
 
 void row_run(Row *row) {
   row->result.figures = figures_unknown();
-  if (row->spec.kind == ROW_ZITA) {
+  if (row->spec.kind == ROW_ZITA && !row->spec.open) {
     row->failed = peers_run_zita(&row->spec, &row->result.figures, &row->why);
     return;
   }

@@ -11,6 +11,9 @@
 
 #define SPECTRUM_BYTES_PER_TAP 8
 
+/// What most rows use, and what an engine plans for when it is told nothing.
+#define USUAL_BLOCK 64u
+
 /// The first three are the values of --via.
 typedef enum { ROW_API, ROW_LADSPA, ROW_LV2, ROW_FLOOR, ROW_ZITA } RowKind;
 
@@ -29,7 +32,7 @@ typedef PinfoldStatus SubjectOpener(const RowSpec *spec, const NoiseMatrix *matr
 
 struct RowSpec {
   RowKind kind;
-  SubjectOpener *open; ///< For ROW_ZITA, which only pinfold-peers can open.
+  SubjectOpener *open; ///< For ROW_ZITA. While it is NULL, the row is handed to pinfold-peers.
   PinfoldSettings settings;
   uint32_t inputs, outputs, instances;
   double ir_seconds;
@@ -47,7 +50,6 @@ struct RowSpec {
 
 typedef struct {
   RowFigures figures;
-  bool realtime;
   PinfoldPlan plan; ///< Of the first instance. A plugin tells only its back end.
   Histogram calls;
 } RowResult;
@@ -55,7 +57,7 @@ typedef struct {
 typedef struct {
   RowSpec spec;
   RowResult result;
-  PinfoldStatus failed; ///< PINFOLD_BUSY if it could not keep up.
+  PinfoldStatus failed; ///< PINFOLD_BUSY if it could not keep up, or left its back end.
   PinfoldError why;
 } Row;
 

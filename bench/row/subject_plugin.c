@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The plugins, as the plainest of hosts runs them. They get their IR from the environment.
+#include "child.h"
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/numbers.h"
@@ -19,7 +20,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_URIS = 128, MOST_LADSPA_PORTS = 32 };
+enum {
+  MOST_URIS = 128,
+  MOST_LADSPA_PORTS = 32,
+  MOST_WAV_CHANNELS = 1024,
+  CALLS_TO_SHOW_PERIOD = 32,
+};
 
 typedef struct {
   Subject subject;
@@ -58,6 +64,8 @@ static void read_stats(const Subject *subject, PinfoldStats *stats) {
   stats->backend = (PinfoldBackend)(PINFOLD_BACKEND_CPU + (uint32_t)controls[PORT_BACKEND]);
   stats->latency = (uint32_t)controls[PORT_LATENCY];
   stats->misses = (uint64_t)controls[PORT_MISSES];
+  if (controls[PORT_STATUS] == STATUS_FALLBACK)
+    stats->health = PINFOLD_HEALTH_FALLBACK;
 }
 
 static void set_live(Subject *subject, bool live) {
@@ -82,12 +90,31 @@ static const PluginInfo *plugin_for(const RowSpec *spec) {
   return NULL;
 }
 
+static const char *flag_without_control(const RowSpec *spec) {
+  const bool lv2 = spec->kind == ROW_LV2;
+  if (spec->settings.gpu_memory)
+    return "--gpu-memory";
+  if (spec->settings.slack_ms > (lv2 ? port_info(PORT_SLACK).maximum : 0))
+    return "--slack";
+  return spec->settings.device && !lv2 ? "--device" : NULL;
+}
+
+// A plugin tells a live host by its real-time priority, which the benchmark may not get. It would
+// then wait for late results, and never count a miss.
+static PinfoldLate late_rule(const RowSpec *spec) {
+  return spec->settings.late || spec->free_running ? spec->settings.late : PINFOLD_LATE_DROP;
+}
+
 static PinfoldStatus prepare(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
                              PinfoldError *why) {
   const PluginInfo *info = plugin_for(spec);
-  if (!info || info->inputs * info->outputs > 1024) // What a WAV file holds.
+  if (!info || info->inputs * info->outputs > MOST_WAV_CHANNELS)
     return FAIL(why, PINFOLD_UNAVAILABLE, "no such plugin takes a dense %ux%u matrix from one file",
                 spec->inputs, spec->outputs);
+  const char *flag = flag_without_control(spec);
+  if (flag)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "the plugin has no control that can follow this %s",
+                flag);
   Plugin *self = calloc(1, sizeof *self);
   if (!self)
     return FAIL_NO_MEMORY(why);
@@ -105,8 +132,7 @@ static PinfoldStatus prepare(const RowSpec *spec, const NoiseMatrix *matrix, Sub
   setenv("PINFOLD_IR", self->ir, 1);
   setenv("PINFOLD_BACKEND", pinfold_backend_name(spec->settings.backend), 1);
   setenv("PINFOLD_TIMING", pinfold_timing_name(spec->settings.timing), 1);
-  if (spec->settings.late)
-    setenv("PINFOLD_LATE", pinfold_late_name(spec->settings.late), 1);
+  setenv("PINFOLD_LATE", pinfold_late_name(late_rule(spec)), 1);
   return noise_write(matrix, BENCH_RATE, self->ir, why);
 }
 
@@ -131,6 +157,25 @@ static void connect_ladspa_controls(Plugin *self) {
   }
 }
 
+// LADSPA cannot name the period. The plugin learns it from a live host's first calls, and makes a
+// new plan in the background. No port says when that is done, but it takes about as long as a load.
+static PinfoldStatus show_period(Plugin *self, uint32_t block, PinfoldError *why) {
+  float *silence = calloc(block, sizeof *silence);
+  if (!silence)
+    return FAIL_NO_MEMORY(why);
+  for (uint32_t port = 0; port < self->info->inputs + self->info->outputs; port++)
+    self->ladspa->connect_port(self->handle, port, silence);
+  machine_set_realtime(true);
+  for (int call = 0; call < CALLS_TO_SHOW_PERIOD; call++) {
+    self->ladspa->run(self->handle, block);
+    child_progress();
+  }
+  machine_set_realtime(false);
+  free(silence);
+  clock_nap((int64_t)(2 * self->subject.load_ms + 50) * NS_PER_MS);
+  return PINFOLD_OK;
+}
+
 PinfoldStatus subject_open_ladspa(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
                                   PinfoldError *why) {
   static const char *const places[] = {"ladspa/pinfold.so", "../plugin/ladspa/pinfold.so", NULL};
@@ -150,7 +195,8 @@ PinfoldStatus subject_open_ladspa(const RowSpec *spec, const NoiseMatrix *matrix
   connect_ladspa_controls(self);
   self->ladspa->activate(self->handle);
   self->subject.load_ms = (double)(clock_now() - start) / NS_PER_MS;
-  return PINFOLD_OK;
+  const uint32_t block = spec->settings.block;
+  return spec->free_running || block == USUAL_BLOCK ? PINFOLD_OK : show_period(self, block, why);
 }
 
 // The plugin maps all its URIs while it is being made, so this needs no lock.

@@ -21,28 +21,33 @@ static double try_size(Session *session, RowSpec spec, Growth growth, uint32_t s
   // A stray miss may be the machine's doing, so it gets one more try.
   for (int tries = 0; tries < 2; tries++) {
     const RowFigures *got = session_trial(session, spec);
-    const double of_period = got->p99_us / row_period_us(&spec);
-    if (of_period <= 1 && got->misses == 0)
-      return fmax(of_period, got->cpu_percent / 100 / (double)session->machine.cores);
-    if (!(of_period <= 1 && got->misses <= got->calls / 100))
+    if (!keeps_up(&spec, got))
       break;
+    if (got->misses == 0)
+      return fmax(got->p99_us / row_period_us(&spec),
+                  got->cpu_percent / 100 / (double)session->machine.cores);
   }
   return 0;
+}
+
+// The next size to try while none has failed: the one that would fill the machine, within reason.
+static uint32_t grown(Growth growth, uint32_t size, double share) {
+  const double room = growth == GROW_MATRIX ? fmin(sqrt(1 / share), 2) : fmin(1 / share, 8);
+  return (uint32_t)ceil(size * fmax(room, 1.5));
 }
 
 static uint32_t search(Session *session, RowSpec spec, Growth growth) {
   const uint32_t most = growth == GROW_MATRIX ? PINFOLD_MAX_CHANNELS : MOST_INSTANCES;
   uint32_t holds = 0;
-  uint32_t fails = most + 1;
-  for (uint32_t size = growth == GROW_MATRIX ? 2 : 1; fails - holds > MAX(1, holds / PRECISION);) {
+  uint32_t fails = 0; // None yet.
+  uint32_t size = growth == GROW_MATRIX ? 2 : 1;
+  while (fails ? fails - holds > MAX(1, holds / PRECISION) : holds < most) {
     const double share = try_size(session, spec, growth, size);
-    *(share > 0 ? &holds : &fails) = size;
-    if (fails <= most) {
-      size = (holds + fails) / 2;
-    } else {
-      const double room = growth == GROW_MATRIX ? sqrt(1 / share) : 1 / share;
-      size = MIN(most, (uint32_t)ceil(size * fmin(fmax(room, 1.5), growth == GROW_MATRIX ? 2 : 8)));
-    }
+    if (share > 0)
+      holds = size;
+    else
+      fails = size;
+    size = fails ? (holds + fails) / 2 : MIN(grown(growth, size, share), most);
   }
   return holds;
 }
@@ -55,9 +60,10 @@ static void find_capacity(Session *session, RowSpec spec) {
   const char *backend = pinfold_backend_name(spec.settings.backend);
   const char *timing = pinfold_timing_name(spec.settings.timing);
   session_say(session,
-              "  %s, %s timing, %u frames, paths of %g s: %u instances of %ux%u, or one of %ux%u",
-              backend, timing, spec.settings.block, spec.ir_seconds, instances, spec.inputs,
-              spec.outputs, channels, channels);
+              "  %s, %s timing, %u frames, paths of %g s: %s%u instances of %ux%u, or one of %ux%u",
+              backend, timing, spec.settings.block, spec.ir_seconds,
+              instances == MOST_INSTANCES ? "at least " : "", instances, spec.inputs, spec.outputs,
+              channels, channels);
   session_record(session, "capacity",
                  json_pack("{ss ss si so si si si si}", "backend", backend, "timing", timing,
                            "block", (int)spec.settings.block, "ir_seconds",
@@ -79,11 +85,11 @@ static void on_each_backend(Session *session, RowSpec spec) {
 }
 
 void run_capacity(Session *session) {
-  static const uint32_t usual_blocks[] = {64, 0};
+  static const uint32_t usual_blocks[] = {USUAL_BLOCK, 0};
   const BenchRequest *request = session->request;
   session_section(session, "capacity",
                   "Capacity: the most that runs with no miss, and p99 inside the period");
-  const double ir_seconds = request->ir_seconds.count ? request->ir_seconds.items[0].number : 2;
+  const double ir_seconds = list_first_or(&request->ir_seconds, 2);
   RowSpec spec = session_spec(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_AUTO, 2, ir_seconds, 1);
   if (request->matrices.count) {
     spec.inputs = request->matrices.items[0].whole;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The scenarios that run without a GPU.
+// The scenarios that need no GPU. The last three use one where there is.
 #include "suites/suites.h"
 
 #include "core/numbers.h"
@@ -17,10 +17,10 @@ static RowSpec on_cpu(const Session *session, uint32_t channels, double ir_secon
   return spec;
 }
 
-static void against_zita(Session *session, RowSpec spec, const RowKind *vias, size_t via_count) {
+static void against_zita(Session *session, RowSpec spec, const List *vias) {
   const RowFigures zita = run_yardstick(session, spec, CHOICE_ZITA);
-  for (size_t v = 0; v < via_count; v++) {
-    spec.kind = vias[v];
+  FOR_EACH(via, *vias) {
+    spec.kind = (RowKind)via->whole;
     const RowFigures *got = session_row(session, spec);
     char name[64];
     snprintf(name, sizeof name, "%ux%u of %g s by %s, %s", spec.inputs, spec.outputs,
@@ -35,34 +35,40 @@ static void against_zita(Session *session, RowSpec spec, const RowKind *vias, si
 }
 
 void suite_cpu(Session *session) {
-  static const RowKind api = ROW_API;
+  static const List api = {{{.whole = ROW_API}}, 1};
   session_section(session, "cpu", "The CPU back end against zita-convolver");
-  against_zita(session, on_cpu(session, 1, 0.05, true), &api, 1);
-  against_zita(session, on_cpu(session, 2, 10, true), &api, 1);
-  against_zita(session, on_cpu(session, 16, 2, true), &api, 1);
-  against_zita(session, on_cpu(session, 2, 10, false), &api, 1);
+  against_zita(session, on_cpu(session, 1, 0.05, true), &api);
+  against_zita(session, on_cpu(session, 2, 10, true), &api);
+  against_zita(session, on_cpu(session, 16, 2, true), &api);
+  against_zita(session, on_cpu(session, 2, 10, false), &api);
   session_target(session, session_row(session, on_cpu(session, 8, 2, true))->bytes_per_tap, AT_MOST,
                  12, "8x8 of 2 s, bytes a tap");
   RowSpec crowd = on_cpu(session, 2, 3, false);
-  crowd.kind = first_via(session);
   crowd.instances = 32;
-  session_target(session, session_row(session, crowd)->p99_us / row_period_us(&crowd), AT_MOST, 1,
-                 "32 instances of 3 s, p99 over the period");
+  const List vias = wanted_vias(session);
+  FOR_EACH(via, vias) {
+    crowd.kind = (RowKind)via->whole;
+    session_target(session, session_row(session, crowd)->p99_us / row_period_us(&crowd), AT_MOST, 1,
+                   "32 instances of 3 s by %s, p99 over the period", record_via_name(crowd.kind));
+  }
 }
 
 void suite_silence(Session *session) {
   session_section(session, "silence",
                   "Silence, and ten minutes of denormal numbers, against signal");
-  RowSpec spec = on_cpu(session, 2, 10, true);
-  spec.kind = first_via(session);
-  const double signal = session_row(session, spec)->cpu_percent;
-  spec.signal = SIGNAL_SILENCE;
-  session_target(session, session_row(session, spec)->cpu_percent / signal, AT_MOST, 0.1,
-                 "silence, CPU time over signal's");
-  spec.signal = SIGNAL_FADING;
-  spec.audio_seconds = session->request->seconds > 0 ? 0 : 600;
-  session_target(session, session_row(session, spec)->cpu_percent / signal, AT_MOST, 1,
-                 "fading silence, CPU time over signal's");
+  const List vias = wanted_vias(session);
+  FOR_EACH(via, vias) {
+    RowSpec spec = on_cpu(session, 2, 10, true);
+    spec.kind = (RowKind)via->whole;
+    const double signal = session_row(session, spec)->cpu_percent;
+    spec.signal = SIGNAL_SILENCE;
+    session_target(session, session_row(session, spec)->cpu_percent / signal, AT_MOST, 0.1,
+                   "silence by %s, CPU time over signal's", record_via_name(spec.kind));
+    spec.signal = SIGNAL_FADING;
+    spec.audio_seconds = session->request->seconds > 0 ? 0 : 600;
+    session_target(session, session_row(session, spec)->cpu_percent / signal, AT_MOST, 1,
+                   "fading silence by %s, CPU time over signal's", record_via_name(spec.kind));
+  }
 }
 
 void suite_fft(Session *session) {
@@ -91,18 +97,22 @@ void suite_fft(Session *session) {
   session_target(session, worst, AT_MOST, 1.3, "time over FFTW's at the worst size");
 }
 
-// Safe choices are those that another program on the GPU does not upset, and that keep up.
+// A choice that does not keep up saves nothing by the work that it leaves undone.
+static double cost_of(Session *session, RowSpec spec) {
+  const RowFigures *got = session_trial(session, spec);
+  return keeps_up(&spec, got) ? got->cpu_percent : INFINITY;
+}
+
+// Safe choices are those that another program on the GPU does not upset.
 static double cheapest_safe_choice(Session *session, RowSpec spec) {
-  double cheapest = NAN;
+  double cheapest = INFINITY;
   FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_CPU, session) {
     spec.settings.backend = backend;
     spec.settings.timing =
         backend == PINFOLD_BACKEND_CPU ? PINFOLD_TIMING_AUTO : PINFOLD_TIMING_HYBRID;
-    const RowFigures *got = session_row(session, spec);
-    if (got->p99_us <= row_period_us(&spec) && got->misses <= got->calls / 100)
-      cheapest = fmin(cheapest, got->cpu_percent);
+    cheapest = fmin(cheapest, cost_of(session, spec));
   }
-  return cheapest;
+  return isinf(cheapest) ? NAN : cheapest;
 }
 
 void suite_auto(Session *session) {
@@ -119,7 +129,7 @@ void suite_auto(Session *session) {
                                   filters[i].channels, filters[i].ir_seconds, 1);
       spec.settings.block = block->whole;
       const double cheapest = cheapest_safe_choice(session, spec);
-      session_target(session, session_row(session, spec)->cpu_percent / cheapest, AT_MOST, 1.3,
+      session_target(session, cost_of(session, spec) / cheapest, AT_MOST, 1.3,
                      "%ux%u of %g s at %u frames, CPU time over the best", spec.inputs,
                      spec.outputs, spec.ir_seconds, block->whole);
     }
@@ -127,30 +137,29 @@ void suite_auto(Session *session) {
 }
 
 void suite_plugins(Session *session) {
-  static const RowKind vias[] = {ROW_API, ROW_LADSPA, ROW_LV2};
+  static const List all = {{{.whole = ROW_API}, {.whole = ROW_LADSPA}, {.whole = ROW_LV2}}, 3};
+  static const List plugins = {{{.whole = ROW_LADSPA}, {.whole = ROW_LV2}}, 2};
+  static const List lv2 = {{{.whole = ROW_LV2}}, 1};
   session_section(session, "plugins", "The same figures through the plugins");
   if (session_wants(session, PINFOLD_BACKEND_CPU)) {
-    against_zita(session, on_cpu(session, 1, 0.05, true), vias, COUNT_OF(vias));
-    against_zita(session, on_cpu(session, 2, 10, true), vias, COUNT_OF(vias));
-    against_zita(session, on_cpu(session, 2, 10, false), vias, COUNT_OF(vias));
-    against_zita(session, on_cpu(session, 16, 2, true), &(RowKind){ROW_LV2}, 1);
+    against_zita(session, on_cpu(session, 1, 0.05, true), &all);
+    against_zita(session, on_cpu(session, 2, 10, true), &all);
+    against_zita(session, on_cpu(session, 2, 10, false), &all);
+    against_zita(session, on_cpu(session, 16, 2, true), &lv2);
   }
-  if (session_wants(session, PINFOLD_BACKEND_RESIDENT) ||
-      session_wants(session, PINFOLD_BACKEND_CUFFT))
-    latency_through(session, vias + 1, COUNT_OF(vias) - 1);
+  if (wants_gpu_rows(session))
+    latency_through(session, &plugins);
 }
 
 void suite_soak(Session *session) {
   const BenchRequest *request = session->request;
-  const Machine *machine = &session->machine;
   session_section(session, "soak",
                   "Swaps every second and instances that come and go, every sample checked");
-  const uint32_t best[] = {machine->has_gpu ? machine->gpu.choice : PINFOLD_BACKEND_CPU, 0};
-  const List backends = list_or(&request->backends, best);
+  const List backends = list_or_one(&request->backends, (ListItem){.whole = best_backend(session)});
   FOR_EACH(backend, backends) {
-    RowSpec spec = session_spec(session, backend->whole, first_timing(session), 2, 10, 300);
     if (backend->whole >= PINFOLD_BACKEND_BASELINE)
       continue;
+    RowSpec spec = session_spec(session, backend->whole, first_timing(session), 2, 10, 300);
     spec.instances = request->instances.count ? request->instances.items[0].whole : 4;
     spec.visitors = spec.swaps = spec.check_all = true;
     const RowFigures *got = session_row(session, spec);

@@ -13,9 +13,8 @@
 
 static RowSpec hall(const Session *session, PinfoldBackend backend, PinfoldTiming timing,
                     double seconds) {
-  RowSpec spec = session_spec(session, backend, timing, 2, HALL_SECONDS, seconds);
-  spec.kind = first_via(session);
-  return spec;
+  return session_spec(session, backend, timing, 2,
+                      list_first_or(&session->request->ir_seconds, HALL_SECONDS), seconds);
 }
 
 // The resident kernel, unless only cufft is wanted.
@@ -24,69 +23,98 @@ static PinfoldBackend best_executor(const Session *session) {
                                                           : PINFOLD_BACKEND_CUFFT;
 }
 
+typedef struct {
+  char text[64];
+} Name;
+
+// What a target is about, such as "resident direct by lv2".
+static Name name_of(const RowSpec *spec) {
+  Name name;
+  snprintf(name.text, sizeof name.text, "%s %s by %s", pinfold_backend_name(spec->settings.backend),
+           pinfold_timing_name(spec->settings.timing), record_via_name(spec->kind));
+  return name;
+}
+
 static void expect_no_miss(Session *session, const RowSpec *spec, const RowFigures *got) {
-  session_target(session, missed_deadlines(got), AT_MOST, 0, "%s, %ux%u, missed deadlines in %g s",
-                 pinfold_backend_name(spec->settings.backend), spec->inputs, spec->outputs,
-                 spec->seconds);
+  session_target(session, got->misses + got->overruns, AT_MOST, 0,
+                 "%s, %ux%u, missed deadlines in %g s", name_of(spec).text, spec->inputs,
+                 spec->outputs, spec->seconds);
 }
 
 static void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share) {
-  session_target(
-      session, got->p99_us / row_period_us(spec), AT_MOST, share,
-      "%s %s, %u instance%s, p99 over the period", pinfold_backend_name(spec->settings.backend),
-      pinfold_timing_name(spec->settings.timing), spec->instances, spec->instances == 1 ? "" : "s");
+  session_target(session, got->p99_us / row_period_us(spec), AT_MOST, share,
+                 "%s, %u instance%s, p99 over the period", name_of(spec).text, spec->instances,
+                 spec->instances == 1 ? "" : "s");
 }
 
-void latency_through(Session *session, const RowKind *vias, size_t via_count) {
+void latency_through(Session *session, const List *vias) {
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_DIRECT, 3);
   const RowFigures floor = run_yardstick(session, spec, CHOICE_FLOOR);
   const RowFigures baseline = run_yardstick(session, spec, PINFOLD_BACKEND_BASELINE);
-  for (size_t v = 0; v < via_count; v++) {
+  FOR_EACH(via, *vias) {
     FOR_EACH_EXECUTOR(backend, session) {
-      spec.kind = vias[v];
+      spec.kind = (RowKind)via->whole;
       spec.settings.backend = backend;
       const RowFigures *got = session_row(session, spec);
       const bool resident = backend == PINFOLD_BACKEND_RESIDENT;
-      char name[32];
-      snprintf(name, sizeof name, "%s by %s", pinfold_backend_name(backend),
-               record_via_name(spec.kind));
+      const Name name = name_of(&spec);
       session_target(session, got->p50_us / floor.p50_us, AT_MOST, resident ? 2.5 : 6,
-                     "%s, p50 over the echo floor's", name);
+                     "%s, p50 over the echo floor's", name.text);
       if (resident)
         session_target(session, got->p99_us / floor.p99_us, AT_MOST, 3,
-                       "%s, p99 over the echo floor's", name);
+                       "%s, p99 over the echo floor's", name.text);
       session_target(session, got->p50_us / baseline.p50_us, AT_MOST, resident ? 0.5 : 1,
-                     "%s, p50 over cudaMemcpy's", name);
+                     "%s, p50 over cudaMemcpy's", name.text);
     }
   }
 }
 
 void suite_latency(Session *session) {
   session_section(session, "latency", "Latency against the echo floor and cudaMemcpy");
-  latency_through(session, &(RowKind){first_via(session)}, 1);
+  const List vias = wanted_vias(session);
+  latency_through(session, &vias);
 }
 
 void suite_blocks(Session *session) {
-  static const uint32_t usual_blocks[] = {64, 128, 256, 512, 1024, 2048, 4096, 0};
   session_section(session, "blocks", "Every block size against cudaMemcpy");
-  const List blocks = list_or(&session->request->blocks, usual_blocks);
-  double worst[PINFOLD_BACKEND_CUFFT + 1] = {0};
+  const List blocks = list_or(&session->request->blocks, every_block);
+  const List vias = wanted_vias(session);
+  RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_DIRECT, 1);
+  double worst[ROW_LV2 + 1][PINFOLD_BACKEND_CUFFT + 1] = {0};
   FOR_EACH(block, blocks) {
-    RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_DIRECT, 1);
     spec.settings.block = block->whole;
     run_yardstick(session, spec, CHOICE_FLOOR);
     const RowFigures baseline = run_yardstick(session, spec, PINFOLD_BACKEND_BASELINE);
-    FOR_EACH_EXECUTOR(backend, session) {
-      spec.settings.backend = backend;
-      const double ratio = session_row(session, spec)->p50_us / baseline.p50_us;
-      if (isnan(ratio) || ratio > worst[backend])
-        worst[backend] = ratio;
+    FOR_EACH(via, vias) {
+      FOR_EACH_EXECUTOR(backend, session) {
+        spec.kind = (RowKind)via->whole;
+        spec.settings.backend = backend;
+        const double ratio = session_row(session, spec)->p50_us / baseline.p50_us;
+        if (isnan(ratio) || ratio > worst[spec.kind][backend])
+          worst[spec.kind][backend] = ratio;
+      }
     }
   }
-  FOR_EACH_EXECUTOR(backend, session) {
-    session_target(session, worst[backend], AT_MOST, 1,
-                   "%s, p50 over cudaMemcpy's at its worst block size",
-                   pinfold_backend_name(backend));
+  FOR_EACH(via, vias) {
+    FOR_EACH_EXECUTOR(backend, session) {
+      spec.kind = (RowKind)via->whole;
+      spec.settings.backend = backend;
+      session_target(session, worst[spec.kind][backend], AT_MOST, 1,
+                     "%s, p50 over cudaMemcpy's at its worst block size", name_of(&spec).text);
+    }
+  }
+}
+
+static void run_crowd(Session *session, RowSpec spec) {
+  const List vias = wanted_vias(session);
+  FOR_EACH(via, vias) {
+    spec.kind = (RowKind)via->whole;
+    spec.visitors = spec.kind == ROW_API;
+    const RowFigures *got = session_row(session, spec);
+    expect_p99(session, &spec, got, 1);
+    session_target(session, !spec.visitors || got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
+                   "%s, %u instances, misses%s", name_of(&spec).text, spec.instances,
+                   spec.visitors ? " while another came and went" : "");
   }
 }
 
@@ -99,8 +127,7 @@ void suite_instances(Session *session) {
                 {PINFOLD_BACKEND_RESIDENT, PINFOLD_TIMING_HYBRID, 128},
                 {PINFOLD_BACKEND_RESIDENT, PINFOLD_TIMING_PIPELINED, 512},
                 {PINFOLD_BACKEND_CUFFT, PINFOLD_TIMING_HYBRID, 32}};
-  session_section(session, "instances",
-                  "Many instances in one callback, and one that comes and goes");
+  session_section(session, "instances", "Many instances in one callback");
   const List *timings = &session->request->timings;
   for (size_t i = 0; i < COUNT_OF(crowds); i++) {
     if (!session_wants(session, crowds[i].backend) ||
@@ -108,13 +135,7 @@ void suite_instances(Session *session) {
       continue;
     RowSpec spec = hall(session, crowds[i].backend, crowds[i].timing, 3);
     spec.instances = crowds[i].count;
-    spec.visitors = spec.kind == ROW_API;
-    const RowFigures *got = session_row(session, spec);
-    expect_p99(session, &spec, got, 1);
-    if (spec.visitors)
-      session_target(session, got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
-                     "%s, %u instances, misses while another came and went",
-                     pinfold_backend_name(spec.settings.backend), spec.instances);
+    run_crowd(session, spec);
   }
 }
 
@@ -163,17 +184,20 @@ void suite_bandwidth(Session *session) {
   }
 }
 
-static void run_disturbed(Session *session, RowSpec spec) {
+static void run_disturbed(Session *session, RowSpec spec, List vias) {
   spec.instances = 2;
   // The echo's worst case shows how long the GPU really was away.
   RowSpec witness = spec;
   witness.seconds = fmin(spec.seconds, 2);
   run_yardstick(session, witness, CHOICE_FLOOR);
-  FOR_EACH_EXECUTOR(backend, session) {
-    spec.settings.backend = backend;
-    const RowFigures *got = session_row(session, spec);
-    expect_no_miss(session, &spec, got);
-    expect_p99(session, &spec, got, 0.1);
+  FOR_EACH(via, vias) {
+    FOR_EACH_EXECUTOR(backend, session) {
+      spec.kind = (RowKind)via->whole;
+      spec.settings.backend = backend;
+      const RowFigures *got = session_row(session, spec);
+      expect_no_miss(session, &spec, got);
+      expect_p99(session, &spec, got, 0.1);
+    }
   }
 }
 
@@ -181,18 +205,20 @@ void suite_shared(Session *session) {
   session_section(session, "shared", "Beside a process that keeps the GPU busy");
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_HYBRID, 60);
   spec.hog = true;
-  run_disturbed(session, spec);
+  run_disturbed(session, spec, wanted_vias(session));
 }
 
 void suite_stalls(Session *session) {
   session_section(session, "stalls", "Stalls of the GPU, with more slack");
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_HYBRID, 5);
-  if (spec.kind == ROW_LADSPA) // It has no control for the slack.
-    spec.kind = ROW_API;
   spec.stall_ms = session->request->stall_ms > 0 ? session->request->stall_ms : 20;
   if (spec.settings.slack_ms == 0)
     spec.settings.slack_ms = (float)(2 * spec.stall_ms);
-  run_disturbed(session, spec);
+  List vias = wanted_vias(session);
+  for (size_t v = 0; v < vias.count; v++)
+    if (vias.items[v].whole == ROW_LADSPA) // It has no control for the slack.
+      vias.items[v].whole = ROW_API;
+  run_disturbed(session, spec, vias);
 }
 
 void suite_overflow(Session *session) {

@@ -9,11 +9,6 @@
 
 static const uint32_t usual_timings[] = {PINFOLD_TIMING_DIRECT, PINFOLD_TIMING_HYBRID, 0};
 
-static bool wants_gpu_rows(const Session *session) {
-  return session_wants(session, PINFOLD_BACKEND_RESIDENT) ||
-         session_wants(session, PINFOLD_BACKEND_CUFFT);
-}
-
 // They come first, so that each row after them can show its ratios.
 static void run_yardsticks(Session *session, RowSpec work) {
   const BenchRequest *request = session->request;
@@ -37,7 +32,7 @@ static void run_backend(Session *session, RowSpec spec, PinfoldBackend backend) 
   const List timings =
       gpu ? list_or(&request->timings, usual_timings)
           : list_or_one(&request->timings, (ListItem){.whole = PINFOLD_TIMING_AUTO});
-  const List vias = list_or_one(&request->vias, (ListItem){.whole = ROW_API});
+  const List vias = wanted_vias(session);
   bool without_latency = false;
   spec.settings.backend = backend;
   FOR_EACH(timing, timings) {
@@ -75,11 +70,10 @@ static RowSpec flagged_spec(const Session *session, double usual_seconds) {
 }
 
 static void run_filter(Session *session, RowSpec work) {
-  static const uint32_t usual_blocks[] = {64, 128, 256, 512, 1024, 2048, 4096, 0};
   const BenchRequest *request = session->request;
   const List instances = list_or_one(&request->instances, (ListItem){.whole = 1});
   const List signals = list_or_one(&request->signals, (ListItem){.whole = SIGNAL_NOISE});
-  const List blocks = list_or(&request->blocks, usual_blocks);
+  const List blocks = list_or(&request->blocks, every_block);
   FOR_EACH(count, instances) {
     FOR_EACH(signal, signals) {
       FOR_EACH(block, blocks) {
@@ -131,12 +125,13 @@ void run_survey(Session *session) {
 void run_quick(Session *session) {
   static const uint32_t usual_blocks[] = {64, 256, 1024, 0};
   const BenchRequest *request = session->request;
-  const Machine *machine = &session->machine;
-  uint32_t choice = machine->has_gpu ? machine->gpu.choice : PINFOLD_BACKEND_CPU;
-  if (request->backends.count)
-    choice = request->backends.items[0].whole;
-  session_section(session, "quick",
-                  "A true-stereo hall of 10 s with no added latency, paced like a sound card");
+  const uint32_t choice =
+      request->backends.count ? request->backends.items[0].whole : best_backend(session);
+  session_section(
+      session, "quick",
+      first_timing(session) == PINFOLD_TIMING_PIPELINED
+          ? "A true-stereo hall of 10 s, paced like a sound card"
+          : "A true-stereo hall of 10 s with no added latency, paced like a sound card");
   const List blocks = list_or(&request->blocks, usual_blocks);
   FOR_EACH(block, blocks) {
     RowSpec spec = session_spec(session, choice, first_timing(session), 2, USUAL_IR_SECONDS, 0.5);

@@ -12,6 +12,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#define WORST_ERROR_POWER 1e-12 // -120 dB
 enum { TRIES = 3, PROOF_FRAMES = 4096, OTHER_RATE = 44100 };
 
 typedef struct {
@@ -25,37 +26,61 @@ typedef struct {
   double ms, cpu_ms, peak_bytes;
 } LoadCost;
 
+static PinfoldStatus open_noise(Noise *noise, const LoadTask *task, PinfoldError *why) {
+  return noise_init(noise, 2, 2, (size_t)(task->ir_seconds * task->file_rate), 0, why);
+}
+
 static PinfoldStatus write_ir(const void *argument, void *result, PinfoldError *why) {
   (void)result;
   const LoadTask *task = argument;
   Noise noise;
-  PinfoldStatus status =
-      noise_init(&noise, 2, 2, (size_t)(task->ir_seconds * task->file_rate), 0, why);
+  PinfoldStatus status = open_noise(&noise, task, why);
   if (!status)
     status = noise_write(&(NoiseMatrix){.noise = &noise}, task->file_rate, task->path, why);
   noise_free(&noise);
   return status;
 }
 
-// Ready means that an impulse at once brings out the filter's first taps.
-static PinfoldStatus prove_ready(PinfoldEngine *engine, const PinfoldFilter *filter,
-                                 const LoadTask *task, PinfoldError *why) {
-  float taps[PROOF_FRAMES];
-  float sound[PROOF_FRAMES] = {1};
-  const PinfoldStatus status = pinfold_filter_read(filter, 0, 1, 0, PROOF_FRAMES, taps, why);
-  if (status)
-    return status;
-  pinfold_process(engine, (const float *[]){sound, NULL}, (float *[]){NULL, sound}, PROOF_FRAMES);
+// Ready means that an impulse at once brings out all of the path from left to right.
+static PinfoldStatus play_impulse(PinfoldEngine *engine, const PinfoldFilter *expected,
+                                  PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
   double error = 0;
   double energy = 0;
-  for (size_t k = 0; k < PROOF_FRAMES; k++) {
-    error += pow(sound[k] - taps[k], 2);
-    energy += pow(taps[k], 2);
+  for (size_t first = 0; !status && first < pinfold_filter_length(expected);
+       first += PROOF_FRAMES) {
+    float taps[PROOF_FRAMES];
+    float sound[PROOF_FRAMES] = {first == 0};
+    pinfold_process(engine, (const float *[]){sound, NULL}, (float *[]){NULL, sound}, PROOF_FRAMES);
+    status = pinfold_filter_read(expected, 0, 1, first, PROOF_FRAMES, taps, why);
+    for (size_t k = 0; !status && k < PROOF_FRAMES; k++) {
+      error += pow(sound[k] - taps[k], 2);
+      energy += pow(taps[k], 2);
+    }
+    child_progress();
   }
-  if (!(error < 1e-12 * energy) ||
-      (double)pinfold_filter_length(filter) < task->ir_seconds * BENCH_RATE - 2)
+  if (!status && !(error < WORST_ERROR_POWER * energy))
     return FAIL(why, PINFOLD_DEVICE_FAILED, "wrong output from the IR that was loaded");
-  return PINFOLD_OK;
+  return status;
+}
+
+// The taps to expect are those that were written, or after resampling, those that the loader gave.
+static PinfoldStatus prove_ready(PinfoldEngine *engine, const PinfoldFilter *loaded,
+                                 const LoadTask *task, PinfoldError *why) {
+  if ((double)pinfold_filter_length(loaded) < task->ir_seconds * BENCH_RATE - 2)
+    return FAIL(why, PINFOLD_DEVICE_FAILED, "the IR that was loaded is too short");
+  if (task->file_rate != BENCH_RATE)
+    return play_impulse(engine, loaded, why);
+  Noise noise;
+  PinfoldFilter *written = NULL;
+  PinfoldStatus status = open_noise(&noise, task, why);
+  if (!status)
+    status = noise_filter(&(NoiseMatrix){.noise = &noise}, &written, why);
+  if (!status)
+    status = play_impulse(engine, written, why);
+  pinfold_filter_unref(written);
+  noise_free(&noise);
+  return status;
 }
 
 static PinfoldStatus load(const void *argument, void *result, PinfoldError *why) {
@@ -132,8 +157,7 @@ static LoadCost run_load(Session *session, uint32_t file_rate, double ir_seconds
 }
 
 void suite_load(Session *session) {
-  const List *lengths = &session->request->ir_seconds;
-  const double ir_seconds = lengths->count ? lengths->items[0].number : 10;
+  const double ir_seconds = list_first_or(&session->request->ir_seconds, 10);
   session_section(session, "load", "From a true-stereo WAV file to an engine that sounds");
   session_say(session, "%-8s %6s %8s %8s %8s %8s", "back end", "IR s", "file Hz", "ms", "CPU ms",
               "peak MB");

@@ -177,7 +177,7 @@ static RenderCost run_pinfold(Session *session, const Material *material) {
 static void compare_programs(Session *session) {
   static const char *const fconvolver[] = {"fconvolver", CONFIG, DRY, WET, NULL};
   const BenchRequest *request = session->request;
-  const double ir_seconds = request->ir_seconds.count ? request->ir_seconds.items[0].number : 10;
+  const double ir_seconds = list_first_or(&request->ir_seconds, 10);
   const Material brief = {ir_seconds, fmax(6 * ir_seconds, ir_seconds + 1)};
   const Material full = {ir_seconds, 10 * brief.audio_seconds};
   session_say(session, "%-10s %8s %8s %8s %8s %7s", "program", "audio s", "seconds", "CPU s",

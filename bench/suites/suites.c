@@ -3,14 +3,10 @@
 
 #include "peers.h"
 
-const Suite suite_table[SUITE_COUNT] = {
-    {suite_latency, GPU_NEEDED}, {suite_blocks, GPU_NEEDED},    {suite_instances, GPU_NEEDED},
-    {suite_large, GPU_NEEDED},   {suite_tail, GPU_NEEDED},      {suite_bandwidth, GPU_NEEDED},
-    {suite_shared, GPU_NEEDED},  {suite_stalls, GPU_NEEDED},    {suite_overflow, GPU_NEEDED},
-    {suite_cpu, GPU_UNUSED},     {suite_silence, GPU_UNUSED},   {suite_fft, GPU_UNUSED},
-    {suite_auto, GPU_OPTIONAL},  {suite_plugins, GPU_OPTIONAL}, {suite_load, GPU_UNUSED},
-    {suite_render, GPU_UNUSED},  {suite_soak, GPU_OPTIONAL},
-};
+#define LIST_SUITE(name, gpu) {suite_##name, gpu},
+const Suite suite_table[] = {SUITES(LIST_SUITE){0}};
+
+const uint32_t every_block[] = {64, 128, 256, 512, 1024, 2048, 4096, 0};
 
 RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice) {
   const Machine *machine = &session->machine;

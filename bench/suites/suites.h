@@ -5,21 +5,45 @@
 
 #include "session.h"
 
-/// In the order of suite_table, after "all".
-#define SUITE_NAMES                                                                                \
-  "all|latency|blocks|instances|large|tail|bandwidth|shared|stalls|overflow|cpu|silence|fft|auto|" \
-  "plugins|"                                                                                       \
-  "load|render|soak"
-
 typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
+
+/// Each is a function suite_NAME.
+#define SUITES(X)                                                                                  \
+  X(latency, GPU_NEEDED)                                                                           \
+  X(blocks, GPU_NEEDED)                                                                            \
+  X(instances, GPU_NEEDED)                                                                         \
+  X(large, GPU_NEEDED)                                                                             \
+  X(tail, GPU_NEEDED)                                                                              \
+  X(bandwidth, GPU_NEEDED)                                                                         \
+  X(shared, GPU_NEEDED)                                                                            \
+  X(stalls, GPU_NEEDED)                                                                            \
+  X(overflow, GPU_NEEDED)                                                                          \
+  X(cpu, GPU_UNUSED)                                                                               \
+  X(silence, GPU_UNUSED)                                                                           \
+  X(fft, GPU_UNUSED)                                                                               \
+  X(auto, GPU_OPTIONAL)                                                                            \
+  X(plugins, GPU_OPTIONAL)                                                                         \
+  X(load, GPU_UNUSED)                                                                              \
+  X(render, GPU_UNUSED)                                                                            \
+  X(soak, GPU_OPTIONAL)
+
+#define DECLARE_SUITE(name, gpu) void suite_##name(Session *session);
+SUITES(DECLARE_SUITE)
+
+/// "|latency|blocks" and so on, in the order of suite_table.
+#define SUITE_NAMES SUITES(NAME_SUITE)
+#define NAME_SUITE(name, gpu) "|" #name
 
 typedef struct {
   void (*run)(Session *session);
   GpuUse gpu;
 } Suite;
 
-#define SUITE_COUNT 17u
-extern const Suite suite_table[SUITE_COUNT];
+/// It ends with an empty one.
+extern const Suite suite_table[];
+
+/// The blocks from 64 to 4096, up to a 0.
+extern const uint32_t every_block[];
 
 /// Rows that the flags describe.
 void run_grid(Session *session);
@@ -31,24 +55,6 @@ void run_survey(Session *session);
 void run_link(Session *session);
 void run_capacity(Session *session);
 
-void suite_latency(Session *session);
-void suite_blocks(Session *session);
-void suite_instances(Session *session);
-void suite_large(Session *session);
-void suite_tail(Session *session);
-void suite_bandwidth(Session *session);
-void suite_shared(Session *session);
-void suite_stalls(Session *session);
-void suite_overflow(Session *session);
-void suite_cpu(Session *session);
-void suite_silence(Session *session);
-void suite_fft(Session *session);
-void suite_auto(Session *session);
-void suite_plugins(Session *session);
-void suite_load(Session *session);
-void suite_render(Session *session);
-void suite_soak(Session *session);
-
 /// The card's read bandwidth in bytes a second, measured, printed and recorded; NaN on failure.
 double measure_bandwidth(Session *session);
 
@@ -56,7 +62,7 @@ double measure_bandwidth(Session *session);
 double measure_last_level(Session *session, RowSpec spec);
 
 /// The targets of `suite_latency`, through the API or a plugin.
-void latency_through(Session *session, const RowKind *vias, size_t via_count);
+void latency_through(Session *session, const List *vias);
 
 /// Runs the yardstick `choice` for `spec`, unless it is not wanted or not there: then all is NaN.
 RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice);
@@ -66,9 +72,19 @@ RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice);
   for (PinfoldBackend(backend) = (first); (backend) <= PINFOLD_BACKEND_CUFFT; (backend)++)         \
     if (session_wants((session), (backend)))
 
-/// How --via says to call a stereo convolver.
-static inline RowKind first_via(const Session *session) {
-  return (RowKind)session->request->vias.items[0].whole;
+/// What --via says; by default the API.
+static inline List wanted_vias(const Session *session) {
+  return list_or_one(&session->request->vias, (ListItem){.whole = ROW_API});
+}
+
+static inline bool wants_gpu_rows(const Session *session) {
+  return session_wants(session, PINFOLD_BACKEND_RESIDENT) ||
+         session_wants(session, PINFOLD_BACKEND_CUFFT);
+}
+
+/// The back end that auto picks here for a large load.
+static inline PinfoldBackend best_backend(const Session *session) {
+  return session->machine.has_gpu ? session->machine.gpu.choice : PINFOLD_BACKEND_CPU;
 }
 
 /// auto, unless --timing says otherwise.
@@ -76,8 +92,9 @@ static inline PinfoldTiming first_timing(const Session *session) {
   return (PinfoldTiming)session->request->timings.items[0].whole;
 }
 
-static inline double missed_deadlines(const RowFigures *figures) {
-  return figures->misses + figures->overruns;
+/// Whether a paced row kept up, but for stray misses that may be the machine's doing.
+static inline bool keeps_up(const RowSpec *spec, const RowFigures *got) {
+  return got->p99_us <= row_period_us(spec) && got->misses <= got->calls / 100;
 }
 
 #endif

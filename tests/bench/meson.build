@@ -18,8 +18,13 @@ peers = is_disabler(peers_exe) ? [] : [peers_exe]
 test('bench-cpu', files('test_cpu.sh'),
   env: bench_env + {'PINFOLD_PEERS': peers.length() > 0 ? 'built' : ''},
   depends: [pinfold_exe, ladspa_plugin, lv2_plugin, peers], suite: 'host', timeout: 600)
-test('bench-fake-gpu', files('test_fake_gpu.sh'),
-  env: bench_env + {'PINFOLD_GPU_MODULE': probe_module.full_path(), 'FAKE_GPU': fake_gpu.full_path()},
-  depends: [pinfold_exe, probe_module, fake_gpu], suite: 'host', timeout: 600)
+# The script for a real GPU runs on the fake one too, so that it does not first fail on a card.
+foreach name, script : {'gpu': 'fake_gpu', 'suites': 'fake_suites', 'probes': 'gpu'}
+  test('bench-fake-' + name, files('test_@0@.sh'.format(script)),
+    env: bench_env + {
+      'PINFOLD_GPU_MODULE': probe_module.full_path(), 'FAKE_GPU': fake_gpu.full_path()},
+    depends: [pinfold_exe, probe_module, fake_gpu, ladspa_plugin, lv2_plugin],
+    suite: 'host', timeout: 600)
+endforeach
 test('bench-gpu', files('test_gpu.sh'), env: bench_env, depends: pinfold_exe,
   suite: 'gpu', is_parallel: false, timeout: 600)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 // The fake GPU that FAKE_GPU names, with probes whose figures are known. FAKE_TROUBLE may be
-// "hollow" (its engines answer with silence), or "crash" or "hang" (its echo does).
+// "hollow" (its engines answer with silence), "crash" or "hang" (its echo does), or "full" (it
+// takes one stage of up to 2 inputs, and stalls on more). Each stage adds a line to the file
+// FAKE_LOG.
 #include "core/clock.h"
 #include "core/gpu_module.h"
 #include "cuda/probes/probes.h"
@@ -9,6 +11,7 @@
 
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,19 +80,36 @@ static PinfoldStatus occupy(uint32_t device, uint64_t ns, PinfoldError *why) {
   return trouble_is("crash") ? PINFOLD_DEVICE_FAILED : PINFOLD_OK;
 }
 
+static FakeGpu *fake;
+static const GpuModule *plain;
 static GpuModule module;
+
+static PinfoldStatus create_stage(const StageRequest *request, Stage **stage, PinfoldError *why) {
+  if (trouble_is("full") && (fake->stages > 0 || request->inputs > 2))
+    fake->stalled = true;
+  const char *path = getenv("FAKE_LOG");
+  FILE *log = path ? fopen(path, "ae") : NULL;
+  if (log) {
+    fprintf(log, "partition %u, %s\n", request->tables[0].level.partition,
+            request->settings->late == PINFOLD_LATE_DROP ? "drops" : "may wait");
+    fclose(log);
+  }
+  return plain->create_stage(request, stage, why);
+}
 
 __attribute__((constructor)) static void wrap_fake(void) {
   static const struct GpuProbes probes = {
       echo_open,       echo_block,     echo_tend, echo_close,         transfer,
       scattered_reads, read_bandwidth, occupy,    spectra_table_init, spectra_table_free};
   void *library = dlopen(getenv("FAKE_GPU"), RTLD_NOW | RTLD_LOCAL);
-  FakeGpu *fake = library ? dlsym(library, "pinfold_fake_gpu") : NULL;
+  fake = library ? dlsym(library, "pinfold_fake_gpu") : NULL;
   if (!fake)
     test_die("FAKE_GPU does not name the fake GPU");
   fake->hollow = trouble_is("hollow");
   strcpy(fake->device.name, "<script>\"Fake\" & \xFF");
-  module = *((const GpuModule *(*)(void))dlsym(library, GPU_MODULE_ENTRY))();
+  plain = ((const GpuModule *(*)(void))dlsym(library, GPU_MODULE_ENTRY))();
+  module = *plain;
+  module.create_stage = create_stage;
   module.probes = &probes;
 }
 

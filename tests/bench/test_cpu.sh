@@ -30,6 +30,9 @@ if [[ -n ${PINFOLD_PEERS:-} ]]; then
   measure --free --block 1024 --ir-seconds 0.05
   holds '[.rows[].backend] == ["zita", "cpu"] and .rows[1].cpu_to_zita > 0'
   all_rows_are_right
+  # It is measured both ways, each from a fresh start; spectra alone take 8 bytes a tap.
+  measure --free --block 1024 --ir-seconds 0.05 --matrix 16x16 --backend zita --check-all
+  holds '.rows[0] | .bytes_per_tap >= 8 and (.check_all | not)'
 fi
 
 measure --quick --block 256
@@ -84,6 +87,7 @@ expect_status 2 "$PINFOLD" bench --from "$json" --report "$scratch/link.html"
 holds '.format == 1'
 for flags in '--block 0' '--block 64,' '--matrix 2' '--matrix 257x1' '--seconds nan' \
   '--ir-seconds -1' '--backend gpu' '--suite none' '--from x' '--via lv2 --swaps' stray \
+  '--capacity --via lv2' '--quick --free' '--suite cpu --swaps' \
   '--link --json - --report /dev/stdout' '--from x --report y --json z' \
   "--block $(seq -s, 33)"; do
   read -ra words <<<"$flags"

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: ISC
+# The suites and the search for capacity, on a fake GPU and with short filters.
+# shellcheck source=tests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# sees SUITE TARGETS ROWS FLAG...: the rows are named by back end and way of calling.
+sees() {
+  measure --suite "$1" --ir-seconds 0.05 "${@:4}"
+  all_rows_are_right
+  holds "[.rows[] | .backend + \"/\" + .via] | join(\" \") == \"$3\""
+  holds ".targets | length == $2 and all(.value != null) and (map(.what) | unique | length) == $2"
+}
+plugins=(--via 'ladspa,lv2' --backend cufft)
+sees latency 5 'floor/api memcpy/api resident/api cufft/api'
+sees blocks 2 'floor/api memcpy/api cufft/ladspa cufft/lv2' "${plugins[@]}" --block 256
+sees instances 4 'cufft/ladspa cufft/lv2' "${plugins[@]}"
+sees shared 4 'floor/api cufft/ladspa cufft/lv2' "${plugins[@]}"
+holds '.rows | all(.hog)'
+sees stalls 2 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
+holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
+
+# A paced plugin runs as in a live host: on a plan for the period, and counting what comes late.
+for via in ladspa lv2; do
+  FAKE_LOG=$scratch/$via.log "$PINFOLD" bench --via "$via" --backend resident --timing direct \
+    --alone --block 1024 --ir-seconds 0.05 --seconds 0.3 >/dev/null || true # It may miss here.
+  expect_text "$scratch/$via.log" 'partition 1024, drops'
+done
+expect_error --slack "${bench[@]}" --via lv2 --slack 101 --backend cufft --block 64 --alone
+
+# A GPU that falls behind is the end of a search, and no failure.
+FAKE_TROUBLE=full measure --capacity --backend resident --timing direct --block 4096 \
+  --ir-seconds 0.01 --matrix 1x1
+holds '.failures == [] and (.capacity[0] | .most_instances <= 1 and .largest_matrix <= 2)'
