@@ -149,8 +149,8 @@ static PinfoldStatus check_health(const Rig *rig, PinfoldError *why) {
     const PinfoldStats stats = instance_stats(instance);
     if (stats.health || (wanted && stats.backend != wanted)) {
       const PinfoldPlan plan = plan_of(instance);
-      return FAIL(why, PINFOLD_BUSY, "instance %u ended up on %s%s%s", n + 1,
-                  pinfold_backend_name(stats.backend), *plan.reason ? ": " : "", plan.reason);
+      return FAIL(why, PINFOLD_BUSY, "instance %u ended up on %s", n + 1,
+                  *plan.reason ? plan.reason : pinfold_backend_name(stats.backend));
     }
   }
   return PINFOLD_OK;

@@ -59,11 +59,12 @@ static void find_capacity(Session *session, RowSpec spec) {
     return;
   const char *backend = pinfold_backend_name(spec.settings.backend);
   const char *timing = pinfold_timing_name(spec.settings.timing);
-  session_say(session,
-              "  %s, %s timing, %u frames, paths of %g s: %s%u instances of %ux%u, or one of %ux%u",
-              backend, timing, spec.settings.block, spec.ir_seconds,
-              instances == MOST_INSTANCES ? "at least " : "", instances, spec.inputs, spec.outputs,
-              channels, channels);
+  session_say(
+      session,
+      "  %s, %s timing, %u frames, paths of %g s: %s%u instance%s of %ux%u, or one of %ux%u",
+      backend, timing, spec.settings.block, spec.ir_seconds,
+      instances == MOST_INSTANCES ? "at least " : "", instances, instances == 1 ? "" : "s",
+      spec.inputs, spec.outputs, channels, channels);
   session_record(session, "capacity",
                  json_pack("{ss ss si so si si si si}", "backend", backend, "timing", timing,
                            "block", (int)spec.settings.block, "ir_seconds",

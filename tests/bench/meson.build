@@ -15,9 +15,11 @@ probe_module = shared_module('fake-probes', 'probe_module.c',
 
 bench_env = test_env + {'PINFOLD': pinfold_exe.full_path()}
 peers = is_disabler(peers_exe) ? [] : [peers_exe]
-test('bench-cpu', files('test_cpu.sh'),
-  env: bench_env + {'PINFOLD_PEERS': peers.length() > 0 ? 'built' : ''},
-  depends: [pinfold_exe, ladspa_plugin, lv2_plugin, peers], suite: 'host', timeout: 600)
+peers_env = bench_env + {'PINFOLD_PEERS': peers.length() > 0 ? peers_exe.full_path() : ''}
+test('bench-cpu', files('test_cpu.sh'), env: bench_env,
+  depends: [pinfold_exe, ladspa_plugin, lv2_plugin], suite: 'host', timeout: 600)
+test('bench-peers', files('test_peers.sh'), env: peers_env, depends: [pinfold_exe, peers],
+  suite: 'host', timeout: 600)
 # The script for a real GPU runs on the fake one too, so that it does not first fail on a card.
 foreach name, script : {'gpu': 'fake_gpu', 'suites': 'fake_suites', 'probes': 'gpu'}
   test('bench-fake-' + name, files('test_@0@.sh'.format(script)),

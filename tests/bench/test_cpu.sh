@@ -26,15 +26,6 @@ measure --alone --block 128 --ir-seconds 0.1 --matrix 1x1,2x2 --instances 2 --vi
 all_rows_are_right
 holds '[.rows[].via] == ["ladspa", "lv2", "ladspa", "lv2"]'
 
-if [[ -n ${PINFOLD_PEERS:-} ]]; then
-  measure --free --block 1024 --ir-seconds 0.05
-  holds '[.rows[].backend] == ["zita", "cpu"] and .rows[1].cpu_to_zita > 0'
-  all_rows_are_right
-  # It is measured both ways, each from a fresh start; spectra alone take 8 bytes a tap.
-  measure --free --block 1024 --ir-seconds 0.05 --matrix 16x16 --backend zita --check-all
-  holds '.rows[0] | .bytes_per_tap >= 8 and (.check_all | not)'
-fi
-
 measure --quick --block 256
 all_rows_are_right
 (($(tail -n +3 "$scratch/stdout" | wc -L) <= 80)) || fail "the quick table is too wide"

@@ -23,7 +23,7 @@ holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
 # A paced plugin runs as in a live host: on a plan for the period, and counting what comes late.
 for via in ladspa lv2; do
   FAKE_LOG=$scratch/$via.log "$PINFOLD" bench --via "$via" --backend resident --timing direct \
-    --alone --block 1024 --ir-seconds 0.05 --seconds 0.3 >/dev/null || true # It may miss here.
+    --alone --block 1024 --ir-seconds 0.5 --seconds 0.3 >/dev/null || true # It may miss here.
   expect_text "$scratch/$via.log" 'partition 1024, drops'
 done
 expect_error --slack "${bench[@]}" --via lv2 --slack 101 --backend cufft --block 64 --alone

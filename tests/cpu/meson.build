@@ -25,8 +25,3 @@ test('cpu-exhaustion',
   executable('test-cpu-exhaustion', 'test_exhaustion.c',
     link_with: cpu_rig, dependencies: [cpu_test_deps, test_scarcity_dep]),
   suite: 'unit', timeout: 120)
-
-test('peers', files('test_peers.sh'),
-  env: test_env + {'PINFOLD_PEERS': is_disabler(peers_exe) ? '' : peers_exe.full_path()},
-  depends: is_disabler(peers_exe) ? [] : peers_exe,
-  suite: 'host', timeout: 120)
