@@ -118,8 +118,8 @@ typedef struct {
   unsigned long long tickets[BELL_SLOTS]; ///< Phase, number of tiles, and the next to be claimed.
   uint32_t tiles_done[BELL_SLOTS];
   uint32_t backlog[BELL_SLOTS]; ///< Jobs that were rung for and are not complete.
-  uint32_t
-      busy_heads; ///< Lanes that a call waits for. Often read, so kept from the counters below.
+  /// Lanes that a call waits for. It is often read, so it is kept from the counters below.
+  uint32_t busy_heads;
   ResidentLane lanes[TABLE_COUNT][BELL_SLOTS];
   uint32_t working[TIER_COUNT];
   uint32_t busy_lanes;

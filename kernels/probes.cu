@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: ISC
-#include "probes.h"
+// The benchmark's kernels: a ferry that only copies, readers of memory, and a load for the card.
+#include "kernels/probes.h"
+
+#include "kernels/clock.cuh"
 
 namespace {
 
@@ -7,12 +10,6 @@ constexpr uint32_t LARGEST_BLOCK = 1024;
 constexpr uint32_t BLOCK = 256;
 constexpr uint32_t READS_PER_THREAD = 16;
 constexpr uint64_t FOLLOWER_GRACE_NS = 1000000000;
-
-__device__ uint64_t now_ns() {
-  uint64_t ns;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
-  return ns;
-}
 
 template <class Word> __device__ Word peek(const Word *word) {
   return *static_cast<const volatile Word *>(word);

@@ -3,6 +3,7 @@
 // lease. Block 1 polls for all other lanes and hands their jobs on through device memory to the
 // rest, the workers. No block ever waits for another without a deadline, so they need not all be
 // resident.
+#include "kernels/clock.cuh"
 #include "kernels/launch.h"
 #include "kernels/scheduler.cuh"
 
@@ -20,12 +21,6 @@ struct Lease {
 
 extern __shared__ float4 quads[];
 __shared__ ResidentLane lane;
-
-__device__ uint64_t now_ns() {
-  uint64_t ns;
-  asm volatile("mov.u64 %0, %globaltimer;" : "=l"(ns));
-  return ns;
-}
 
 /// A block leaves by then whatever the others do.
 __device__ uint64_t last_moment(const Lease &lease, uint64_t began) {

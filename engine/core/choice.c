@@ -96,6 +96,13 @@ void choice_on_cpu(const Wish *wish, Choice *choice) {
   choice->load_on_cpu = choice->plan.cpu_load;
 }
 
+void choice_muted(const Wish *wish, Choice *choice) {
+  Wish silence = *wish;
+  silence.shape = shape_of(NULL, wish->shape.inputs, wish->shape.outputs, wish->shape.rate);
+  choice_on_cpu(&silence, choice);
+  choice->health = PINFOLD_HEALTH_MUTED;
+}
+
 /// Returns what there is to say of the timing.
 static const char *plan_on_gpu(const Wish *wish, PinfoldBackend backend, const GpuState *state,
                                Choice *choice) {

@@ -38,6 +38,9 @@ PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why);
 /// The plan for the CPU, with no reason. [not audio]
 void choice_on_cpu(const Wish *wish, Choice *choice);
 
+/// The plan for silence in place of the wish's filter, with no reason. [not audio]
+void choice_muted(const Wish *wish, Choice *choice);
+
 /// The share of a core that a plan spends on CPU levels inside the call. [any thread]
 double choice_head_load(const Choice *choice);
 

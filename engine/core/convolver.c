@@ -35,7 +35,7 @@ static PinfoldStatus make_tables(Convolver *convolver, const PinfoldFilter *filt
   return PINFOLD_OK;
 }
 
-static LaneDriver driver_for(const Convolver *convolver, Stage *stage, Lane *lane,
+static LaneDriver driver_for(const Convolver *convolver, Lane *lane,
                              const PinfoldSettings *settings) {
   const PinfoldLevel *level = &lane->table->level;
   const bool on_gpu = backend_is_gpu(level->executor);
@@ -43,7 +43,7 @@ static LaneDriver driver_for(const Convolver *convolver, Stage *stage, Lane *lan
                                       : MAX(level->slack, HEAD_SHARE_OF_PERIOD * level->partition);
   const int64_t gpu_timeout_ms = settings->timeout_ms ? settings->timeout_ms : DEFAULT_TIMEOUT_MS;
   return (LaneDriver){.lane = lane,
-                      .stage = stage,
+                      .stage = convolver->stage,
                       .shift = log2_of(level->partition),
                       .offset = level->offset,
                       .on_gpu = on_gpu,
@@ -51,13 +51,14 @@ static LaneDriver driver_for(const Convolver *convolver, Stage *stage, Lane *lan
                       .timeout_ns = (on_gpu ? gpu_timeout_ms : CPU_TIMEOUT_MS) * NS_PER_MS};
 }
 
-static PinfoldStatus attach_lanes(Convolver *convolver, Stage *stage, uint32_t count,
+static PinfoldStatus attach_lanes(Convolver *convolver, uint32_t count,
                                   const PinfoldSettings *settings, PinfoldError *why) {
+  Lane *lanes = convolver->stage->lanes;
   convolver->lanes = calloc(count, sizeof *convolver->lanes);
   if (!convolver->lanes)
     return FAIL_NO_MEMORY(why);
-  for (Lane *lane = stage->lanes; lane < stage->lanes + count; lane++) {
-    const LaneDriver driver = driver_for(convolver, stage, lane, settings);
+  for (Lane *lane = lanes; lane < lanes + count; lane++) {
+    const LaneDriver driver = driver_for(convolver, lane, settings);
     if (lane->table->level.in_call) {
       convolver->gpu_head.driver = driver;
       convolver->has_gpu_head = true;
@@ -92,21 +93,22 @@ static PinfoldStatus make_executors(Convolver *convolver, const ConvolverRecipe 
   if (status || request.table_count == 0)
     return status;
 
-  Stage *stage = NULL;
   const bool on_gpu = backend_is_gpu(convolver->plan.backend);
+  Stage *stage = NULL;
   status = on_gpu ? recipe->gpu->create_stage(&request, &stage, why)
                   : cpu_stage_new(&request, &stage, why);
   if (status)
     return status;
-  *(on_gpu ? &convolver->gpu_stage : &convolver->cpu_stage) = stage;
-  return attach_lanes(convolver, stage, request.table_count, recipe->settings, why);
+  convolver->stage = stage;
+  convolver->on_gpu = on_gpu;
+  return attach_lanes(convolver, request.table_count, recipe->settings, why);
 }
 
-/// Where the GPU has the first taps too, gives the CPU as many of the first levels as it can take
-/// over at a moment's notice.
+/// Where the GPU has the first taps too, gives the CPU as many of the shortest partitions as it can
+/// take over at a moment's notice.
 static PinfoldStatus make_standby(Convolver *convolver, const ConvolverRecipe *recipe,
                                   PinfoldError *why) {
-  if (!convolver->gpu_stage || convolver->cpu_head ||
+  if (!convolver->on_gpu || convolver->cpu_head ||
       convolver->plan.backend == PINFOLD_BACKEND_BASELINE)
     return PINFOLD_OK;
 
@@ -167,7 +169,7 @@ PinfoldStatus convolver_new(const ConvolverRecipe *recipe, Convolver **convolver
   made->write_limit = NO_LIMIT;
   apply_settings(made, recipe->settings);
 
-  const uint32_t largest = plan->level_count ? plan->levels[plan->level_count - 1].partition : 0;
+  const uint32_t largest = plan_largest_partition(plan);
   const uint64_t frames = made->reach + plan_history_margin(shape->rate) + made->grain;
   PinfoldStatus status = history_init(&made->history, shape->inputs,
                                       (uint32_t)round_up(frames, MAX(largest, SILENT_GRAIN)), why);
@@ -181,9 +183,9 @@ PinfoldStatus convolver_new(const ConvolverRecipe *recipe, Convolver **convolver
     convolver_free(made);
     return status;
   }
-  if (made->gpu_stage) {
-    made->plan.device_bytes = made->gpu_stage->device_bytes;
-    made->plan.host_bytes += made->gpu_stage->mapped_bytes;
+  if (made->on_gpu) {
+    made->plan.device_bytes = made->stage->device_bytes;
+    made->plan.host_bytes += made->stage->mapped_bytes;
   }
   *convolver = made;
   return PINFOLD_OK;
@@ -192,10 +194,8 @@ PinfoldStatus convolver_new(const ConvolverRecipe *recipe, Convolver **convolver
 void convolver_free(Convolver *convolver) {
   if (!convolver)
     return;
-  if (convolver->gpu_stage)
-    convolver->gpu_stage->methods->destroy(convolver->gpu_stage);
-  if (convolver->cpu_stage)
-    convolver->cpu_stage->methods->destroy(convolver->cpu_stage);
+  if (convolver->stage)
+    convolver->stage->methods->destroy(convolver->stage);
   cpu_head_free(convolver->cpu_head);
   cpu_head_free(convolver->standby);
   for (uint32_t t = 0; t < convolver->table_count; t++)

@@ -33,15 +33,16 @@ struct Convolver {
   bool cpu_head_is_whole; ///< It writes every output.
   bool has_gpu_head;
   uint32_t feed_count, lane_count;
-  Stage *cpu_stage, *gpu_stage;
+  Stage *stage; ///< NULL where the CPU's head is the whole plan.
+  bool on_gpu;  ///< It has a stage, and that is a GPU's.
   Feed feeds[PINFOLD_MAX_LEVELS];
   LaneDriver *lanes;
   HeadFeed gpu_head;
 
-  /// The CPU's own copy of the GPU's head and first `covered_lanes`, for when they are late.
+  /// The CPU's own copy of the GPU's head and `covered_lanes`, for when they are late.
   CpuHead *standby;
-  uint32_t covered_lanes;
-  bool standby_is_exact; ///< It has all of their taps, not only the first ones.
+  uint32_t covered_lanes; ///< The first lane, or none.
+  bool standby_is_exact;  ///< It has all of their taps, not only the first ones.
   float **standby_out;
   uint64_t late_from;   ///< The frame since which the GPU has been late without a break; 0 if not.
   int64_t late_from_ns; ///< The same on the clock.

@@ -35,8 +35,7 @@ static inline float *ring_at(const Ring *ring, uint64_t frame) {
   return ring->samples + slot * ring->slot_stride + (frame & (ring->slot_frames - 1));
 }
 
-/// The slots that an output ring needs, so that no job overwrites a result that is still to be
-/// read.
+/// The slots that an output ring needs, so that no job overwrites a result before it is read.
 static inline uint32_t lane_output_slots(const PinfoldLevel *level) {
   const uint32_t needed = level->offset / level->partition + 2;
   return 2u << (31 - __builtin_clz(needed - 1));
@@ -105,5 +104,10 @@ struct Stage {
   const char *_Atomic const *fault;
   uint64_t device_bytes, mapped_bytes;
 };
+
+/// Why the stage has failed, or NULL. [any thread]
+static inline const char *stage_fault(const Stage *stage) {
+  return stage->fault ? atomic_load(stage->fault) : NULL;
+}
 
 #endif

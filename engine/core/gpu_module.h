@@ -7,7 +7,6 @@
 
 #include <pinfold/devices.h>
 
-/// The module shares internal structs with the library, so the two must be of one release.
 #define GPU_MODULE_ENTRY "pinfold_gpu_module"
 
 /// What the planner needs to know of a device.
@@ -21,7 +20,9 @@ struct GpuProbes;
 
 /// All of it is for any thread but audio.
 typedef struct {
-  const char *version; ///< PINFOLD_VERSION
+  /// PINFOLD_VERSION. The module shares internal structs with the library, so the two must be
+  /// alike.
+  const char *version;
   /// Fills all but `choice` and `reason`, and makes no context.
   PinfoldStatus (*list_devices)(PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *count,
                                 PinfoldError *why);

@@ -24,7 +24,7 @@ void lane_submit(LaneDriver *driver, uint64_t end) {
 }
 
 static bool has_fault(const LaneDriver *driver) {
-  return driver->stage->fault && atomic_load(driver->stage->fault);
+  return stage_fault(driver->stage) != NULL;
 }
 
 static bool spin_until(LaneDriver *driver, uint64_t job, int64_t end) {
@@ -63,7 +63,7 @@ static bool wait_for_timeout(LaneDriver *driver, uint64_t job) {
     const uint64_t before = driver->completed;
     const int64_t began = clock_now();
     if (!spin_until(driver, job, began + CPU_SPIN_NS))
-      clock_nap(NAP_NS + stood_still / 16 % NS_PER_MS);
+      clock_nap(NAP_NS + MIN(stood_still / 16, NS_PER_MS));
     const int64_t napped = clock_now() - began;
     stood_still =
         lane_refresh(driver) > before ? 0 : stood_still + MIN(napped, LONGEST_COUNTED_NAP_NS);

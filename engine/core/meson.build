@@ -8,7 +8,7 @@ engine_base = static_library('pinfold-base',
 )
 
 engine_sources += files(
-  'choice.c', 'convolver.c', 'devices.c', 'engine.c', 'feed.c', 'history.c', 'lane_driver.c',
-  'mix.c', 'names.c', 'plan.c', 'prime.c', 'render.c', 'rescue.c', 'shape.c', 'status.c',
-  'steward.c', 'stream.c', 'swap.c', 'upkeep.c',
+  'choice.c', 'convolver.c', 'devices.c', 'engine.c', 'feed.c', 'handover.c', 'history.c',
+  'lane_driver.c', 'mix.c', 'names.c', 'plan.c', 'prime.c', 'render.c', 'rescue.c', 'shape.c',
+  'status.c', 'steward.c', 'stream.c', 'swap.c', 'upkeep.c',
 )

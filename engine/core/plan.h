@@ -56,6 +56,11 @@ uint32_t plan_reach(const PinfoldPlan *plan);
 /// The frames that a history keeps beyond the reach, for readers that lag. [any thread]
 uint32_t plan_history_margin(uint32_t rate);
 
+/// 0 for a plan with no levels.
+static inline uint32_t plan_largest_partition(const PinfoldPlan *plan) {
+  return plan->level_count ? plan->levels[plan->level_count - 1].partition : 0;
+}
+
 static inline bool backend_is_gpu(PinfoldBackend backend) {
   return backend > PINFOLD_BACKEND_CPU;
 }

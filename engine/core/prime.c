@@ -23,7 +23,7 @@ static uint32_t next_stagger(uint32_t grain, uint32_t largest) {
 static uint64_t first_frame(const Convolver *convolver, const Convolver *predecessor,
                             uint64_t played) {
   const PinfoldPlan *plan = &convolver->plan;
-  const uint32_t largest = plan->level_count ? plan->levels[plan->level_count - 1].partition : 0;
+  const uint32_t largest = plan_largest_partition(plan);
   const uint64_t frame =
       FIRST_FRAME / convolver->grain * convolver->grain + next_stagger(convolver->grain, largest);
   // Hosts split some periods, so the predecessor's grid says better than the latest call where
@@ -34,7 +34,7 @@ static uint64_t first_frame(const Convolver *convolver, const Convolver *predece
 }
 
 static PinfoldStatus start_lanes(Convolver *convolver, PinfoldError *why) {
-  Stage *stage = convolver->gpu_stage ? convolver->gpu_stage : convolver->cpu_stage;
+  Stage *stage = convolver->stage;
   if (!stage)
     return PINFOLD_OK;
   uint64_t first_jobs[PINFOLD_MAX_LEVELS] = {0};

@@ -82,8 +82,7 @@ static bool add_covered(Convolver *convolver, bool requested, uint32_t frames, f
 }
 
 static const char *gpu_failure(const Convolver *convolver) {
-  const Stage *stage = convolver->gpu_stage;
-  const char *fault = stage->fault ? atomic_load(stage->fault) : NULL;
+  const char *fault = stage_fault(convolver->stage);
   bool timed_out = convolver->gpu_head.driver.timed_out;
   for (uint32_t l = 0; l < convolver->lane_count; l++)
     timed_out = timed_out || convolver->lanes[l].timed_out;
@@ -132,7 +131,7 @@ static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t 
 
 void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
   // With a head on the GPU, there is time for this once the request is out.
-  if (convolver->gpu_stage && !convolver->has_gpu_head)
+  if (convolver->on_gpu && !convolver->has_gpu_head)
     prefetch_rings(convolver, convolver_end(convolver), frames);
 }
 
@@ -148,7 +147,7 @@ void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, 
   // The head goes out first and comes back last: all else happens while the GPU works on it.
   const bool requested = convolver->has_gpu_head && request_gpu_head(convolver, call);
   const uint64_t frame = convolver_end(convolver) - frames;
-  if (convolver->has_gpu_head || convolver->cpu_stage)
+  if (convolver->has_gpu_head || !convolver->on_gpu)
     prefetch_rings(convolver, frame, frames);
   advance_feeds(convolver, frames + CATCH_UP_FRAMES);
   write_cpu_head(convolver, frames, out);
@@ -167,7 +166,7 @@ void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, 
 
   if (on_time) {
     convolver->late_from = 0;
-  } else if (convolver->gpu_stage) {
+  } else if (convolver->on_gpu) {
     call->strained = true;
     judge_late_gpu(convolver, call);
   }
@@ -204,7 +203,7 @@ bool convolver_drain(Convolver *convolver) {
     LaneDriver *driver = &convolver->lanes[l];
     drained = await_job(convolver, driver, (convolver_end(convolver) >> driver->shift) - 1, &call);
   }
-  if (!drained && convolver->gpu_stage)
+  if (!drained && convolver->on_gpu)
     judge_late_gpu(convolver, &call);
   return drained;
 }
@@ -212,9 +211,8 @@ bool convolver_drain(Convolver *convolver) {
 void convolver_clear(Convolver *convolver) {
   if (convolver_room(convolver) < convolver->grain)
     history_append(&convolver->history, NULL, 0, convolver_room(convolver));
-  Stage *stage = convolver->gpu_stage ? convolver->gpu_stage : convolver->cpu_stage;
-  if (convolver_drain(convolver) && stage)
-    stage->methods->clear(stage);
+  if (convolver_drain(convolver) && convolver->stage)
+    convolver->stage->methods->clear(convolver->stage);
   history_clear(&convolver->history);
   if (convolver->cpu_head)
     cpu_head_clear(convolver->cpu_head);

@@ -94,10 +94,8 @@ bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live) {
     break;
   }
 
-  wish.shape = shape_of(NULL, whole.shape.inputs, whole.shape.outputs, whole.shape.rate);
-  choice_on_cpu(&wish, &choice);
+  choice_muted(&whole, &choice);
   choice.load_on_cpu = whole_load;
-  choice.health = PINFOLD_HEALTH_MUTED;
   choice_explain(&choice, "muted, as the CPU cannot carry this filter: %s", failure);
-  return !engine_install(engine, NULL, &wish, &choice, reach, NULL);
+  return !engine_install(engine, NULL, &whole, &choice, reach, NULL);
 }

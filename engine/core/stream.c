@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
+// One call of the audio thread: its chunks, the fade between two convolvers, and sleep in silence.
 #include "core/stream.h"
 
 #include "core/clock.h"
-#include "core/error.h"
 #include "core/float_mode.h"
 #include "core/samples.h"
 #include "core/steward.h"
@@ -24,109 +24,6 @@ static uint64_t frames_in(const Stream *stream, uint32_t ms) {
 static void count(_Atomic uint64_t *counter, uint64_t more) {
   atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + more,
                         memory_order_relaxed);
-}
-
-PinfoldStatus stream_init(Stream *stream, Convolver *first, PinfoldError *why) {
-  const uint32_t outputs = first->outputs;
-  *stream = (Stream){.current = first,
-                     .inputs = first->history.channels,
-                     .outputs = outputs,
-                     .fresh = true,
-                     .wet = calloc(2 * (size_t)outputs, sizeof(float *)),
-                     .scratch = samples_new(((size_t)outputs + 1) * STREAM_SCRATCH_FRAMES)};
-  if (!stream->wet || !stream->scratch)
-    return FAIL_NO_MEMORY(why);
-  stream->fading = stream->wet + outputs;
-  mix_init(&stream->mix, stream->inputs, outputs, first->rate);
-  return PINFOLD_OK;
-}
-
-Convolver *stream_withdraw(Stream *stream) {
-  atomic_store(&stream->is_withdrawn, true);
-  return atomic_exchange(&stream->pending, NULL);
-}
-
-void stream_offer(Stream *stream, Convolver *convolver) {
-  atomic_store(&stream->pending, convolver);
-  atomic_store(&stream->is_withdrawn, false);
-}
-
-bool stream_is_settling(const Stream *stream) {
-  // In the order in which a convolver passes through them.
-  return atomic_load(&stream->is_withdrawn) || atomic_load(&stream->pending) ||
-         atomic_load(&stream->is_fading);
-}
-
-void stream_discard(Stream *stream, Convolver *convolver) {
-  const bool had_gpu_stage = convolver && convolver->gpu_stage;
-  convolver_free(convolver);
-  stream->gpu_stages -= had_gpu_stage;
-}
-
-void stream_collect(Stream *stream) {
-  for (Convolver *old = atomic_exchange(&stream->retired, NULL), *next; old; old = next) {
-    next = old->next_retired;
-    stream_discard(stream, old);
-  }
-}
-
-void stream_free(Stream *stream) {
-  stream_collect(stream);
-  convolver_free(stream->pending);
-  convolver_free(stream->incoming);
-  convolver_free(stream->current);
-  free((void *)stream->wet);
-  free(stream->scratch);
-}
-
-static void finish_fade(Stream *stream) {
-  Convolver *old = stream->current;
-  stream->current = stream->incoming;
-  stream->incoming = NULL;
-  stream->strikes = 0;
-  old->next_retired = atomic_load(&stream->retired);
-  while (!atomic_compare_exchange_weak(&stream->retired, &old->next_retired, old)) {
-  }
-  atomic_store(&stream->is_fading, false);
-  steward_wake();
-}
-
-/// Takes the pending convolver, if there is one, and brings it up to frame `frame` of the current.
-static bool adopt(Stream *stream, uint64_t frame) {
-  atomic_store(&stream->is_fading, true);
-  stream->incoming = atomic_exchange(&stream->pending, NULL);
-  if (!stream->incoming) {
-    atomic_store(&stream->is_fading, false);
-    return false;
-  }
-  stream->faded = stream->warmed = 0;
-  stream->silent_run = 0;
-  convolver_follow(stream->incoming, stream->current, frame);
-  return true;
-}
-
-bool stream_seize(Stream *stream) {
-  return !atomic_exchange_explicit(&stream->seized, true, memory_order_acquire);
-}
-
-void stream_release(Stream *stream) {
-  atomic_store_explicit(&stream->seized, false, memory_order_release);
-}
-
-void stream_settle(Stream *stream) {
-  if (stream->incoming)
-    finish_fade(stream);
-  if (adopt(stream, convolver_end(stream->current)))
-    finish_fade(stream);
-  stream->slept = 0;
-}
-
-void stream_reset(Stream *stream) {
-  stream_settle(stream);
-  if (!stream->fresh)
-    convolver_clear(stream->current);
-  stream->fresh = true;
-  stream->silent_run = 0;
 }
 
 /// Renders the last `frames` frames of a convolver's history, `skip` frames into the chunk.
@@ -174,7 +71,7 @@ static void crossfade(Stream *stream, uint32_t frames) {
 static bool await_rescue(Stream *stream, uint32_t frames) {
   Convolver *failed = stream->current;
   for (int nap = 0; nap < LOADER_WAIT_NAPS && !atomic_load(&failed->hopeless); nap++) {
-    if (atomic_load(&stream->pending) && adopt(stream, convolver_end(failed) - frames))
+    if (atomic_load(&stream->pending) && stream_adopt(stream, convolver_end(failed) - frames))
       return true;
     clock_nap(NAP_NS);
   }
@@ -201,7 +98,7 @@ static void fade_chunk(Stream *stream, uint32_t frames, Call *call) {
   crossfade(stream, frames);
   if (stream->faded == stream->incoming->fade_frames ||
       (convolver_has_failed(stream->incoming) && !call_drops(call)))
-    finish_fade(stream);
+    stream_finish_fade(stream);
 }
 
 /// Renders the chunk that the current convolver has just taken in.
@@ -261,7 +158,7 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
 /// would park and answer the next sound late, nor while a successor takes over the history.
 static bool may_sleep(const Stream *stream) {
   const Convolver *current = stream->current;
-  return stream->silent_run > current->reach && !stream->incoming && !current->gpu_stage &&
+  return stream->silent_run > current->reach && !stream->incoming && !current->on_gpu &&
          atomic_load(&current->write_limit) == NO_LIMIT && !atomic_load(&stream->pending);
 }
 
@@ -302,7 +199,7 @@ static void run_call(Stream *stream, const float *const *in, float *const *out, 
 
   for (size_t done = 0; done < frames;) {
     if (!stream->incoming && atomic_load_explicit(&stream->pending, memory_order_relaxed))
-      adopt(stream, convolver_end(stream->current));
+      stream_adopt(stream, convolver_end(stream->current));
     const uint32_t run = process_chunk(stream, in, out, done, frames - done, &call);
     mix_advance(&stream->mix, run);
     done += run;

@@ -37,7 +37,7 @@ typedef struct {
 
 enum { STREAM_SCRATCH_FRAMES = 4096 };
 
-/// Takes over `first`, a primed convolver, also on failure. [not audio]
+/// Takes over `first`, a convolver, also on failure. [not audio]
 PinfoldStatus stream_init(Stream *stream, Convolver *first, PinfoldError *why);
 
 /// Frees every convolver that it holds. [owner]
@@ -47,9 +47,21 @@ void stream_free(Stream *stream);
 PINFOLD_REALTIME void stream_process(Stream *stream, const float *const *in, float *const *out,
                                      size_t frames);
 
-/// Takes the audio thread's place, unless a call is under way. [not audio]
-bool stream_seize(Stream *stream);
-void stream_release(Stream *stream);
+/// Takes the stream for a call, or in place of one, unless another thread has it. [any thread]
+static inline bool stream_seize(Stream *stream) {
+  return !atomic_exchange_explicit(&stream->seized, true, memory_order_acquire);
+}
+
+static inline void stream_release(Stream *stream) {
+  atomic_store_explicit(&stream->seized, false, memory_order_release);
+}
+
+/// Makes the pending convolver, if there is one, the incoming one, brought up to frame `frame` of
+/// the current. [the thread that seized it]
+bool stream_adopt(Stream *stream, uint64_t frame);
+
+/// Retires the current convolver for the incoming one. [the thread that seized it]
+void stream_finish_fade(Stream *stream);
 
 /// Makes the newest convolver the current one at once. [the thread that seized it]
 void stream_settle(Stream *stream);

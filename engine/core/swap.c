@@ -84,7 +84,7 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
       return status;
     convolver->overloads =
         choice->health == PINFOLD_HEALTH_FALLBACK && !rescue_carries_live(engine, wish, choice);
-    engine->stream.gpu_stages += convolver->gpu_stage != NULL;
+    engine->stream.gpu_stages += convolver->on_gpu;
     status = offer(engine, convolver, choice, why);
     if (status != PINFOLD_BUSY || attempt == PRIMING_ATTEMPTS)
       return status;
@@ -126,12 +126,9 @@ static PinfoldStatus stand_aside(PinfoldEngine *engine, const PinfoldFilter *fil
   if (may_use_cpu && choice.load_on_cpu < cheap_load)
     status = engine_install(engine, filter, wish, &choice, reach, why);
   if (status) {
-    Wish silence = *wish;
-    silence.shape = shape_of(NULL, wish->shape.inputs, wish->shape.outputs, wish->shape.rate);
-    choice_on_cpu(&silence, &choice);
-    choice.health = PINFOLD_HEALTH_MUTED;
+    choice_muted(wish, &choice);
     choice_explain(&choice, "muted: the old filter had to go to make room for the new one");
-    status = engine_install(engine, NULL, &silence, &choice, reach, why);
+    status = engine_install(engine, NULL, wish, &choice, reach, why);
   }
   while (!status && !engine_try_to_settle(engine))
     clock_nap(POLL_NS);

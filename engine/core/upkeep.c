@@ -33,8 +33,7 @@ static void leave_failed_gpu(PinfoldEngine *engine) {
 /// from returning to the GPU. Returns whether the engine still holds on to a failed one.
 static bool let_go_of_failed_gpu(PinfoldEngine *engine) {
   Convolver *newest = engine->newest;
-  const Stage *stage = newest->gpu_stage;
-  const char *fault = stage && stage->fault ? atomic_load(stage->fault) : NULL;
+  const char *fault = newest->on_gpu ? stage_fault(newest->stage) : NULL;
   if (fault && !atomic_load(&newest->failure) && engine_has_stopped(engine)) {
     atomic_store(&newest->failed_live, !engine->loaded.wish.settings.offline);
     atomic_store(&newest->failure, fault);

@@ -28,7 +28,7 @@ struct GraphLane {
   GraphLane *next;
   uint32_t launched, submitted, bias;
   int64_t rung_at;
-  int express; ///< Its stream, or -1.
+  int express; ///< Its stream, or NO_STREAM.
   bool is_leaving;
 };
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The streams on which graphs wait for a doorbell, and the thread that lets them go when calls
-// stop.
+// The streams on which graphs wait for a doorbell, and the thread that lets them go if calls stop.
 //
 // That thread makes no CUDA call. Some calls wait for all queued work and keep every other thread
 // out of the driver meanwhile, so a thread that did could be the one that they wait for.

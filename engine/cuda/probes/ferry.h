@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CUDA_PROBES_FERRY_H
 #define PINFOLD_CUDA_PROBES_FERRY_H
 
-#include "../../../kernels/probes.h"
+#include "kernels/probes.h"
 
 #include <stdbool.h>
 

@@ -16,7 +16,7 @@ typedef struct {
   bool integrated;
   bool unified_addressing;
   bool watchdog;            ///< The driver ends kernels that run for long.
-  bool display;             ///< A screen is attached or active.
+  bool display;             ///< The card drives a display.
   bool has_cufft;           ///< The cuFFT library was found.
   uint32_t pcie_generation; ///< The most that card and slot allow; 0 if unknown.
   uint32_t pcie_lanes;      ///< 0 if unknown.

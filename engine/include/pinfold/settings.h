@@ -45,9 +45,8 @@ typedef struct {
   /// The most device memory for this filter's spectra, in bytes; the rest is read from mapped host
   /// memory. 0: all but a reserve. 1 maps everything, as on an integrated GPU.
   uint64_t gpu_memory;
-  bool
-      fallback; ///< Use the CPU where the back end that was named is not there, instead of failing.
-  bool offline; ///< Calls come as fast as they return, so plan for throughput.
+  bool fallback; ///< Use the CPU, and do not fail, where the named back end is not there.
+  bool offline;  ///< Calls come as fast as they return, so plan for throughput.
   uint64_t reserved[6];
 } PinfoldSettings;
 
