@@ -5,7 +5,7 @@
 
 #include "core/spectra_table.h"
 
-/// One frame of one path in the time domain costs a dot, and this many taps.
+/// In the time domain, one frame of one path costs one dot product, plus so much for each tap.
 #define COST_OF_DOT 6.0
 #define COST_OF_TAP 0.12
 

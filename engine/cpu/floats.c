@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/floats.h"
 
-#include "core/numbers.h"
+#include "core/samples.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: ISC
+// Memory for spectra, which may be large enough to want huge pages.
 #ifndef PINFOLD_CPU_FLOATS_H
 #define PINFOLD_CPU_FLOATS_H
 
 #include <stddef.h>
-
-#define CACHE_LINE ((size_t)64)
 
 /// Floats aligned for any vector, with no values yet; NULL if out of memory. Release them with
 /// free. [not audio]

@@ -28,7 +28,7 @@ struct CpuHead {
   size_t *first_taps_at; ///< Where, for each range.
   double first_paths;    ///< Paths that have a first partition.
   double transform_ns;   ///< The cost of a call that transforms.
-  double tap_ns_spent;   ///< What the time domain has cost since then, of which that would rid it.
+  double tap_ns_spent;   ///< What the time domain has cost since the last such call.
 };
 
 static PinfoldStatus read_first_taps(CpuHead *head, PinfoldError *why) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: ISC
+// Picks the instruction set.
 #include "cpu/kernels.h"
 
 #include <pinfold/devices.h>

@@ -12,7 +12,9 @@
 #include <pthread.h>
 
 #define PRIORITY_CHECK_NS (250 * NS_PER_MS)
+/// How much later than expected a job may come and still be found by a worker that wakes by itself.
 #define LONGEST_GRACE_NS (1500 * NS_PER_US)
+/// Linux has real-time priorities from 1 to 99.
 #define PRIORITY_COUNT 100
 /// After an assist, a lane counts for this long as one whose caller does not follow the clock.
 #define HURRY_NS (50 * NS_PER_MS)

@@ -25,14 +25,14 @@ void workers_alert(void);
 /// Wakes one more worker if fewer than `wanted` are awake. [any thread]
 void workers_recruit(uint32_t wanted);
 
-/// [worker]
+/// How many workers there are, awake or not. [worker]
 uint32_t workers_count(void);
 
 /// Makes each worker go below this real-time priority before its next work; 0 for none.
 /// [any thread]
 void workers_follow_priority(int priority);
 
-/// Has a worker look for work at `at` on the clock without being alerted. [a worker]
+/// Has a worker look for work at `at` on the clock without being alerted. [worker]
 void workers_expect(int64_t at, int64_t now);
 
 /// Whether a worker will look for work by then in any case. [any thread]

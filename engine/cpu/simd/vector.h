@@ -4,7 +4,7 @@
 #ifndef PINFOLD_CPU_SIMD_VECTOR_H
 #define PINFOLD_CPU_SIMD_VECTOR_H
 
-#include "cpu/floats.h"
+#include "core/samples.h"
 
 #include <string.h>
 
