@@ -67,7 +67,8 @@ static double noise_floor(const double *energy, size_t count) {
   if (last > loudest / 10)
     return -1;
   const double earlier = mean_of(energy, count - 3 * tenth, count - 2 * tenth);
-  return earlier < 1.26 * last ? fmin(last, earlier) : 0;
+  const double one_db = 1.26; // An end that falls by less is level, and so is noise.
+  return earlier < one_db * last ? fmin(last, earlier) : 0;
 }
 
 /// The parts that a fall of 60 dB takes: a line through Schroeder's curve from -5 to -35 dB.

@@ -33,9 +33,10 @@ bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t
   for (size_t i = 0; i < frames; i++)
     if (fabsf(w[i]) > fabsf(w[peak]))
       peak = i;
+  // The direct sound lies within a millisecond of the peak.
   const size_t reach = rate / 1000, first = peak - MIN(peak, reach), end = peak + reach;
   if (end + rate / 50 > frames)
-    return false; // Too short for a room.
+    return false; // A room rings for more than 20 ms.
   const double direct = product(w, w, first, end);
   bool coincident = false;
   for (size_t c = 1; c < 4; c++) {

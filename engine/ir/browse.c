@@ -120,7 +120,8 @@ static size_t find_marks(const char *path, Mark *marks) {
   static const char *const words[][2] = {{"Left", "Right"}, {"left", "right"}, {"LEFT", "RIGHT"},
                                          {"L", "R"},        {"l", "r"},        {"1", "2"}};
   size_t count = 0;
-  for (const char *at = path_extension(path); at-- > path_base(path) && count < MAX_MARKS;) {
+  for (const char *at = path_extension(path); at > path_base(path) && count < MAX_MARKS;) {
+    at--;
     for (size_t w = 0; w < 2 * COUNT_OF(words); w++) {
       const char *word = words[w / 2][w % 2];
       const size_t length = strlen(word);

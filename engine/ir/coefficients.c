@@ -16,6 +16,14 @@ static double cell(const Table *table, size_t row, size_t column) {
 
 typedef enum { COLUMN_TAPS, COLUMN_INDEX, COLUMN_SECONDS, COLUMN_FREQUENCY, COLUMN_AXIS } Column;
 
+/// An axis of frequencies reaches at least this far.
+#define LEAST_TOP_HZ 100
+
+/// With some room, as it may be printed with few digits.
+static bool is_sample_interval(double seconds) {
+  return seconds > 0.999 / PINFOLD_MAX_RATE && seconds < 1.001 / PINFOLD_MIN_RATE;
+}
+
 /// Taps rise and fall, so a first column that only rises is an axis.
 static Column first_column(const Table *table, double *step) {
   if (table->columns < 2 || table->rows < 2)
@@ -29,15 +37,15 @@ static Column first_column(const Table *table, double *step) {
     even = even && fabs(cell(table, row, 0) - first - (double)row * *step) < *step / 4;
   }
   const bool counts = even && *step == 1 && (first == 0 || first == 1);
-  if (table->mentions_frequency && last >= 100 && !(counts && table->columns == 2))
+  if (table->mentions_frequency && last >= LEAST_TOP_HZ && !(counts && table->columns == 2))
     return COLUMN_FREQUENCY;
   if (counts && table->rows > 2)
     return COLUMN_INDEX;
-  if (even && *step<1.001 / PINFOLD_MIN_RATE && * step> 0.999 / PINFOLD_MAX_RATE)
+  if (even && is_sample_interval(*step))
     return COLUMN_SECONDS;
-  if (first >= 0 && last >= 100 && table->rows > 2)
+  if (first >= 0 && last >= LEAST_TOP_HZ && table->rows > 2)
     return COLUMN_FREQUENCY;
-  return table->rows > 4 ? COLUMN_AXIS : COLUMN_TAPS;
+  return table->rows > 4 ? COLUMN_AXIS : COLUMN_TAPS; // A few taps may rise by chance.
 }
 
 /// Intervals are printed with few digits, so one near a usual rate means that rate.

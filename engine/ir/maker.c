@@ -22,6 +22,13 @@ uint64_t maker_default_memory(void) {
   return MIN(there / 8, UINT64_C(1) << 30);
 }
 
+PinfoldStatus maker_check_length(uint64_t length, PinfoldError *why) {
+  if (length > PINFOLD_MAX_TAPS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "a path of %llu taps: the limit is %u",
+                (unsigned long long)length, PINFOLD_MAX_TAPS);
+  return PINFOLD_OK;
+}
+
 static PinfoldStatus make_path(const Maker *maker, uint32_t input, uint32_t output, float **taps,
                                PinfoldError *why) {
   const size_t length = maker->describe(maker->context, input, output).length;
@@ -94,9 +101,9 @@ static PinfoldStatus survey(const Maker *maker, uint32_t *owners, uint64_t *byte
   for (uint32_t cell = 0; cell < maker->inputs * maker->outputs; cell++) {
     const MadePath path =
         maker->describe(maker->context, cell / maker->outputs, cell % maker->outputs);
-    if (path.length > PINFOLD_MAX_TAPS)
-      return FAIL(why, PINFOLD_TOO_LARGE, "a path of %llu taps: the limit is %u",
-                  (unsigned long long)path.length, PINFOLD_MAX_TAPS);
+    const PinfoldStatus status = maker_check_length(path.length, why);
+    if (status)
+      return status;
     if (path.length && !owners[path.key]) {
       owners[path.key] = cell + 1;
       *bytes += path.length * sizeof(float);

@@ -25,6 +25,9 @@ typedef struct {
 /// The bytes of taps that a filter may hold, where the caller sets no limit.
 uint64_t maker_default_memory(void);
 
+/// Refuses a path past the limit.
+PinfoldStatus maker_check_length(uint64_t length, PinfoldError *why);
+
 /// Makes every path now if they fit in `memory` bytes, and otherwise whenever one is read. Takes
 /// over the context, also on failure.
 PinfoldStatus maker_build(const Maker *maker, uint64_t memory, PinfoldFilter **filter,

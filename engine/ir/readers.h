@@ -25,7 +25,7 @@ PinfoldStatus conf_read(const Load *load, char *text, PinfoldError *why);
 /// Takes virtual loudspeakers from a SOFA file.
 PinfoldStatus sofa_read(const Load *load, PinfoldError *why);
 
-/// The inputs of a headphone layout: the stream's if it is stereo, 5.1 or 7.1.
+/// Whether that many inputs are stereo, 5.1 or 7.1.
 static inline bool is_speaker_count(uint32_t inputs) {
   return inputs == 2 || inputs == 6 || inputs == 8;
 }

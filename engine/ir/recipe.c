@@ -209,12 +209,12 @@ static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, flo
 }
 
 PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why) {
+  uint64_t longest = 0;
   for (uint32_t s = 0; s < recipe->sum_count; s++)
     for (size_t t = 0; t < recipe->sums[s].count; t++)
-      if (end_of(&recipe->sums[s].terms[t]) > PINFOLD_MAX_TAPS)
-        return FAIL(why, PINFOLD_TOO_LARGE, "a path of %llu taps: the limit is %u",
-                    (unsigned long long)end_of(&recipe->sums[s].terms[t]), PINFOLD_MAX_TAPS);
-  return shelf_load(&recipe->shelf, why);
+      longest = MAX(longest, end_of(&recipe->sums[s].terms[t]));
+  const PinfoldStatus status = maker_check_length(longest, why);
+  return status ? status : shelf_load(&recipe->shelf, why);
 }
 
 static void release(void *context) {

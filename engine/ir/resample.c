@@ -19,7 +19,7 @@ enum { RINGING = 224, CHUNK = 4096 };
 
 uint32_t resample_lead(uint32_t from, uint32_t to) {
   if (from < to && from < 16000)
-    return 7 * to / from;
+    return RESAMPLE_FULL_LEAD * to / from;
   return MIN(from, to) < 32000 ? to / 4000 : to / 5000;
 }
 

@@ -210,7 +210,7 @@ static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shap
       .predelay = frames_of(shaping->predelay_ms, rate),
       .decay = shaping->decay_ms > 0 ? pow(1e-3, 1000 / ((double)shaping->decay_ms * rate)) : 1,
       .reverse = shaping->reverse,
-      .stretch = {rate, stretched, (uint32_t)ceil(7 * fmax(stretched / rate, 1))},
+      .stretch = {rate, stretched, (uint32_t)ceil(RESAMPLE_FULL_LEAD * fmax(stretched / rate, 1))},
       .low_cut = design_cut(shaping->low_cut_hz, rate, true),
       .high_cut = design_cut(shaping->high_cut_hz, rate, false),
       .crossfeed = filter->outputs == 2 ? -shaping->width_percent / 200 : 0,

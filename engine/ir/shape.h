@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: ISC
+// Shaping as the loader uses it: checked before any file is read, and applied within its memory.
 #ifndef PINFOLD_IR_SHAPE_H
 #define PINFOLD_IR_SHAPE_H
 

@@ -14,7 +14,7 @@ typedef struct {
   const Clip *window_clip;
   Region window_region;
   float *window;
-  uint32_t last_channel; ///< That was asked for.
+  uint32_t last_channel; ///< The one that was last asked of the window.
 } Shelf;
 
 /// Frees the clips.

@@ -151,6 +151,7 @@ double spectrum_peak(const Spectrum *spectrum, double *where) {
   *where = 0;
   for (size_t k = 0; k <= bins; k++) {
     const float before = power[k ? k - 1 : 1], after = power[k < bins ? k + 1 : k - 1];
+    // A bin so far below the highest peak has no higher one beside it.
     if (power[k] < 0.7 * highest || power[k] < before || power[k] < after)
       continue;
     // The top of a parabola through three magnitudes.

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: ISC
-// Power spectra in order of frequency, which the executors' unordered transforms do not give.
+// Power spectra in order of frequency, from 0 Hz to half the rate.
+//
+// The CPU executor's FFT would not serve. Its bins lie half a step off, with none at 0 Hz, where a
+// low-pass filter peaks. Their order and their last bits also change with the instruction set,
+// and slices of one matrix on different machines must be normalised by the same factor.
 #ifndef PINFOLD_IR_SPECTRUM_H
 #define PINFOLD_IR_SPECTRUM_H
 

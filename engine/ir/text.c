@@ -20,23 +20,31 @@ static bool is_control(unsigned c) {
   return c < ' ' && (c < '\t' || c > '\r') && c != END_OF_FILE;
 }
 
+/// The character at `at`. Any that UTF-16 has beyond a byte counts as the first past ASCII.
+static unsigned character_at(const char *bytes, size_t at, bool wide) {
+  if (!wide)
+    return (unsigned char)bytes[at];
+  const size_t low = bytes[0] == '\xfe';
+  return bytes[at + 1 - low] ? 0x80 : (unsigned char)bytes[at + low];
+}
+
 TextLook text_look(const char *bytes, size_t size) {
   const bool wide = is_utf16(bytes, size);
-  const size_t step = wide ? 2 : 1, low = wide && bytes[0] == '\xfe';
+  const size_t step = wide ? 2 : 1;
   size_t at = wide ? 2 : size >= 3 && memcmp(bytes, UTF8_BOM, 3) == 0 ? 3 : 0;
-  unsigned first = 0;
+  unsigned first = 0, second = 0;
   for (bool in_comment = false; at + step <= size; at += step) {
-    const unsigned c = wide && bytes[at + 1 - low] ? 0x80 : (unsigned char)bytes[at + low];
+    const unsigned c = character_at(bytes, at, wide);
     if (is_control(c))
       return LOOKS_BINARY;
     in_comment = c != '\n' && c != '\r' && (in_comment || c == '#');
-    if (first == '/' + 0x100)
-      first = c == '/' ? '0' : '/'; // Two slashes start a comment among coefficients.
+    if (first && !second)
+      second = c;
     else if (!first && !in_comment && c > ' ')
-      first = c == '/' ? c + 0x100 : c;
+      first = c;
   }
-  if (first == '/')
-    return LOOKS_LIKE_COMMANDS;
+  if (first == '/') // Two slashes start a comment among coefficients.
+    return second == '/' ? LOOKS_LIKE_NUMBERS : LOOKS_LIKE_COMMANDS;
   return first == '-' || (first >= '0' && first <= '9') ? LOOKS_LIKE_NUMBERS : LOOKS_LIKE_WORDS;
 }
 
