@@ -2,7 +2,9 @@
 #include "loading.h"
 
 #include <complex.h>
+#include <spawn.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 void check_near(double value, double expected, double tolerance, int line) {
@@ -151,6 +153,16 @@ TestAudio render(const PinfoldIr *ir, const TestAudio *input) {
 TestAudio noise_for(const PinfoldIr *ir) {
   return test_audio_noise(pinfold_filter_inputs(ir->filter), 6000, pinfold_filter_rate(ir->filter),
                           1);
+}
+
+bool run_program(const char *const *arguments) {
+  pid_t child;
+  if (posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) != 0)
+    return false;
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, 0);
+  return true;
 }
 
 void find_files(const char *folder, glob_t *found) {

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_TESTS_IR_LOADING_H
 #define PINFOLD_TESTS_IR_LOADING_H
 
+#include "core/numbers.h"
 #include "support/support.h"
 
 #include <pinfold/pinfold.h>
@@ -11,8 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /// The options for one file, then any others by name.
 #define OPTIONS(path, ...)                                                                         \
@@ -68,6 +67,9 @@ TestAudio render(const PinfoldIr *ir, const TestAudio *input);
 
 /// A short burst at the filter's rate, on each of its inputs.
 TestAudio noise_for(const PinfoldIr *ir);
+
+/// Runs a program that must succeed. False if it is not installed. NULL ends `arguments`.
+bool run_program(const char *const *arguments);
 
 /// The files up to four folders deep. Release them with globfree.
 void find_files(const char *folder, glob_t *found);

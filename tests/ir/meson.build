@@ -12,7 +12,7 @@ if mpg123_dep.found()
   ir_tests += {'mpeg': []}
 endif
 if mysofa_dep.found()
-  ir_tests += {'sofa': [declare_dependency(link_args: '-Wl,--wrap=mysofa_load')]}
+  ir_tests += {'sofa': []}
 endif
 
 # A locale with decimal commas, as a host may have. Without its sources, that case is skipped.

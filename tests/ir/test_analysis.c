@@ -36,7 +36,7 @@ static void peak_and_levels_of_a_matrix_and_of_a_path(void **state) {
 static void a_resonance_between_bins_is_found(void **state) {
   (void)state;
   const size_t lengths[] = {300, 5000, 131072};
-  for (size_t l = 0; l < COUNT(lengths); l++) {
+  for (size_t l = 0; l < COUNT_OF(lengths); l++) {
     TestAudio audio = test_audio_silence(1, lengths[l], 48000);
     for (size_t i = 0; i < lengths[l]; i++)
       audio.samples[0][i] = (float)(exp(-7.0 * (double)i / (double)lengths[l]) *

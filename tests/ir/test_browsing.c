@@ -18,7 +18,7 @@ static void neighbours_are_in_natural_order(void **state) {
   assert_int_equal(mkdir(test_scratch("cabs/folder.wav"), 0700), 0);
   test_scratch_text("cabs/._cab 2.wav", "");
   test_scratch_text("cabs/cover.jpg", "");
-  for (size_t i = 0; i < COUNT(names); i++)
+  for (size_t i = 0; i < COUNT_OF(names); i++)
     test_scratch_text(names[i], "");
   static const struct {
     const char *asked;
@@ -26,9 +26,9 @@ static void neighbours_are_in_natural_order(void **state) {
     bool found;
   } cases[] = {{"cabs/Cab 03.irs", 3, true}, {"cabs/cab 4.wav", 4, false}, {"cabs", 0, false}};
   PinfoldFileList *list;
-  for (size_t c = 0; c < COUNT(cases); c++) {
+  for (size_t c = 0; c < COUNT_OF(cases); c++) {
     assert_int_equal(pinfold_ir_neighbours(test_scratch(cases[c].asked), &list, NULL), PINFOLD_OK);
-    assert_list(list, names, COUNT(names));
+    assert_list(list, names, COUNT_OF(names));
     assert_int_equal(list->position, cases[c].position);
     assert_int_equal(list->found, cases[c].found);
     pinfold_file_list_free(list);
@@ -48,7 +48,7 @@ static void partners_are_found_from_any_member(void **state) {
       {"left_fl.flac", "left_fr.flac", "right_fl.flac", "right_fr.flac"},
       {"York 1-1.wav", "York 1-2.wav", "York 2-1.wav", "York 2-2.wav"},
   };
-  for (size_t s = 0; s < COUNT(sets); s++) {
+  for (size_t s = 0; s < COUNT_OF(sets); s++) {
     const size_t count = sets[s][2] ? 4 : 2;
     for (size_t i = 0; i < count; i++)
       test_scratch_text(sets[s][i], "");
@@ -66,9 +66,9 @@ static void like_names_are_no_partners(void **state) {
   (void)state;
   static const char *const names[] = {"Lock.wav", "Rock.wav", "take 1.wav", "take 2.wav",
                                       "lone L.wav"};
-  for (size_t i = 0; i < COUNT(names); i++)
+  for (size_t i = 0; i < COUNT_OF(names); i++)
     test_scratch_text(names[i], "");
-  for (size_t i = 0; i < COUNT(names); i++) {
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
     PinfoldFileList *list;
     assert_int_equal(pinfold_ir_partners(test_scratch(names[i]), &list, NULL), PINFOLD_OK);
     assert_int_equal(list->count, 0);

@@ -36,7 +36,7 @@ static void hilbert_has_jconvolvers_taps(void **state) {
       must_load(OPTIONS(conf(NEW "/impulse/hilbert 1 1 1 32 64\n/impulse/hilbert 2 2 1 31 64\n")));
   float *taps = read_path(ir->filter, 0, 0);
   const float around_centre[] = {0.2070F, 0, 0.6349F, 0, -0.6349F, 0, -0.2070F};
-  for (size_t i = 0; i < COUNT(around_centre); i++)
+  for (size_t i = 0; i < COUNT_OF(around_centre); i++)
     assert_near(taps[29 + i], around_centre[i], 5e-5);
   assert_shape(ir, 2, 2, 1);
   assert_true(has_warning(ir, "test.conf:3: the delay is less than half"));
@@ -207,7 +207,7 @@ static void errors_give_file_and_line(void **state) {
       {"# nothing\n", PINFOLD_BAD_FILE, "no impulse"},
       {"/impulse/dirac 1 1 1 2000000000", PINFOLD_TOO_LARGE, "the limit"},
   };
-  for (size_t c = 0; c < COUNT(cases); c++)
+  for (size_t c = 0; c < COUNT_OF(cases); c++)
     must_refuse(OPTIONS(conf(cases[c].text)), cases[c].status, cases[c].words);
 }
 

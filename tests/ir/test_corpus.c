@@ -145,7 +145,7 @@ static void every_list_of_coefficients(void **state) {
   assert_list_renders("configs/camilladsp/filter_44100_2.txt");
   static const char *const ramps[] = {"text_header.txt", "float32.raw", "float64.raw", "int16.raw",
                                       "int243.raw",      "int24.raw",   "int32.raw"};
-  for (PinfoldRawFormat format = 0; format < COUNT(ramps); format++) {
+  for (PinfoldRawFormat format = 0; format < COUNT_OF(ramps); format++) {
     char *name = test_format("filters/camilladsp/%s", ramps[format]);
     const char *path = need_corpus(name);
     free(name);
@@ -186,7 +186,7 @@ static void b_format_is_told_from_true_stereo(void **state) {
                {"headphones/CorredHRTF_Crossfeed.wav", false},
                {"rooms/true-stereo-4-files/York Rymer Auditorium Wide 2-1.wav", false},
                {"configs/jconvolver/hybridreverb/left_fl.flac", false}};
-  for (size_t r = 0; r < COUNT(rooms); r++) {
+  for (size_t r = 0; r < COUNT_OF(rooms); r++) {
     const char *path = need_corpus(rooms[r].name);
     PinfoldFileList *set;
     assert_int_equal(pinfold_ir_partners(path, &set, NULL), PINFOLD_OK);

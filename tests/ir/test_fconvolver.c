@@ -2,9 +2,7 @@
 // jconvolver's own examples, as Debian installs them: each loads, and sounds as in fconvolver.
 #include "loading.h"
 
-#include <spawn.h>
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define EXAMPLES "/usr/share/jconvolver/config-files"
@@ -29,12 +27,7 @@ static TestAudio run_fconvolver(const char *conf, const TestAudio *input, size_t
     memcpy(padded.samples[c], input->samples[c], input->frames * sizeof(float));
   const char *arguments[] = {
       FCONVOLVER, "-T", at_home(conf), save("in.wav", padded), test_scratch("out.wav"), NULL};
-  pid_t child;
-  int status;
-  assert_int_equal(posix_spawn(&child, FCONVOLVER, NULL, NULL, (char *const *)arguments, environ),
-                   0);
-  assert_int_equal(waitpid(child, &status, 0), child);
-  assert_int_equal(status, 0);
+  assert_true(run_program(arguments));
   return test_audio_read(arguments[4]);
 }
 
@@ -58,7 +51,7 @@ static void assert_loads_with(const char *conf, const char *stand_in) {
   size_t count = 0;
   char line[1024], folder[512] = "", name[512];
   FILE *file = fopen(conf, "r");
-  while (file && count < COUNT(moved) && fgets(line, sizeof line, file)) {
+  while (file && count < COUNT_OF(moved) && fgets(line, sizeof line, file)) {
     (void)sscanf(line, "/cd %511s", folder);
     if (sscanf(line, "/impulse/read %*s %*s %*s %*s %*s %*s %*s %511s", name) == 1)
       moved[count++] = (PinfoldIrFile){

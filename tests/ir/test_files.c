@@ -15,8 +15,8 @@ static void content_decides_and_not_the_name(void **state) {
   static const char *const names[] = {"a.irs", "a.txt", "a.raw", "a.conf", "a"};
   TestAudio audio = test_audio_silence(2, 3, 96000);
   audio.samples[1][2] = -0.25F;
-  for (size_t c = 0; c < COUNT(containers); c++) {
-    const char *path = test_scratch(names[c % COUNT(names)]);
+  for (size_t c = 0; c < COUNT_OF(containers); c++) {
+    const char *path = test_scratch(names[c % COUNT_OF(names)]);
     test_audio_write_as(&audio, path, containers[c] | SF_FORMAT_PCM_24);
     PinfoldIr *ir = must_load(OPTIONS(path, .ir_format = PINFOLD_RAW_F64, .ir_rate = 44100));
     assert_path(ir->filter, 1, 1, TAPS(0, 0, -0.25F));
@@ -53,7 +53,7 @@ static void raw_samples_in_each_format(void **state) {
       {"a.raw", PINFOLD_RAW_S24IN32, "\0\0\xc0\xff\0\0\x20\0", 8},
       {"a.raw", PINFOLD_RAW_S32, "\0\0\0\xc0\0\0\0\x20", 8},
   };
-  for (size_t f = 0; f < COUNT(files); f++) {
+  for (size_t f = 0; f < COUNT_OF(files); f++) {
     const char *path = test_scratch_bytes(files[f].name, files[f].bytes, files[f].size);
     PinfoldIr *ir = must_load(OPTIONS(path, .ir_format = files[f].format, .rate = 44100));
     assert_path(ir->filter, 0, 0, TAPS(-0.5F, 0.25F));
@@ -111,14 +111,14 @@ static void truncated_files_are_refused(void **state) {
   (void)state;
   TestAudio audio = test_audio_noise(2, 20000, 48000, 1);
   const char *path = test_scratch("cut");
-  for (size_t c = 0; c < COUNT(containers); c++) {
+  for (size_t c = 0; c < COUNT_OF(containers); c++) {
     test_audio_write_as(&audio, path, containers[c] | SF_FORMAT_PCM_16);
     cut_short(path, 100);
     must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
     must_refuse(OPTIONS(path, .memory_limit = 1), PINFOLD_BAD_FILE, "truncated");
   }
   static const int older[] = {SF_FORMAT_VOC, SF_FORMAT_MAT4};
-  for (size_t c = 0; c < COUNT(older); c++) {
+  for (size_t c = 0; c < COUNT_OF(older); c++) {
     test_audio_write_as(&audio, path, older[c] | SF_FORMAT_PCM_16);
     pinfold_ir_free(must_load(OPTIONS(path)));
     cut_short(path, 100);
@@ -143,7 +143,7 @@ static void an_ogg_stream_must_have_its_last_page(void **state) {
   static const int codecs[] = {SF_FORMAT_VORBIS, SF_FORMAT_OPUS};
   TestAudio audio = test_audio_noise(1, 150000, 48000, 1);
   const char *path = test_scratch("cut.ogg");
-  for (size_t c = 0; c < COUNT(codecs); c++) {
+  for (size_t c = 0; c < COUNT_OF(codecs); c++) {
     test_audio_write_as(&audio, path, SF_FORMAT_OGG | codecs[c]);
     PinfoldIr *ir = must_load(OPTIONS(path));
     assert_int_equal(pinfold_filter_length(ir->filter), audio.frames);
@@ -184,8 +184,8 @@ static void a_packed_file_too_long_to_measure_is_refused(void **state) {
   SF_INFO info = {.samplerate = 48000, .channels = 1, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
   const char *path = test_scratch("endless.flac");
   SNDFILE *file = sf_open(path, SFM_WRITE, &info);
-  for (size_t frames = 0; frames <= PINFOLD_MAX_TAPS; frames += COUNT(silence))
-    assert_int_equal(sf_writef_short(file, silence, COUNT(silence)), COUNT(silence));
+  for (size_t frames = 0; frames <= PINFOLD_MAX_TAPS; frames += COUNT_OF(silence))
+    assert_int_equal(sf_writef_short(file, silence, COUNT_OF(silence)), COUNT_OF(silence));
   sf_close(file);
   forget_length(path);
   must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 2), PINFOLD_TOO_LARGE,
@@ -220,7 +220,7 @@ static void truncation_is_seen_behind_many_tags(void **state) {
 static void a_file_written_to_a_pipe_is_whole(void **state) {
   (void)state;
   const uint32_t placeholders[] = {UINT32_MAX, 0x7ffff000};
-  for (size_t i = 0; i < COUNT(placeholders); i++) {
+  for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
     PinfoldIr *ir = must_load(OPTIONS(save_declaring("piped.wav", placeholders[i])));
     assert_path(ir->filter, 0, 0, TAPS(0.5F));
     pinfold_ir_free(ir);

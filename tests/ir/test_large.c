@@ -37,7 +37,7 @@ static void read_path_by_path_it_is_the_same(void **state) {
     options.rate = variant % 2 ? 48000 : 0;
     options.shaping = variant ? everything : (PinfoldShaping){0};
     PinfoldIr *held = must_load(&options);
-    for (size_t l = 0; l < COUNT(limits); l++) {
+    for (size_t l = 0; l < COUNT_OF(limits); l++) {
       options.memory_limit = limits[l];
       PinfoldIr *streamed = must_load(&options);
       assert_true(held->in_memory && !streamed->in_memory);
@@ -135,12 +135,12 @@ static void threads_load_and_read_at_once(void **state) {
   options.memory_limit = 1;
   PinfoldIr *shared = must_load(&options);
   pthread_t threads[6];
-  Job jobs[COUNT(threads)];
-  for (size_t t = 0; t < COUNT(threads); t++) {
+  Job jobs[COUNT_OF(threads)];
+  for (size_t t = 0; t < COUNT_OF(threads); t++) {
     jobs[t] = (Job){&options, shared->filter, false};
     assert_int_equal(pthread_create(&threads[t], NULL, load_and_compare, &jobs[t]), 0);
   }
-  for (size_t t = 0; t < COUNT(threads); t++) {
+  for (size_t t = 0; t < COUNT_OF(threads); t++) {
     pthread_join(threads[t], NULL);
     assert_true(jobs[t].same);
   }

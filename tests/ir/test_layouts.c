@@ -145,7 +145,7 @@ static void every_file_fits_every_plugin(void **state) {
   static const uint32_t plugins[][2] = {{1, 1}, {1, 2}, {2, 2}, {8, 2}, {8, 8}, {16, 16}, {64, 64}};
   for (uint32_t channels = 1; channels <= 66; channels++) {
     const char *path = save_numbered("any.wav", channels, 1);
-    for (size_t p = 0; p < COUNT(plugins); p++) {
+    for (size_t p = 0; p < COUNT_OF(plugins); p++) {
       PinfoldIr *ir = must_load(OPTIONS(path, .inputs = plugins[p][0], .outputs = plugins[p][1]));
       assert_int_equal(pinfold_filter_inputs(ir->filter), plugins[p][0]);
       assert_int_equal(pinfold_filter_outputs(ir->filter), plugins[p][1]);

@@ -15,10 +15,10 @@ static const char *save_probes(uint32_t rate) {
 
 static void gain_is_kept_between_any_two_rates(void **state) {
   (void)state;
-  for (size_t from = 0; from < COUNT(rates); from++) {
+  for (size_t from = 0; from < COUNT_OF(rates); from++) {
     const char *path = save_probes(rates[from]);
     PinfoldIr *original = must_load(OPTIONS(path));
-    for (size_t to = 0; to < COUNT(rates); to++) {
+    for (size_t to = 0; to < COUNT_OF(rates); to++) {
       PinfoldIr *ir = must_load(OPTIONS(path, .rate = rates[to]));
       for (uint32_t c = 0; c < 3; c++) {
         for (int step = 0; step <= 60; step++) {
@@ -36,9 +36,9 @@ static void gain_is_kept_between_any_two_rates(void **state) {
 static void the_delay_is_small_and_reported(void **state) {
   (void)state;
   static const uint32_t all[] = {8000, 22050, 44100, 48000, 96000, 192000, 768000};
-  for (size_t from = 0; from < COUNT(all); from++) {
+  for (size_t from = 0; from < COUNT_OF(all); from++) {
     const char *path = save_probes(all[from]);
-    for (size_t to = 0; to < COUNT(all); to++) {
+    for (size_t to = 0; to < COUNT_OF(all); to++) {
       PinfoldIr *ir = must_load(OPTIONS(path, .rate = all[to]));
       const double rate = all[to], span = floor(all[from] / 100.0) / all[from] * rate;
       const double first = (double)peak_position(ir->filter, 0, 0);

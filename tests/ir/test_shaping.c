@@ -66,7 +66,7 @@ static void stretch_moves_time_and_pitch_but_not_level(void **state) {
   const char *path = save("echo.wav", audio);
   PinfoldIr *plain = must_load(OPTIONS(path));
   const float percents[] = {-75, -50, 0.01F, 33.3F, 100, 300};
-  for (size_t p = 0; p < COUNT(percents); p++) {
+  for (size_t p = 0; p < COUNT_OF(percents); p++) {
     PinfoldIr *ir = must_load(OPTIONS(path, .shaping = {.stretch_percent = percents[p]}));
     const double factor = 1 + percents[p] / 100.0;
     assert_near((double)peak_position(ir->filter, 0, 0), 1000 * factor, 8 * fmax(factor, 1));
@@ -174,7 +174,7 @@ static void the_table_reaches_each_field(void **state) {
                    PINFOLD_OK);
   assert_int_equal(pinfold_shaping_parse(&shaping, PINFOLD_SHAPE_REVERSE, "on", NULL), PINFOLD_OK);
   const char *const bad[] = {"", "loud", "3 Hz", "1,5", "61", "nan"};
-  for (size_t b = 0; b < COUNT(bad); b++)
+  for (size_t b = 0; b < COUNT_OF(bad); b++)
     assert_int_equal(pinfold_shaping_parse(&shaping, PINFOLD_SHAPE_GAIN, bad[b], NULL),
                      PINFOLD_BAD_ARGUMENT);
   assert_true(shaping.length_ms == 1500 && shaping.gain_db == -3 && shaping.reverse &&

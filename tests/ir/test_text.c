@@ -32,7 +32,7 @@ static void every_spelling_gives_the_same_taps(void **state) {
       "n,h\n0,0.125\n1,-0.5\n2,1\n3,0.001\n4,0\n",
       "n;h\n1;0,125\n2;-0,5\n3;1\n4;0,001\n5;0\n",
   };
-  for (size_t t = 0; t < COUNT(texts); t++)
+  for (size_t t = 0; t < COUNT_OF(texts); t++)
     assert_reads(test_scratch_text(t % 2 ? "taps.txt" : "taps", texts[t]));
 }
 
@@ -119,7 +119,7 @@ static void each_refusal_names_its_cause(void **state) {
       {"0 1\n0.02 0\n0.04 0\n0.06 0\n0.08 0\n", "neither an index nor seconds"},
       {"# nothing\n\n", "neither coefficients"},
   };
-  for (size_t c = 0; c < COUNT(cases); c++)
+  for (size_t c = 0; c < COUNT_OF(cases); c++)
     must_refuse(OPTIONS(test_scratch_text("bad.txt", cases[c][0])), PINFOLD_BAD_FILE, cases[c][1]);
 }
 
