@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "fuzzing.h"
+#include "support/fuzzing.h"
 
 #include "support/audio.h"
 #include "support/files.h"

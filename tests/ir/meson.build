@@ -33,7 +33,7 @@ endforeach
 
 foreach name : ['conf', 'text']
   test('ir-seeds-' + name,
-    executable('replay-' + name, 'replay.c', 'fuzz_' + name + '.c', dependencies: ir_test_deps),
+    executable('replay-' + name, test_replay, 'fuzz_' + name + '.c', dependencies: ir_test_deps),
     args: meson.current_source_dir() / 'seeds' / name, suite: 'unit', timeout: 120)
   if get_option('fuzzers')
     # The loader is compiled again, to give the fuzzer its coverage.

@@ -24,6 +24,9 @@ test_scarcity_dep = declare_dependency(
   link_args: '-Wl,--wrap=' + ',--wrap='.join(scarce_functions),
 )
 
+# The main function that runs a fuzz target over its seeds.
+test_replay = files('replay.c')
+
 # A script that calls test_audio lists this under `depends`.
 test_audio = executable('test-audio', 'audio_tool.c', dependencies: test_support_dep)
 
