@@ -10,8 +10,10 @@ void messages_init(Messages *messages, LV2_URID_Map *map) {
   messages->event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer);
   messages->get = map->map(map->handle, LV2_PATCH__Get);
   messages->set = map->map(map->handle, LV2_PATCH__Set);
+  messages->put = map->map(map->handle, LV2_PATCH__Put);
   messages->property = map->map(map->handle, LV2_PATCH__property);
   messages->value = map->map(map->handle, LV2_PATCH__value);
+  messages->body = map->map(map->handle, LV2_PATCH__body);
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
     messages->properties[id] = map->map(map->handle, property_table[id].uri);
 }
@@ -78,9 +80,12 @@ static bool read_linked(const Messages *messages, const LV2_Atom *tuple, Sources
   return true;
 }
 
-static bool read_property(const Messages *messages, PropertyId id, const LV2_Atom *value,
+static bool read_property(const Messages *messages, LV2_URID property, const LV2_Atom *value,
                           Model *model) {
   Sources *sources = &model->sources;
+  PropertyId id = 0;
+  while (id < PROPERTY_COUNT && messages->properties[id] != property)
+    id++;
   switch (id) {
   case PROPERTY_RATE:
     return read_count(messages, value, &sources->rate);
@@ -107,23 +112,40 @@ static bool read_property(const Messages *messages, PropertyId id, const LV2_Ato
   }
 }
 
+/// The value of `key`, or NULL. Unlike lv2_atom_object_get, it takes no size on trust.
+static const LV2_Atom *value_of(const LV2_Atom_Object *object, LV2_URID key) {
+  for (const LV2_Atom_Property_Body *item = lv2_atom_object_begin(&object->body);
+       lies_in(&item->value, &object->atom); item = lv2_atom_object_next(item))
+    if (item->key == key)
+      return &item->value;
+  return NULL;
+}
+
+static bool read_set(const Messages *messages, const LV2_Atom_Object *set, Model *model) {
+  const LV2_Atom *property = value_of(set, messages->property);
+  const LV2_Atom *value = value_of(set, messages->value);
+  return property && value && property->type == messages->forge.URID &&
+         property->size == sizeof(LV2_URID) &&
+         read_property(messages, ((const LV2_Atom_URID *)property)->body, value, model);
+}
+
+static bool read_put(const Messages *messages, const LV2_Atom_Object *put, Model *model) {
+  const LV2_Atom *body = value_of(put, messages->body);
+  if (!body || body->type != messages->forge.Object)
+    return false;
+  bool read = false;
+  for (const LV2_Atom_Property_Body *item = lv2_atom_object_begin(LV2_ATOM_BODY_CONST(body));
+       lies_in(&item->value, body); item = lv2_atom_object_next(item))
+    read |= read_property(messages, item->key, &item->value, model);
+  return read;
+}
+
 bool messages_read(const Messages *messages, const LV2_Atom *atom, uint32_t size, Model *model) {
   const LV2_Atom_Object *object = (const LV2_Atom_Object *)atom;
   if (size < sizeof *object || atom->size > size - sizeof *atom ||
-      atom->type != messages->forge.Object || object->body.otype != messages->set)
+      atom->type != messages->forge.Object)
     return false;
-  const LV2_Atom *value = NULL;
-  LV2_URID property = 0;
-  for (const LV2_Atom_Property_Body *item = lv2_atom_object_begin(&object->body);
-       lies_in(&item->value, atom); item = lv2_atom_object_next(item)) {
-    if (item->key == messages->value)
-      value = &item->value;
-    else if (item->key == messages->property && item->value.type == messages->forge.URID &&
-             item->value.size == sizeof property)
-      property = ((const LV2_Atom_URID *)&item->value)->body;
-  }
-  for (PropertyId id = 0; value && id < PROPERTY_COUNT; id++)
-    if (property == messages->properties[id])
-      return read_property(messages, id, value, model);
-  return false;
+  if (object->body.otype == messages->set)
+    return read_set(messages, object, model);
+  return object->body.otype == messages->put && read_put(messages, object, model);
 }

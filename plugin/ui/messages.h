@@ -9,7 +9,7 @@
 
 typedef struct {
   LV2_Atom_Forge forge;
-  LV2_URID event_transfer, get, set, property, value;
+  LV2_URID event_transfer, get, set, put, property, value, body;
   LV2_URID properties[PROPERTY_COUNT];
   _Alignas(8) uint8_t buffer[PATH_MAX + 128];
 } Messages;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: ISC
 // What the editor makes of the plugin's messages, whole and damaged.
 #include "support/support.h"
+#include "ui/messages.h"
 #include "uris.h"
+
+#include <lv2/atom/util.h>
 
 static Messages messages;
 static Model model;
@@ -13,16 +16,25 @@ static int start(void **state) {
   return 0;
 }
 
+/// A patch:Put of the rate and of two linked files.
 static const LV2_Atom *linked_files(void) {
   static const char *const strings[] = {"a.wav", "/moved/a.wav", "b.wav", "/moved/b.wav"};
-  LV2_Atom_Forge_Frame object, tuple;
-  const LV2_Atom *message = begin_set(&messages, &object, PROPERTY_LINKED);
-  lv2_atom_forge_tuple(&messages.forge, &tuple);
+  LV2_Atom_Forge *forge = &messages.forge;
+  LV2_Atom_Forge_Frame put, body, tuple;
+  lv2_atom_forge_set_buffer(forge, messages.buffer, sizeof messages.buffer);
+  lv2_atom_forge_object(forge, &put, 0, messages.put);
+  lv2_atom_forge_key(forge, messages.body);
+  lv2_atom_forge_object(forge, &body, 0, 0);
+  lv2_atom_forge_key(forge, messages.properties[PROPERTY_RATE]);
+  lv2_atom_forge_int(forge, 44100);
+  lv2_atom_forge_key(forge, messages.properties[PROPERTY_LINKED]);
+  lv2_atom_forge_tuple(forge, &tuple);
   for (size_t i = 0; i < 4; i++)
-    lv2_atom_forge_string(&messages.forge, strings[i], (uint32_t)strlen(strings[i]));
-  lv2_atom_forge_pop(&messages.forge, &tuple);
-  lv2_atom_forge_pop(&messages.forge, &object);
-  return message;
+    lv2_atom_forge_string(forge, strings[i], (uint32_t)strlen(strings[i]));
+  lv2_atom_forge_pop(forge, &tuple);
+  lv2_atom_forge_pop(forge, &body);
+  lv2_atom_forge_pop(forge, &put);
+  return (const LV2_Atom *)messages.buffer;
 }
 
 static bool read_whole(const LV2_Atom *message) {
@@ -38,6 +50,7 @@ static void files_arrive_and_the_first_ends_the_series(void **state) {
   assert_true(model.reshaped);
   assert_string_equal(model.sources.files[0], "/left.wav");
   assert_string_equal(model.sources.files[1], "/right.wav");
+  assert_int_equal(model.sources.rate, 44100);
   static const char linked[] = "a.wav\0/moved/a.wav\0b.wav\0/moved/b.wav";
   assert_int_equal(model.sources.linked_count, 2);
   assert_memory_equal(model.sources.linked, linked, sizeof linked);

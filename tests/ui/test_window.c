@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: ISC
 // The editor's binary in an X window, as a host loads it. It takes the binary's path.
 #include "support/support.h"
+#include "ui/messages.h"
 #include "uris.h"
 
 #include <X11/Xatom.h>
 #include <X11/Xutil.h>
 #include <dirent.h>
 #include <dlfcn.h>
+#include <lv2/atom/util.h>
 #include <lv2/options/options.h>
 #include <lv2/ui/ui.h>
 #include <malloc.h>
