@@ -137,10 +137,6 @@ PinfoldControls port_controls(const float values[PORT_COUNT]) {
   return controls;
 }
 
-float port_backend(PinfoldBackend backend) {
-  return backend > PINFOLD_BACKEND_CPU ? (float)(backend - PINFOLD_BACKEND_CPU) : 0.0F;
-}
-
 AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {
   // In the order of WAV files, as the loader takes 7.1.
   static const struct {

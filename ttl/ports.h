@@ -118,7 +118,9 @@ float port_gain(PortId id, float value);
 PinfoldControls port_controls(const float values[PORT_COUNT]);
 
 /// The value of PORT_BACKEND.
-float port_backend(PinfoldBackend backend);
+static inline float port_backend(PinfoldBackend backend) {
+  return backend > PINFOLD_BACKEND_CPU ? (float)(backend - PINFOLD_BACKEND_CPU) : 0.0F;
+}
 
 typedef struct {
   char symbol[16];

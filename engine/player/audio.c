@@ -106,6 +106,14 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
              (float)frames / (float)setup->rate);
 }
 
+bool pinfold_player_busy(const PinfoldPlayer *player) {
+  return atomic_load(&player->served) != atomic_load(&player->asked);
+}
+
+const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
+  return player->reports[mailbox_newest(&player->report_box)];
+}
+
 void pinfold_player_reset(PinfoldPlayer *player) {
   pinfold_reset(player->engine);
   player->audio.started = false;

@@ -2,28 +2,43 @@
 #include "player/meters.h"
 
 #include "core/clock.h"
+#include "core/numbers.h"
 
+#include <float.h>
 #include <string.h>
 
+// Spelt out in vectors, as no compiler reorders a maximum of floats by itself.
+enum { LANES = 4 };
+typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
+typedef int32_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
+
+static inline Lanes raise_lanes(Lanes peaks, Lanes samples) {
+  const Lanes sizes = (Lanes)((LaneBits)samples & INT32_MAX);
+  const Lanes finite = (Lanes)((LaneBits)sizes & (sizes <= FLT_MAX));
+#ifdef __SSE__
+  return __builtin_ia32_maxps(peaks, finite);
+#else
+  const LaneBits larger = finite > peaks;
+  return (Lanes)(((LaneBits)finite & larger) | ((LaneBits)peaks & ~larger));
+#endif
+}
+
 float meters_peak(const float *const *buffers, uint32_t channels, size_t frames) {
-  // Magnitudes are in the order of their bits, and a maximum of integers is vectorised.
-  enum { INFINITY_BITS = 0x7f800000 };
-  int32_t largest = 0;
+  const size_t whole = frames - frames % LANES;
+  Lanes peaks = {0};
   for (uint32_t channel = 0; channel < channels; channel++) {
     const float *samples = buffers[channel];
     if (!samples)
       continue;
-    for (size_t i = 0; i < frames; i++) {
-      int32_t bits;
-      memcpy(&bits, &samples[i], sizeof bits);
-      bits &= INT32_MAX;
-      bits &= -(bits < INFINITY_BITS);
-      largest = bits > largest ? bits : largest;
+    for (size_t i = 0; i < whole; i += LANES) {
+      Lanes next;
+      memcpy(&next, samples + i, sizeof next);
+      peaks = raise_lanes(peaks, next);
     }
+    for (size_t i = whole; i < frames; i++)
+      peaks = raise_lanes(peaks, (Lanes){samples[i]});
   }
-  float peak;
-  memcpy(&peak, &largest, sizeof peak);
-  return peak;
+  return MAX(MAX(peaks[0], peaks[1]), MAX(peaks[2], peaks[3]));
 }
 
 // If the reader clears it in between, the value is lost only when a larger one was just read.
@@ -32,26 +47,33 @@ static void raise_to(_Atomic float *most, float value) {
     atomic_store_explicit(most, value, memory_order_relaxed);
 }
 
+static void count(_Atomic uint64_t *counter, uint64_t more) {
+  const uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + more;
+  atomic_store_explicit(counter, sum, memory_order_relaxed);
+}
+
 void meters_add(Meters *meters, float input_peak, float output_peak, int64_t ns, float seconds) {
   const float took = (float)ns / (float)NS_PER_S;
   raise_to(&meters->input_peak, input_peak);
   raise_to(&meters->output_peak, output_peak);
   raise_to(&meters->worst_seconds, took);
   raise_to(&meters->worst_share, took / seconds);
-  atomic_fetch_add_explicit(&meters->total_ns, (uint64_t)ns, memory_order_relaxed);
-  atomic_fetch_add_explicit(&meters->calls, 1, memory_order_relaxed);
-  if (output_peak > 1.0F)
-    atomic_fetch_add_explicit(&meters->clipped, 1, memory_order_relaxed);
+  count(&meters->total_ns, (uint64_t)ns);
+  count(&meters->calls, 1);
+  count(&meters->clipped, output_peak > 1.0F);
 }
 
 PinfoldMeters meters_take(Meters *meters) {
-  const uint32_t calls = atomic_exchange(&meters->calls, 0);
-  const float total = (float)atomic_exchange(&meters->total_ns, 0) / (float)NS_PER_S;
+  const uint64_t calls = atomic_load(&meters->calls) - meters->taken_calls;
+  const uint64_t ns = atomic_load(&meters->total_ns) - meters->taken_ns;
+  meters->taken_calls += calls;
+  meters->taken_ns += ns;
+  const float total = (float)ns / (float)NS_PER_S;
   return (PinfoldMeters){.input_peak = atomic_exchange(&meters->input_peak, 0),
                          .output_peak = atomic_exchange(&meters->output_peak, 0),
                          .mean_seconds = calls ? total / (float)calls : 0,
                          .worst_seconds = atomic_exchange(&meters->worst_seconds, 0),
                          .worst_share = atomic_exchange(&meters->worst_share, 0),
-                         .calls = calls,
+                         .calls = (uint32_t)calls,
                          .clipped = atomic_load(&meters->clipped)};
 }

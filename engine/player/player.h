@@ -26,7 +26,7 @@ typedef struct {
   int64_t steps_before_file; ///< Those that the last first file made void.
   uint32_t selection;
   PinfoldControls controls;
-  char files[PINFOLD_PLAYER_FILES][PATH_MAX];
+  char files[PINFOLD_PLAYER_FILES][PATH_MAX]; ///< Last, as only their texts are copied.
 } Orders;
 
 /// What should sound.
@@ -58,7 +58,6 @@ typedef struct {
 
 /// What only the audio thread touches.
 typedef struct {
-  Orders orders;
   bool started; ///< Audio has run since the last reset.
   bool holding; ///< The wet signal is silent until `held_for` is served.
   uint64_t held_for;
@@ -69,8 +68,21 @@ typedef struct {
 } Audio;
 
 struct PinfoldPlayer {
-  PinfoldPlayerSetup setup;
+  // Each call reads the fields down to the start of `setup`, mostly from a cold cache. So they
+  // stay together.
   PinfoldEngine *engine;
+  Audio audio;
+  atomic_uint_fast64_t asked, served; ///< There is work while they differ.
+  atomic_uint plans;                  ///< The engine's count of plans at the last report.
+  atomic_int pace;
+  _Atomic float dry, wet;
+  atomic_bool bypass;
+  atomic_bool passing; ///< Audio passes through.
+  Mailbox report_box;
+  PinfoldReport *reports[MAILBOX_SLOTS];
+  Meters meters;
+  PinfoldPlayerSetup setup;
+
   PinfoldBackend auto_backend; ///< What stands in for auto.
   PinfoldTiming auto_timing;
   bool told_to_drop; ///< By the setup or PINFOLD_LATE, which shows that the host is live.
@@ -84,23 +96,15 @@ struct PinfoldPlayer {
   Wanted wanted;
   Played played;
 
-  atomic_uint_fast64_t asked, served; ///< There is work while they differ.
   atomic_bool reload;
   atomic_bool names_files; ///< The last request was not for pass-through.
-  atomic_bool passing;     ///< Audio passes through.
-  atomic_uint plans;       ///< The engine's count of plans at the last report.
   atomic_uint block;
   /// The period that was planned for, if another plan has to come from the files; else 0.
   atomic_uint fixed_block;
-  atomic_int pace;
-  atomic_bool bypass;
-  _Atomic float dry, wet;
-  Meters meters;
 
-  Audio audio;
-  Mailbox order_box, report_box;
+  Orders orders; ///< The audio thread's own.
+  Mailbox order_box;
   Orders order_slots[MAILBOX_SLOTS];
-  PinfoldReport *reports[MAILBOX_SLOTS];
 
   bool has_thread;
   atomic_bool quit;

@@ -115,7 +115,3 @@ void player_announce(PinfoldPlayer *player, PinfoldNews news) {
   if (report && player->setup.tell)
     player->setup.tell(player->setup.context, news, report);
 }
-
-const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
-  return player->reports[mailbox_newest(&player->report_box)];
-}

@@ -17,7 +17,12 @@ void player_ask(PinfoldPlayer *player) {
 }
 
 static void post_orders(PinfoldPlayer *player) {
-  player->order_slots[player->order_box.writing] = player->audio.orders;
+  const Orders *orders = &player->orders;
+  Orders *slot = &player->order_slots[player->order_box.writing];
+  // A knob that turns posts in every call, and most of the room for names is unused.
+  memcpy(slot, orders, offsetof(Orders, files));
+  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
+    memcpy(slot->files[i], orders->files[i], strlen(orders->files[i]) + 1);
   mailbox_send(&player->order_box);
 }
 
@@ -30,7 +35,7 @@ bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index, const char *
   const size_t length = strnlen(path, PATH_MAX);
   if (index >= PINFOLD_PLAYER_FILES || length == PATH_MAX)
     return false;
-  Orders *orders = &player->audio.orders;
+  Orders *orders = &player->orders;
   if (index == 0) {
     for (uint32_t i = 1; i < PINFOLD_PLAYER_FILES; i++)
       orders->files[i][0] = '\0';
@@ -47,13 +52,13 @@ bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index, const char *
 void pinfold_player_step(PinfoldPlayer *player, int32_t steps) {
   if (!atomic_load(&player->names_files))
     return;
-  player->audio.orders.counts.steps += steps;
+  player->orders.counts.steps += steps;
   send_orders(player);
 }
 
 void pinfold_player_select(PinfoldPlayer *player, uint32_t number) {
-  player->audio.orders.selection = number;
-  player->audio.orders.counts.selection++;
+  player->orders.selection = number;
+  player->orders.counts.selection++;
   atomic_store(&player->names_files, true);
   send_orders(player);
 }
@@ -71,7 +76,7 @@ static void put_settings(PinfoldSettings *settings, const PinfoldControls *contr
 }
 
 void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *controls) {
-  Orders *orders = &player->audio.orders;
+  Orders *orders = &player->orders;
   PinfoldSettings before = {0};
   put_settings(&before, &orders->controls);
   if (has_settings(&before, controls) && controls->layout == orders->controls.layout &&

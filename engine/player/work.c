@@ -215,7 +215,3 @@ PinfoldStatus pinfold_player_work(PinfoldPlayer *player, PinfoldError *why) {
   pthread_mutex_unlock(&player->work_lock);
   return status;
 }
-
-bool pinfold_player_busy(const PinfoldPlayer *player) {
-  return atomic_load(&player->served) != atomic_load(&player->asked);
-}

@@ -3,6 +3,7 @@
 #include "instance.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { READINGS_PER_SECOND = 25 };
 
@@ -24,6 +25,13 @@ static bool is_pressed(const Instance *self, PortId id) {
   return self->has_run && port && *port > 0 && !(self->values[id] > 0);
 }
 
+/// Compared as bits, a NaN that stays is no change.
+static uint32_t bits_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 void controls_read(Instance *self) {
   const int32_t steps = is_pressed(self, PORT_NEXT) - is_pressed(self, PORT_PREVIOUS);
   if (steps) {
@@ -33,7 +41,7 @@ void controls_read(Instance *self) {
   bool changed = false;
   for (PortId id = PORT_ENABLED; id <= PORT_FREEWHEEL; id++) {
     const float *port = self->ports[id];
-    if (port && *port != self->values[id]) {
+    if (port && bits_of(*port) != bits_of(self->values[id])) {
       self->values[id] = *port;
       changed = true;
     }
@@ -65,15 +73,10 @@ static void update_display(Instance *self, uint32_t frames) {
   };
 }
 
-static PluginStatus status_of(PinfoldPlayer *player, PinfoldHealth health) {
-  if (pinfold_player_busy(player))
+static PluginStatus status_of(PluginStatus outcome, bool loading, PinfoldHealth health) {
+  if (loading)
     return STATUS_LOADING;
-  const PinfoldReport *report = pinfold_player_latest(player);
-  if (report->status)
-    return STATUS_FAILED;
-  if (!report->sounding)
-    return STATUS_NO_IR;
-  return health == PINFOLD_HEALTH_OK ? STATUS_READY : STATUS_FALLBACK;
+  return outcome == STATUS_READY && health != PINFOLD_HEALTH_OK ? STATUS_FALLBACK : outcome;
 }
 
 static void put(const Instance *self, PortId id, float value) {
@@ -82,15 +85,15 @@ static void put(const Instance *self, PortId id, float value) {
     *port = value;
 }
 
-void controls_write(Instance *self, uint32_t frames) {
+void controls_write(Instance *self, uint32_t frames, bool loading) {
   update_display(self, frames);
   PinfoldStats stats;
-  pinfold_stats(pinfold_player_engine(self->player), &stats);
+  pinfold_stats(self->engine, &stats);
   put(self, PORT_LATENCY, (float)stats.latency);
   put(self, PORT_MISSES, (float)stats.misses);
   put(self, PORT_BACKEND, port_backend(stats.backend));
   put(self, PORT_CLIPPING, self->display.clipping_frames ? 1.0F : 0.0F);
-  put(self, PORT_STATUS, (float)status_of(self->player, stats.health));
+  put(self, PORT_STATUS, (float)status_of(self->outcome, loading, stats.health));
   put(self, PORT_LEVEL_IN, self->display.level_in);
   put(self, PORT_LEVEL_OUT, self->display.level_out);
   put(self, PORT_CALL_TIME, self->display.call_time);

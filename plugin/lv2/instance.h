@@ -22,11 +22,8 @@ typedef struct {
 
 /// What is still to be sent on the notify port.
 typedef struct {
-  uint32_t serial; ///< Of the last report that was seen.
   bool due[PROPERTY_COUNT];
-  uint64_t digests[PROPERTY_COUNT]; ///< Of the values in that report.
-  bool edited;                      ///< A file was chosen, and the host is told once that is done.
-  uint32_t block;                   ///< The frames of the last call.
+  bool edited; ///< A file was chosen, and the host is told once that is done.
 } Outbox;
 
 /// The meters as the output ports show them.
@@ -38,37 +35,45 @@ typedef struct {
 } Display;
 
 typedef struct {
+  // Each call reads the fields down to `audio`, mostly from a cold cache. So they stay together.
   const PluginInfo *plugin;
   PinfoldPlayer *player;
-  uint32_t rate;
-
-  LV2_URID_Map *map; ///< If NULL, there are no messages and no state.
+  PinfoldEngine *engine;
   const LV2_Worker_Schedule *worker;
-  LV2_Log_Logger logger;
-  LV2_Atom_Forge forge;
-  Uris uris;
-
-  const float *inputs[PLUGIN_MAX_CHANNELS];
-  float *outputs[PLUGIN_MAX_CHANNELS];
-  void *ports[PORT_COUNT];
-  float values[PORT_COUNT]; ///< The input controls as last read.
+  LV2_URID_Map *map; ///< If NULL, there are no messages and no state.
+  uint32_t rate;
+  uint32_t inputs; ///< The plugin's.
+  uint32_t block;  ///< The frames of the last call.
   bool has_run;
   atomic_bool work_queued;
-  Outbox outbox;
+  const PinfoldReport *report; ///< The player's latest.
+  PluginStatus outcome;        ///< What that report comes to.
   Display display;
+  Outbox outbox;
+  float values[PORT_COUNT]; ///< The input controls as last read.
+  void *ports[PORT_COUNT];
+  float *audio[2 * PLUGIN_MAX_CHANNELS]; ///< The inputs, then the outputs.
+
+  LV2_Atom_Forge forge;
+  LV2_Log_Logger logger;
+  Uris uris;
+  uint64_t digests[PROPERTY_COUNT]; ///< Of the values in `report`.
 } Instance;
 
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);
 
 /// Fills the output controls after a call of `frames`. [audio thread]
-void controls_write(Instance *self, uint32_t frames);
+void controls_write(Instance *self, uint32_t frames, bool loading);
 
 /// Acts on the control port's messages, and passes over malformed ones. [audio thread]
 void messages_receive(Instance *self);
 
+/// Makes due what a new report has changed. [audio thread]
+void messages_note_report(Instance *self);
+
 /// Fills the notify port. What does not fit waits for the next call. [audio thread]
-void messages_send(Instance *self);
+void messages_send(Instance *self, bool loading);
 
 /// Asks the host's worker to do the player's work. False if its queue is full.
 static inline bool schedule_work(const LV2_Worker_Schedule *worker) {

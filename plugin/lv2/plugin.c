@@ -61,6 +61,7 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
   if (!self)
     return NULL;
   self->plugin = plugin_find(descriptor->URI);
+  self->inputs = self->plugin->inputs;
   self->rate = rate > 0 && rate < INT32_MAX ? (uint32_t)lround(rate) : 0;
   self->map = lv2_features_data(features, LV2_URID__map);
   self->worker = lv2_features_data(features, LV2_WORKER__schedule);
@@ -73,13 +74,13 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
 
   const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
   const uint32_t nominal = block_option(self, options, self->uris.nominal_block);
-  self->outbox.block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
+  self->block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
   // With neither messages nor the variable, no file can ever be named, and there is no work.
   const bool can_load = self->map || getenv("PINFOLD_IR");
   const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
                                     .outputs = self->plugin->outputs,
                                     .rate = self->rate,
-                                    .settings = {.block = self->outbox.block, .fallback = true},
+                                    .settings = {.block = self->block, .fallback = true},
                                     .own_thread = can_load && !self->worker,
                                     .environment = true,
                                     .warn = log_line,
@@ -90,16 +91,15 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
     cleanup(self);
     return NULL;
   }
+  self->engine = pinfold_player_engine(self->player);
   return self;
 }
 
 static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
   Instance *self = handle;
   const PluginInfo *plugin = self->plugin;
-  if (index < plugin->inputs)
-    self->inputs[index] = data;
-  else if (index < plugin->inputs + plugin->outputs)
-    self->outputs[index - plugin->inputs] = data;
+  if (index < plugin->inputs + plugin->outputs)
+    self->audio[index] = data;
   else if (port_at(plugin, index) != PORT_COUNT)
     self->ports[port_at(plugin, index)] = data;
 }
@@ -113,18 +113,46 @@ static void activate(LV2_Handle handle) {
   atomic_store(&self->work_queued, false);
 }
 
+/// The host's other work empties the caches between two calls. The pages that a call goes through
+/// are asked for together, instead of being missed one after another.
+static void prefetch(const Instance *self) {
+  enum { CACHE_LINE = 64 };
+  __builtin_prefetch(self->player);
+  __builtin_prefetch(self->engine);
+  __builtin_prefetch((const void *)pinfold_player_process);
+  for (size_t at = CACHE_LINE; at < offsetof(Instance, audio) + CACHE_LINE; at += CACHE_LINE)
+    __builtin_prefetch((const char *)self + at);
+}
+
+static void follow_report(Instance *self) {
+  const PinfoldReport *report = pinfold_player_latest(self->player);
+  if (report == self->report)
+    return;
+  self->report = report;
+  if (report->status)
+    self->outcome = STATUS_FAILED;
+  else
+    self->outcome = report->sounding ? STATUS_READY : STATUS_NO_IR;
+  messages_note_report(self);
+}
+
 static void run(LV2_Handle handle, uint32_t frames) {
   Instance *self = handle;
+  prefetch(self);
   messages_receive(self);
   controls_read(self);
   // One message at a time is enough. If the queue is full, the next call tries again.
   if (self->worker && pinfold_player_busy(self->player) &&
       !atomic_exchange(&self->work_queued, true) && !schedule_work(self->worker))
     atomic_store(&self->work_queued, false);
-  pinfold_player_process(self->player, self->inputs, self->outputs, frames);
-  self->outbox.block = frames ? frames : self->outbox.block;
-  controls_write(self, frames);
-  messages_send(self);
+  pinfold_player_process(self->player, (const float *const *)self->audio,
+                         self->audio + self->inputs, frames);
+  self->block = frames ? frames : self->block;
+  // In this order, so that work which has ended is in the report.
+  const bool loading = pinfold_player_busy(self->player);
+  follow_report(self);
+  controls_write(self, frames, loading);
+  messages_send(self, loading);
 }
 
 static LV2_Worker_Status work(LV2_Handle handle, LV2_Worker_Respond_Function respond,

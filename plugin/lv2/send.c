@@ -62,7 +62,7 @@ static uint64_t add_to_digest(uint64_t digest, const char *text) {
 
 static uint64_t digest_of(const Instance *self, const PinfoldReport *report, PropertyId id) {
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
-    return id == PROPERTY_BLOCK && report->sounding ? self->outbox.block : 0;
+    return id == PROPERTY_BLOCK && report->sounding ? self->block : 0;
   uint64_t digest = add_to_digest(0, text_of(report, id));
   for (size_t i = 0; id == PROPERTY_WARNING && i < report->warning_count; i++)
     digest = add_to_digest(digest, report->warnings[i]);
@@ -72,13 +72,11 @@ static uint64_t digest_of(const Instance *self, const PinfoldReport *report, Pro
 }
 
 /// Only what has changed is sent unasked, as Ardour prints a line for each value that is no path.
-static void note_changes(Instance *self, const PinfoldReport *report) {
-  Outbox *outbox = &self->outbox;
-  outbox->serial = report->serial;
+void messages_note_report(Instance *self) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
-    const uint64_t digest = digest_of(self, report, id);
-    outbox->due[id] |= digest != outbox->digests[id] || id == PROPERTY_IR;
-    outbox->digests[id] = digest;
+    const uint64_t digest = digest_of(self, self->report, id);
+    self->outbox.due[id] |= digest != self->digests[id] || id == PROPERTY_IR;
+    self->digests[id] = digest;
   }
 }
 
@@ -121,7 +119,7 @@ static void forge_property(Instance *self, const PinfoldReport *report, Property
   lv2_atom_forge_urid(forge, self->uris.properties[id]);
   lv2_atom_forge_key(forge, self->uris.value);
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
-    lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->outbox.block));
+    lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->block));
   else if (id == PROPERTY_WARNING)
     forge_warnings(forge, report);
   else if (id == PROPERTY_LINKED)
@@ -159,7 +157,7 @@ static void send_state_changed(Instance *self) {
   self->outbox.edited = false;
 }
 
-void messages_send(Instance *self) {
+void messages_send(Instance *self, bool loading) {
   LV2_Atom *port = self->ports[PORT_NOTIFY];
   // On entry the size is the capacity.
   if (!self->map || !port || port->size < sizeof(LV2_Atom_Sequence))
@@ -167,13 +165,8 @@ void messages_send(Instance *self) {
   LV2_Atom_Forge_Frame sequence;
   lv2_atom_forge_set_buffer(&self->forge, (uint8_t *)port, port->size);
   lv2_atom_forge_sequence_head(&self->forge, &sequence, 0);
-
-  const bool settled = !pinfold_player_busy(self->player);
-  const PinfoldReport *report = pinfold_player_latest(self->player);
-  if (report->serial != self->outbox.serial)
-    note_changes(self, report);
-  send_properties(self, report);
-  if (self->outbox.edited && settled)
+  send_properties(self, self->report);
+  if (self->outbox.edited && !loading)
     send_state_changed(self);
   lv2_atom_forge_pop(&self->forge, &sequence);
 }

@@ -147,7 +147,8 @@ PINFOLD_API PinfoldStatus pinfold_player_report(PinfoldPlayer *player, PinfoldRe
 /// NULL is ignored. [not audio]
 PINFOLD_API void pinfold_report_free(PinfoldReport *report);
 
-/// The state when work last ended, valid until the next call. [audio thread]
+/// The state when work last ended, valid until the next call. That gives the same pointer only if
+/// there is no newer one. [audio thread]
 PINFOLD_API PINFOLD_REALTIME const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player);
 
 // Audio
