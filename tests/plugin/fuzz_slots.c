@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // libFuzzer target: any bytes as the slot file.
-#include "ir/fuzzing.h"
 #include "slots.h"
+#include "support/fuzzing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 // The input is lines of "KEY TYPE VALUE". KEY picks a state key and TYPE an atom type, each by one
 // character. A value that ends in '$' has a terminator there. Every path is mapped into one scratch
 // folder, which holds 0.wav, 1.wav and 2.conf.
-#include "ir/fuzzing.h"
 #include "plugin/sounds.h"
 #include "protocol.h"
+#include "support/fuzzing.h"
 
 #include <lv2/atom/atom.h>
 #include <lv2/core/lv2.h>

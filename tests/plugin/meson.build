@@ -69,7 +69,7 @@ foreach name, target : {
 }
   sources = ['fuzz_@0@.c'.format(name), target['sources']]
   test('plugin-seeds-' + name,
-    executable('replay-' + name, sources, '../ir/replay.c', dependencies: target['needs']),
+    executable('replay-' + name, sources, test_replay, dependencies: target['needs']),
     args: meson.current_source_dir() / 'seeds' / name, suite: 'unit', timeout: 120)
   if get_option('fuzzers')
     executable('fuzz-' + name, sources, dependencies: target['needs'],
