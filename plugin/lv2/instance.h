@@ -45,7 +45,9 @@ typedef struct {
   uint32_t inputs; ///< The plugin's.
   uint32_t block;  ///< The frames of the last call.
   bool has_run;
+  atomic_bool running; ///< There has been a call since activation.
   atomic_bool work_queued;
+  atomic_bool awaits_controls; ///< A state was restored in mid-stream; its controls come after it.
   const PinfoldReport *report; ///< The player's latest.
   PluginStatus outcome;        ///< What that report comes to.
   Display display;

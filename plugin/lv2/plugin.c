@@ -104,6 +104,11 @@ static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
     self->ports[port_at(plugin, index)] = data;
 }
 
+static void deactivate(LV2_Handle handle) {
+  Instance *self = handle;
+  atomic_store(&self->running, false);
+}
+
 static void activate(LV2_Handle handle) {
   Instance *self = handle;
   pinfold_player_reset(self->player);
@@ -124,6 +129,15 @@ static void prefetch(const Instance *self) {
     __builtin_prefetch((const char *)self + at);
 }
 
+static void call_worker(Instance *self) {
+  // This call may have come before the host had set them all.
+  if (atomic_exchange(&self->awaits_controls, false))
+    return;
+  // One message at a time is enough. If the queue is full, the next call tries again.
+  if (!atomic_exchange(&self->work_queued, true) && !schedule_work(self->worker))
+    atomic_store(&self->work_queued, false);
+}
+
 static void follow_report(Instance *self) {
   const PinfoldReport *report = pinfold_player_latest(self->player);
   if (report == self->report)
@@ -139,12 +153,11 @@ static void follow_report(Instance *self) {
 static void run(LV2_Handle handle, uint32_t frames) {
   Instance *self = handle;
   prefetch(self);
+  atomic_store_explicit(&self->running, true, memory_order_relaxed);
   messages_receive(self);
   controls_read(self);
-  // One message at a time is enough. If the queue is full, the next call tries again.
-  if (self->worker && pinfold_player_busy(self->player) &&
-      !atomic_exchange(&self->work_queued, true) && !schedule_work(self->worker))
-    atomic_store(&self->work_queued, false);
+  if (self->worker && pinfold_player_busy(self->player))
+    call_worker(self);
   pinfold_player_process(self->player, (const float *const *)self->audio,
                          self->audio + self->inputs, frames);
   self->block = frames ? frames : self->block;
@@ -203,6 +216,7 @@ __attribute__((constructor)) static void describe_plugins(void) {
                                       .connect_port = connect_port,
                                       .activate = activate,
                                       .run = run,
+                                      .deactivate = deactivate,
                                       .cleanup = cleanup,
                                       .extension_data = extension_data};
 }

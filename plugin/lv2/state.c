@@ -214,6 +214,19 @@ static LV2_State_Status request_saved(Instance *self, const Saved *saved) {
                                                               : LV2_STATE_SUCCESS;
 }
 
+/// `worker` is restore's own, which a host gives where audio may go on meanwhile.
+static LV2_State_Status load_saved(Instance *self, const Saved *saved,
+                                   const LV2_Worker_Schedule *worker) {
+  // Hosts set the controls after the state, so a load that began here would sound with the earlier
+  // shaping. In mid-stream it is left to the callback, which sees them.
+  const bool deferred = worker && self->worker && atomic_load(&self->running);
+  atomic_store(&self->awaits_controls, deferred);
+  const LV2_State_Status status = request_saved(self, saved);
+  if (!status && !deferred && !(worker && schedule_work(worker)))
+    (void)pinfold_player_work(self->player, NULL);
+  return status;
+}
+
 /// A file that fails to load is no failure here: its name is kept, and the report says why.
 static LV2_State_Status restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,
                                 LV2_State_Handle handle, uint32_t flags,
@@ -230,11 +243,8 @@ static LV2_State_Status restore(LV2_Handle instance, LV2_State_Retrieve_Function
     return LV2_STATE_SUCCESS;
   Saved saved = get_saved(&from);
   if (!from.status)
-    from.status = request_saved(self, &saved);
+    from.status = load_saved(self, &saved, lv2_features_data(features, LV2_WORKER__schedule));
   free_saved(&saved);
-  const LV2_Worker_Schedule *worker = lv2_features_data(features, LV2_WORKER__schedule);
-  if (!from.status && !(worker && schedule_work(worker)))
-    (void)pinfold_player_work(self->player, NULL);
   return from.status;
 }
 

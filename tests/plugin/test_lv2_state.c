@@ -214,6 +214,31 @@ static void the_cabinet_preset_levels_the_file_that_is_there(void **state) {
   host_free(host);
 }
 
+/// Hosts restore the state first and set the controls after it, and a call may fall between.
+static void a_live_restore_never_sounds_with_the_earlier_shaping(void **state) {
+  (void)state;
+  enum { PART = 4800, BLOCK = 64 };
+  const char *session = session_with(write_tap("strong.wav", 0.5F), "strong");
+  TestAudio in = steady(2, 2 * PART, 1);
+  TestAudio out = test_audio_silence(2, 2 * PART, HOST_RATE);
+  for (size_t between = 0; between <= BLOCK; between += BLOCK) {
+    Host *host = host_new((HostSetup){.worker = WORKER_INLINE});
+    *host_port(host, "gain") = 20;
+    assert_int_equal(host_load(host, write_tap("weak.wav", 0.05F)), READY);
+    host_play(host, &in, &out, 0, PART, BLOCK);
+    host_restore(host, session, true);
+    *host_port(host, "gain") = 20;
+    host_play(host, &in, &out, PART, PART + between, BLOCK);
+    *host_port(host, "gain") = 0;
+    host_play(host, &in, &out, PART + between, 2 * PART, BLOCK);
+    assert_db_below(error_from(&out, &in, 0.5, 0, 2 * PART), EXACT_DB);
+    assert_non_null(strstr(host_heard(host, URN "ir"), "strong.wav"));
+    host_free(host);
+  }
+  test_audio_free(&in);
+  test_audio_free(&out);
+}
+
 typedef struct {
   const char *key; ///< NULL ends a list.
   const char *type;
@@ -290,6 +315,7 @@ int main(void) {
       cmocka_unit_test(state_of_version_1_opens),
       cmocka_unit_test(rooms_load_and_survive_two_saves),
       cmocka_unit_test(the_cabinet_preset_levels_the_file_that_is_there),
+      cmocka_unit_test(a_live_restore_never_sounds_with_the_earlier_shaping),
       cmocka_unit_test(state_as_carla_keeps_it_opens),
       cmocka_unit_test(malformed_state_is_refused),
   };
