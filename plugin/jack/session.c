@@ -114,10 +114,13 @@ bool session_open(Session *session, const LiveOptions *options) {
     pinfold_ir_free(ir);
     return false;
   }
+  // Later files are fitted to the ports. A slice's outputs are those of the whole.
   session->ir.inputs = stream->inputs.count;
-  PinfoldReport *report = NULL;
+  if (!session->ir.slice_count)
+    session->ir.outputs = stream->outputs.count;
   if (!start_player(session, &(PinfoldRequest){.options = session->ir, .loaded = ir}))
     return false;
+  PinfoldReport *report = NULL;
   if (pinfold_player_report(session->player, &report, &why)) {
     options->fail("%s", why.message);
     return false;

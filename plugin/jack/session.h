@@ -7,7 +7,7 @@
 
 typedef struct {
   const LiveOptions *options;
-  PinfoldIrOptions ir; ///< As last asked for, with the stream's rate and inputs.
+  PinfoldIrOptions ir; ///< As last asked for, with the stream's rate and channels.
   char **names;        ///< The memory of its files, unless those are the options'.
   Stream stream;
   PinfoldPlayer *player;

@@ -44,8 +44,8 @@ static int note_xrun(void *context) {
 }
 
 static int note_rate(jack_nframes_t rate, void *context) {
-  (void)context;
-  events_post(EVENT_RATE, rate);
+  (void)rate, (void)context;
+  events_post(EVENT_RATE, 0);
   return 0;
 }
 
