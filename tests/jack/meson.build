@@ -14,7 +14,7 @@ jack_test = {
   'timeout': 300,
 }
 
-names = ['stream', 'conf', 'reload', 'pw_jack', 'pipewire_configs', 'unit']
+names = ['stream', 'conf', 'reload', 'pipewire_configs', 'unit']
 if liblo_dep.found()
   names += 'osc'
 endif
@@ -23,6 +23,8 @@ foreach name : names
     kwargs: jack_test)
 endforeach
 
+test('jack-pw-jack', files('test_pw_jack.sh'), args: liblo_dep.found() ? ['osc'] : [],
+  suite: 'host', kwargs: jack_test)
 test('jack-live-cpu', files('test_live.sh'), args: 'cpu', suite: 'host', kwargs: jack_test)
 foreach backend : ['resident', 'cufft']
   test('jack-live-' + backend, files('test_live.sh'), args: backend, suite: 'gpu',

@@ -54,12 +54,14 @@ give_ports() {
     >/dev/null
 }
 
-# PipeWire waits for no client, so on a busy machine it can lose a cycle and spoil a recording.
-# eventually COMMAND...: one of a few attempts succeeds.
-eventually() {
-  local _
-  for _ in 1 2 3 4 5; do
-    "$@" && return
+# despite_lost_cycles COMMAND...: PipeWire waits for no client, so on a busy machine it can lose a
+# cycle. A recording is made again when the probe has seen that happen, and for no other reason.
+despite_lost_cycles() {
+  local cycle_lost=3 status attempt
+  for attempt in {1..20}; do
+    status=0
+    "$@" >/dev/null || status=$?
+    ((status == cycle_lost)) || return "$status"
   done
-  fail "never right: $*: $(<"$scratch/server.log")"
+  fail "$attempt recordings in a row lost a cycle: $(<"$scratch/server.log")"
 }

@@ -47,9 +47,14 @@ has_logged() {
   (($(grep -cF -- "$2" "$1") >= ${3:-1}))
 }
 
-client_runs() {
-  has_ended "$client_pid" && fail "pinfold jack did not start: $(<"$client_log")"
-  has_logged "$client_log" "running as"
+# client_has_logged TEXT [COUNT]: the same for the client, which must still be running.
+client_has_logged() {
+  has_ended "$client_pid" && fail "pinfold jack has ended: $(<"$client_log")"
+  has_logged "$client_log" "$@"
+}
+
+osc_port() {
+  sed -n 's/.*OSC on 127.0.0.1, UDP port //p' "$client_log"
 }
 
 # start_client OPTION...: sets $client_pid and $client_log.
@@ -57,7 +62,7 @@ start_client() {
   client_log=$(mktemp -p "$scratch" client-XXXX.log)
   start "$pinfold" jack "$@" 2>"$client_log"
   client_pid=$!
-  wait_for client_runs
+  wait_for client_has_logged "running as"
 }
 
 # record INPUTS OUTPUTS [OPTION...]: plays $scratch/sent.wav through the client named pinfold into

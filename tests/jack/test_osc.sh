@@ -38,7 +38,7 @@ start_client --ir 1.wav
 stop "$client_pid"
 
 start_client --ir 1.wav --late wait --osc 0
-port=$(sed -n 's/.*OSC on 127.0.0.1, UDP port //p' "$client_log")
+port=$(osc_port)
 [[ $(addresses) == "127.0.0.1:$port" ]] || fail "it listens on '$(addresses)'"
 expect_error "already in use" "$pinfold" jack --ir 1.wav --osc "$port"
 expect_error "not a number" "$pinfold" jack --ir 1.wav --osc 127.0.0.1:99999

@@ -15,21 +15,16 @@ test_audio ir head.wav --channels 16 --frames 1000 --seed 2
 mkdir "$XDG_CONFIG_HOME/pinfold"
 printf '%s\n' "[1]" "ir = $scratch/room.wav" "[2]" "ir = $scratch/head.wav" \
   >"$XDG_CONFIG_HOME/pinfold/slots.ini"
-start_pipewire
-
-# is_exact DEVICE IR CHANNEL...
-is_exact() {
-  local ports=() channel
-  for channel in "${@:3}"; do ports+=(-p "$1:playback_$channel"); done
-  probe "${ports[@]}" -r "$1:output_FL" -r "$1:output_FR" sent.wav received.wav >/dev/null &&
-    check_recording "$2"
-}
+PINFOLD_LATE="wait" start_pipewire
 
 # check NODE DEVICE IR CHANNEL...
 check() {
   give_ports "$1" Input "${@:4}"
   give_ports "$1-output" Output FL FR
-  eventually is_exact "${@:2}"
+  local ports=() channel
+  for channel in "${@:4}"; do ports+=(-p "$2:playback_$channel"); done
+  despite_lost_cycles probe "${ports[@]}" -r "$2:output_FL" -r "$2:output_FR" sent.wav received.wav
+  check_recording "$3"
 }
 
 check pinfold-room-correction "Pinfold room correction" room.wav FL FR

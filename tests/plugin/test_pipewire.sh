@@ -6,7 +6,6 @@
 . "$(dirname "$0")/../jack/pipewire.sh"
 # shellcheck source=tests/plugin/hosts.sh
 . "$(dirname "$0")/hosts.sh"
-need pw-cli
 
 test_audio ir room.wav --channels 4 --frames 16000
 cat >"$XDG_CONFIG_HOME/pipewire/pipewire.conf.d/chain.conf" <<'END'
@@ -31,8 +30,6 @@ PINFOLD_IR=$scratch/room.wav PINFOLD_LATE="wait" start_pipewire
 give_ports chain-input Input FL FR
 give_ports chain-output Output FL FR
 
-is_exact() {
-  probe -p chain:playback_FL -p chain:playback_FR -r chain:output_FL -r chain:output_FR \
-    sent.wav received.wav >/dev/null && check_recording room.wav
-}
-eventually is_exact
+despite_lost_cycles probe -p chain:playback_FL -p chain:playback_FR \
+  -r chain:output_FL -r chain:output_FR sent.wav received.wav
+check_recording room.wav
