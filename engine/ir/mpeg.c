@@ -26,15 +26,16 @@ typedef struct {
 
 static bool append(Decoded *decoded, const unsigned char *bytes, size_t size) {
   const size_t count = decoded->count + size / sizeof(float);
-  if (count > decoded->capacity) {
+  if (count == decoded->count)
+    return true;
+  if (!decoded->samples || count > decoded->capacity) {
     float *samples = reallocarray(decoded->samples, count + count / 2, sizeof *samples);
     if (!samples)
       return false;
     decoded->samples = samples;
     decoded->capacity = count + count / 2;
   }
-  if (size)
-    memcpy(decoded->samples + decoded->count, bytes, size);
+  memcpy(decoded->samples + decoded->count, bytes, size);
   decoded->count = count;
   return true;
 }

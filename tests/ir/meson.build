@@ -9,7 +9,7 @@ ir_tests = {
   'text': [],
 }
 if mpg123_dep.found()
-  ir_tests += {'mpeg': []}
+  ir_tests += {'mpeg': [test_scarcity_dep]}
 endif
 if mysofa_dep.found()
   ir_tests += {'sofa': []}

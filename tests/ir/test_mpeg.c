@@ -2,6 +2,8 @@
 // MP3 files: whole or refused, and with no word from the decoder on stderr.
 #include "loading.h"
 
+#include "support/scarcity.h"
+
 #include <fcntl.h>
 #include <sndfile.h>
 #include <stdio.h>
@@ -143,6 +145,20 @@ static void another_format_behind_a_tag_or_the_name_is_not_mpeg(void **state) {
   free(flac);
 }
 
+static void each_allocation_may_fail(void **state) {
+  (void)state;
+  const char *path = save_tagged("plain.mp3", 0, 0);
+  bool failed = true;
+  for (long turn = 0; failed; turn++) {
+    PinfoldIr *ir;
+    test_fail_after(turn);
+    const PinfoldStatus status = pinfold_ir_load(OPTIONS(path), &ir, NULL);
+    failed = test_stop_failing();
+    assert_int_equal(status, failed ? PINFOLD_NO_MEMORY : PINFOLD_OK);
+    pinfold_ir_free(ir);
+  }
+}
+
 #define QUIET_TEST(test) cmocka_unit_test_setup_teardown(test, catch_stderr, nothing_was_printed)
 
 int main(void) {
@@ -164,6 +180,7 @@ int main(void) {
       QUIET_TEST(a_truncated_file_is_refused_wherever_it_ends),
       QUIET_TEST(a_hole_or_other_content_is_refused),
       QUIET_TEST(another_format_behind_a_tag_or_the_name_is_not_mpeg),
+      QUIET_TEST(each_allocation_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
