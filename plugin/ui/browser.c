@@ -122,6 +122,16 @@ static void enter(View *view) {
     take(view, path);
 }
 
+static void edit_search(Browser *browser, const Event *event) {
+  const Field before = browser->search;
+  field_edit(&browser->search, event);
+  if (!strcmp(before.text, browser->search.text))
+    return;
+  browser->trouble = (Words){""};
+  browser->picked = shown_from(browser, -1, 1);
+  browser->reveal = true;
+}
+
 bool browser_key(View *view, const Event *event) {
   Browser *browser = &view->browser;
   const bool searching = *browser->search.text;
@@ -140,12 +150,11 @@ bool browser_key(View *view, const Event *event) {
     enter(view);
   } else if (event->key == KEY_BACKSPACE && !searching) {
     go_beside(browser, browser->listing.folder);
-  } else if (event->key == KEY_TEXT && !searching && !strcmp(event->text, " ")) {
-    return false; // Auditioning needs the host's transport.
-  } else if (field_edit(&browser->search, event)) {
-    browser->trouble = words("%s", "");
-    browser->picked = shown_from(browser, -1, 1);
-    browser->reveal = true;
+  } else if (event->key == KEY_TEXT && !searching &&
+             (event->control || !strcmp(event->text, " "))) {
+    return false; // Auditioning needs the host's transport and shortcuts.
+  } else {
+    edit_search(browser, event);
   }
   return true;
 }

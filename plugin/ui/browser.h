@@ -32,7 +32,7 @@ void browser_open(View *view);
 /// Opens it at `folder`. False where that is no folder that can be read.
 bool browser_open_folder(View *view, const char *folder);
 
-/// Takes a key or a paste.
+/// Takes a key or a paste. False where it is not for the browser.
 bool browser_key(View *view, const Event *event);
 
 void browser_paint(View *view, Box box);

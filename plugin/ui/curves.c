@@ -115,7 +115,7 @@ void response_paint(View *view, Box box) {
   Box heading;
   const Graph graph = paint_graph(view, panel_paint(view, box, "Frequency response", &heading),
                                   12 * ceil((highest + 1) / 12), 48, 12);
-  const double high_hz = picture->loaded ? picture->response_high_hz : 20000;
+  const double high_hz = picture->loaded ? picture->response_high_hz : RESPONSE_HIGH_HZ;
   paint_frequencies(&view->painter, graph.plot, high_hz);
   if (!picture->loaded)
     return;

@@ -10,6 +10,7 @@
 #include <lv2/options/options.h>
 #include <lv2/ui/ui.h>
 #include <stdlib.h>
+#include <time.h>
 
 typedef struct {
   LV2UI_Write_Function write;

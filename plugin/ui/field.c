@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 void field_set(Field *field, const char *text) {
@@ -26,6 +27,13 @@ static void replace(Field *field, size_t first, size_t end, const char *text) {
   memcpy(field->text + first, added, field->caret - first);
 }
 
+/// A copied line often brings its line break along.
+static void insert_line(Field *field, const char *text) {
+  char line[sizeof field->text];
+  snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\r\n"), text);
+  replace(field, field->caret, field->caret, line);
+}
+
 bool field_edit(Field *field, const Event *event) {
   const size_t caret = field->caret, length = strlen(field->text);
   switch (event->key) {
@@ -34,7 +42,7 @@ bool field_edit(Field *field, const Event *event) {
       field->selected |= !strcmp(event->text, "a") && length > 0;
       return true;
     }
-    replace(field, caret, caret, event->text);
+    insert_line(field, event->text);
     break;
   case KEY_BACKSPACE:
     replace(field, text_previous(field->text, caret), caret, "");

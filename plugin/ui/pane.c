@@ -182,6 +182,8 @@ static uint32_t character_of(KeySym symbol) {
 static void handle_key(const Pane *pane, XKeyEvent *x) {
   KeySym symbol = NoSymbol;
   XLookupString(x, NULL, 0, &symbol, NULL);
+  if (x->state & ControlMask) // Caps Lock does not change a shortcut.
+    XConvertCase(symbol, &symbol, &(KeySym){NoSymbol});
   if (symbol == XK_v && (x->state & ControlMask)) {
     transfer_paste(&pane->transfer, x->time);
     return;

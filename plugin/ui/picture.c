@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "picture.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static void describe(Picture *picture, const PinfoldIr *ir) {
   picture->file_rate = ir->file_rate;
   picture->channels = ir->channels;
   picture->layout = ir->layout;
-  picture->response_high_hz = fminf(20000, 0.49F * (float)picture->rate);
+  picture->response_high_hz = fminf(RESPONSE_HIGH_HZ, 0.49F * (float)picture->rate);
   snprintf(picture->format, sizeof picture->format, "%s", ir->format);
 }
 
@@ -80,16 +81,25 @@ static bool same_files(const Sources *a, const Sources *b) {
   return same;
 }
 
+static uint64_t stamp_of(const PinfoldIr *ir) {
+  uint64_t stamp = 0;
+  for (size_t i = 0; ir && i < ir->file_count; i++) {
+    struct stat file;
+    if (!stat(ir->files[i].path, &file))
+      stamp += (uint64_t)file.st_mtim.tv_sec * 1000000000U + (uint64_t)file.st_mtim.tv_nsec +
+               (uint64_t)file.st_size + file.st_ino;
+  }
+  return stamp;
+}
+
 /// Reads the files again if need be, and says whether it did.
 static bool reload(Easel *easel, const Subject *subject) {
-  struct stat file = {0};
   const bool same = same_files(&easel->subject.sources, &subject->sources);
-  if (!stat(subject->sources.files[0], &file) && easel->picture.loaded && same &&
-      easel->subject.controls.layout == subject->controls.layout &&
-      file.st_mtim.tv_sec == easel->modified.tv_sec &&
-      file.st_mtim.tv_nsec == easel->modified.tv_nsec)
+  const uint64_t stamp = stamp_of(easel->ir);
+  if (easel->picture.loaded && same && stamp == easel->stamp &&
+      easel->subject.controls.layout == subject->controls.layout)
     return false;
-  easel->modified = file.st_mtim;
+  easel->stamp = stamp;
   Picture *picture = &easel->picture;
   const char *files[PINFOLD_PLAYER_FILES];
   const size_t count = sources_list(&subject->sources, files);
@@ -99,6 +109,7 @@ static bool reload(Easel *easel, const Subject *subject) {
     return false; // The plugin, too, goes on with what it had.
   pinfold_ir_free(easel->ir);
   easel->ir = ir;
+  easel->stamp = stamp_of(ir);
   picture->place = picture->siblings = picture->partner_count = 0;
   if (count) {
     find_place(picture, &subject->sources);

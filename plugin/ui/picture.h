@@ -7,12 +7,10 @@
 
 #include <pinfold/analysis.h>
 
-#include <math.h>
-#include <time.h>
-
 enum { WAVE_POINTS = 1 << 16, CURVE_POINTS = 400 };
 
 #define RESPONSE_LOW_HZ 20.0F
+#define RESPONSE_HIGH_HZ 20000.0F
 
 typedef struct {
   uint32_t input, output; ///< Either may be PINFOLD_ALL.
@@ -56,7 +54,7 @@ typedef struct {
 typedef struct {
   Picture picture;
   Subject subject;
-  struct timespec modified;
+  uint64_t stamp; ///< Changes with any of the files that `ir` was read from.
   PinfoldIr *ir;
   PinfoldFilter *unlevelled, *shaped;
 } Easel;

@@ -5,6 +5,8 @@
 
 #include "picture.h"
 
+#include <math.h>
+
 /// In seconds of the file.
 typedef struct {
   double whole;   ///< Its length.

@@ -5,7 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DOUBLE_CLICK_MS = 400 };
+enum {
+  DOUBLE_CLICK_MS = 400,
+  CLICK_SLIP = 3, ///< The points that the pointer may move in a click.
+};
 
 #define HINT_DELAY 0.7
 
@@ -87,7 +90,8 @@ static void move(View *view, const Event *event) {
   const Spot held = view->pressed;
   if (held.gesture && held.gesture->drag && (right != 0 || down != 0)) {
     held.gesture->drag(view, &held, event, right, down);
-    view->last_clicked = (Spot){0};
+    if (hypot(view->x - view->last_click_x, view->y - view->last_click_y) > CLICK_SLIP)
+      view->last_clicked = (Spot){0};
     view->dirty = true;
   }
   view->dirty |= view->hovered.gesture && view->hovered.gesture->tracks;
@@ -101,6 +105,8 @@ static void press(View *view, const Event *event) {
                      event->time_ms - view->last_click_ms < DOUBLE_CLICK_MS;
   view->last_clicked = again ? (Spot){0} : spot;
   view->last_click_ms = event->time_ms;
+  view->last_click_x = event->x;
+  view->last_click_y = event->y;
   controls_before_press(view, &spot);
   if (!spot.gesture)
     return;
@@ -113,28 +119,31 @@ static void press(View *view, const Event *event) {
     spot.gesture->press(view, &spot, event);
 }
 
-/// Loads the files in a URI list, side by side; a folder is opened in the browser.
-static void take_files(View *view, const char *list) {
+/// Loads the files in a URI list, side by side; a folder is opened in the browser. False where the
+/// list has no path.
+static bool take_files(View *view, const char *list) {
   char paths[PINFOLD_PLAYER_FILES][PATH_MAX];
   const char *files[PINFOLD_PLAYER_FILES];
   size_t count = 0;
   for (; count < PINFOLD_PLAYER_FILES && text_next_path(&list, paths[count], PATH_MAX); count++)
     files[count] = paths[count];
-  if (count == 0 || browser_open_folder(view, files[0]))
-    return;
-  browser_close(&view->browser);
-  model_load(&view->model, files, count);
+  if (count > 0 && !browser_open_folder(view, files[0])) {
+    browser_close(&view->browser);
+    model_load(&view->model, files, count);
+  }
+  return count > 0;
 }
 
 static bool key(View *view, const Event *event) {
-  if (view->browser.open && view->controls.typing == PORT_COUNT &&
-      view->controls.menu == PORT_COUNT)
-    return browser_key(view, event);
-  if (controls_key(view, event))
+  const bool in_control = view->controls.typing != PORT_COUNT || view->controls.menu != PORT_COUNT;
+  const bool in_browser = view->browser.open && !in_control;
+  const bool mid_text =
+      in_browser ? *view->browser.search.text : view->controls.typing != PORT_COUNT;
+  if (event->kind == EVENT_PASTE && !mid_text && take_files(view, event->text))
     return true;
-  if (event->kind == EVENT_PASTE)
-    take_files(view, event->text);
-  else if (event->key == KEY_PAGE_UP || event->key == KEY_PAGE_DOWN)
+  if (in_browser ? browser_key(view, event) : controls_key(view, event))
+    return true;
+  if (event->key == KEY_PAGE_UP || event->key == KEY_PAGE_DOWN)
     model_step(&view->model, event->key == KEY_PAGE_UP ? -1 : 1);
   else if (event->key == KEY_TEXT && event->control && !strcmp(event->text, "o"))
     browser_open(view);

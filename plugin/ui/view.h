@@ -38,6 +38,7 @@ struct View {
   size_t spot_count;
   Spot hovered, pressed, last_clicked; ///< With no gesture where there is none.
   uint32_t last_click_ms;
+  double last_click_x, last_click_y;
   double x, y; ///< Of the pointer.
   bool files_held;
 

@@ -45,6 +45,14 @@ static void a_fine_drag_goes_a_tenth_as_far(void **state) {
   assert_float_equal(rig->sent[PORT_WET], -18, 1e-4F);
 }
 
+static void an_unsteady_double_click_still_resets(void **state) {
+  Rig *rig = *state;
+  rig_wheel(rig, "gain", 6, false);
+  rig_drag(rig, "gain", 0, 2, false);
+  rig_click(rig, "gain", ANY_ID);
+  assert_float_equal(rig->sent[PORT_GAIN], 0, 0);
+}
+
 static void values_can_be_typed(void **state) {
   Rig *rig = *state;
   rig_click(rig, "value", PORT_LOW_CUT);
@@ -124,6 +132,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       WITH_EDITOR(every_control_is_there_and_resets),
       WITH_EDITOR(a_fine_drag_goes_a_tenth_as_far),
+      WITH_EDITOR(an_unsteady_double_click_still_resets),
       WITH_EDITOR(values_can_be_typed),
       WITH_EDITOR(a_menu_picks_or_is_dismissed),
       WITH_EDITOR(quick_steps_each_become_a_pulse),

@@ -135,6 +135,56 @@ static void the_browser_auditions_and_searches(void **state) {
   rig_free(rig);
 }
 
+static void the_browser_keeps_its_pick_and_leaves_shortcuts_to_the_host(void **state) {
+  (void)state;
+  make_ir("pick 1.wav", 1, 100);
+  Rig *rig = open_with(PINFOLD_URN "mono", make_ir("pick 2.wav", 1, 100));
+  rig_click(rig, "file", 0);
+  assert_false(rig_send(rig, (Event){EVENT_KEY, .text = "s", .control = true}));
+  assert_true(rig_send(rig, (Event){EVENT_KEY, .text = "o", .control = true}));
+  rig_type(rig, "pick");
+  rig_key(rig, KEY_DOWN);
+  rig_key(rig, KEY_LEFT);
+  rig_key(rig, KEY_ENTER);
+  assert_string_equal(loaded(rig, 0), "pick 2.wav");
+  rig_free(rig);
+}
+
+// As a file manager and a terminal copy them.
+static void a_pasted_path_loads_with_the_browser_open_or_not(void **state) {
+  (void)state;
+  char uri[PATH_MAX], line[PATH_MAX];
+  make_ir("a b.wav", 1, 100);
+  snprintf(uri, sizeof uri, "file://%s\r\n", test_scratch("a%20b.wav"));
+  snprintf(line, sizeof line, "%s\n", make_ir("c.wav", 1, 100));
+  Rig *rig = rig_new(PINFOLD_URN "mono", 1);
+  for (int round = 0; round < 4; round++) {
+    if (round >= 2)
+      rig_click(rig, "file", 0);
+    rig_send(rig, (Event){EVENT_PASTE, .text = round % 2 ? line : uri});
+    assert_string_equal(loaded(rig, 0), round % 2 ? "c.wav" : "a b.wav");
+  }
+  rig_click(rig, "file", 0);
+  rig_type(rig, test_scratch(""));
+  rig_send(rig, (Event){EVENT_PASTE, .text = "a b.wav\n"});
+  rig_key(rig, KEY_ENTER);
+  assert_string_equal(loaded(rig, 0), "a b.wav");
+  rig_free(rig);
+}
+
+static void the_picture_follows_a_file_that_a_config_names(void **state) {
+  (void)state;
+  make_ir("linked.wav", 1, 100);
+  const char *config = test_scratch_text(
+      "linked.conf", "/convolver/new 1 1 64 1000\n/impulse/read 1 1 1 0 0 0 1 linked.wav\n");
+  Rig *rig = open_with(PINFOLD_URN "mono", config);
+  assert_int_equal(rig->view.picture.original.frames, 100);
+  make_ir("linked.wav", 1, 200);
+  rig_load(rig, config);
+  assert_int_equal(rig->view.picture.original.frames, 200);
+  rig_free(rig);
+}
+
 static void a_bad_file_is_explained(void **state) {
   (void)state;
   Rig *rig = rig_new(PINFOLD_URN "stereo", 1);
@@ -189,6 +239,9 @@ int main(void) {
       cmocka_unit_test(a_click_on_the_grid_shows_that_path),
       cmocka_unit_test(a_partner_is_offered),
       cmocka_unit_test(the_browser_auditions_and_searches),
+      cmocka_unit_test(the_browser_keeps_its_pick_and_leaves_shortcuts_to_the_host),
+      cmocka_unit_test(a_pasted_path_loads_with_the_browser_open_or_not),
+      cmocka_unit_test(the_picture_follows_a_file_that_a_config_names),
       cmocka_unit_test(a_bad_file_is_explained),
       cmocka_unit_test(every_plugin_stands_random_use),
   };

@@ -179,10 +179,37 @@ static XEvent await(const Host *host, int type) {
   return event;
 }
 
+/// Answers the editor's next request for a selection.
+static void supply(const Host *host, const char *text) {
+  const XSelectionRequestEvent asked = await(host, SelectionRequest).xselectionrequest;
+  XChangeProperty(display, asked.requestor, asked.property, asked.target, 8, PropModeReplace,
+                  (const unsigned char *)text, (int)strlen(text));
+  XEvent answer = {.xselection = {SelectionNotify, .requestor = asked.requestor,
+                                  .selection = asked.selection, .target = asked.target,
+                                  .property = asked.property}};
+  XSendEvent(display, asked.requestor, False, NoEventMask, &answer);
+}
+
+static void it_pastes_with_caps_lock_on_or_off(void **state) {
+  (void)state;
+  const Host host = open_editor(&plugin_table[0], true, 1);
+  XSetSelectionOwner(display, atom("CLIPBOARD"), host.parent, CurrentTime);
+  for (int locked = 0; locked < 2; locked++) {
+    const char *path = locked ? "/irs/locked.wav" : "/irs/plain.wav";
+    XEvent key = {.xkey = {KeyPress, .window = host.window,
+                           .state = ControlMask | (locked ? LockMask : 0),
+                           .keycode = XKeysymToKeycode(display, XK_v)}};
+    XSendEvent(display, host.window, False, KeyPressMask, &key);
+    supply(&host, path);
+    for (const double since = test_now(); strcmp(received.sources.files[0], path) != 0;)
+      run(&host, since);
+  }
+  close_editor(&host);
+}
+
 // The parent window plays the file manager.
 static void it_takes_dropped_files(void **state) {
   (void)state;
-  static const char list[] = "file:///irs/Hall%20L.wav\r\nfile:///irs/Hall%20R.wav\r\n";
   const Host host = open_editor(plugin_find(PINFOLD_URN "stereo"), true, 1);
   const long source = (long)host.parent;
   XSetSelectionOwner(display, atom("XdndSelection"), host.parent, CurrentTime);
@@ -193,13 +220,7 @@ static void it_takes_dropped_files(void **state) {
   tell(&host, "XdndPosition", source, 0);
   assert_int_equal(await(&host, ClientMessage).xclient.data.l[1], 1);
   tell(&host, "XdndDrop", source, CurrentTime);
-  const XSelectionRequestEvent asked = await(&host, SelectionRequest).xselectionrequest;
-  XChangeProperty(display, asked.requestor, asked.property, asked.target, 8, PropModeReplace,
-                  (const unsigned char *)list, sizeof list - 1);
-  XEvent answer = {.xselection = {SelectionNotify, .requestor = asked.requestor,
-                                  .selection = asked.selection, .target = asked.target,
-                                  .property = asked.property}};
-  XSendEvent(display, asked.requestor, False, NoEventMask, &answer);
+  supply(&host, "file:///irs/Hall%20L.wav\r\nfile:///irs/Hall%20R.wav\r\n");
   assert_int_equal(await(&host, ClientMessage).xclient.message_type, atom("XdndFinished"));
   assert_string_equal(received.sources.files[0], "/irs/Hall L.wav");
   assert_string_equal(received.sources.files[1], "/irs/Hall R.wav");
@@ -248,6 +269,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(it_follows_the_hosts_scale),
       cmocka_unit_test(it_outlives_its_parent),
       cmocka_unit_test(it_can_stand_in_a_window_of_its_own),
+      cmocka_unit_test(it_pastes_with_caps_lock_on_or_off),
       cmocka_unit_test(it_takes_dropped_files),
       cmocka_unit_test(it_takes_the_drops_of_a_frame_but_not_of_a_larger_window),
   };
