@@ -181,6 +181,9 @@ static Saved get_saved(Transfer *from) {
   }
   if (saved.file_count) {
     saved.origin = get_text(from, uris->properties[PROPERTY_ORIGIN]);
+    // A preset names none, and Carla gives its file as a link in a folder of its own.
+    if (!saved.origin)
+      saved.origin = realpath(saved.files[0], NULL);
     get_linked(from, &saved);
   }
   return saved;

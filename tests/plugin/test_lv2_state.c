@@ -285,6 +285,23 @@ static void state_as_carla_keeps_it_opens(void **state) {
   host_free(host);
 }
 
+/// Carla hands over a preset's file as a link in a folder of its own.
+static void steps_go_on_where_a_linked_file_lies(void **state) {
+  (void)state;
+  scratch_folder("real");
+  const char *second = write_tap("real/2.wav", 0.5F);
+  const char *link = test_scratch("link.wav");
+  assert_int_equal(symlink(write_tap("real/1.wav", 1), link), 0);
+  Host *host = host_new((HostSetup){0});
+  Entry entries[] = {{URN "ir", LV2_ATOM__Path, link, strlen(link)}, {0}};
+  assert_int_equal(restore_entries(host, entries), LV2_STATE_SUCCESS);
+  assert_int_equal(host_settle(host), READY);
+  *host_port(host, "next") = 1;
+  assert_int_equal(host_settle(host), READY);
+  assert_string_equal(host_heard(host, URN "ir"), second);
+  host_free(host);
+}
+
 static void malformed_state_is_refused(void **state) {
   (void)state;
   const char *other = write_tap("other.wav", 1);
@@ -317,6 +334,7 @@ int main(void) {
       cmocka_unit_test(the_cabinet_preset_levels_the_file_that_is_there),
       cmocka_unit_test(a_live_restore_never_sounds_with_the_earlier_shaping),
       cmocka_unit_test(state_as_carla_keeps_it_opens),
+      cmocka_unit_test(steps_go_on_where_a_linked_file_lies),
       cmocka_unit_test(malformed_state_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
