@@ -103,7 +103,6 @@ PortInfo port_info(PortId id) {
                     shape->help,
                     shape->unit,
                     .kind = kinds[shape->kind],
-                    .logarithmic = shape->logarithmic,
                     .choices = shape->choices,
                     RANGE(shape->minimum, shape->usual_maximum)};
 }

@@ -88,7 +88,6 @@ typedef struct {
   const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames" or "".
   PortKind kind;
   bool output;
-  bool logarithmic; ///< Best shown on a log scale, with 0 as a stop of its own.
   float minimum, maximum, initial;
   const char *const *choices; ///< `maximum` + 1 labels, or NULL.
 } PortInfo;

@@ -171,7 +171,8 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_mix(PinfoldPlayer *player, 
 /// Glides to the dry signal alone at unity gain, and back. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass);
 
-/// As pinfold_set_block. A live player also follows the length of its calls by itself. [any thread]
+/// As pinfold_set_block. A live player, or one that is told to drop late results, also follows the
+/// length of its calls by itself. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block);
 
 /// As pinfold_set_pace. [any thread]
