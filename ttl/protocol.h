@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: ISC
 // The messages between the LV2 plugins and an editor or host.
 //
-// Each is a patch:Set of one property. The plugin answers a patch:Get on PORT_NOTIFY with them all,
-// or with the one that it names. After each piece of work it sends those that have changed, and
-// PROPERTY_IR. They come in the order of PropertyId, so PROPERTY_IR ends a series. Meters and
-// status are control outputs.
+// Each carries one property: a file in a patch:Set, and what is read only in the body of a
+// patch:Put. The plugin answers a patch:Get on PORT_NOTIFY with them all, or with the one that it
+// names. After each piece of work it sends those that have changed, and PROPERTY_IR. They come in
+// the order of PropertyId, so PROPERTY_IR ends a series. Meters and status are control outputs.
 //
 // What sounds is pinfold_ir_load of the non-empty files, with `moved` from PROPERTY_LINKED, the
 // plugin's inputs and outputs, PROPERTY_RATE, and the layout and shaping of port_controls.

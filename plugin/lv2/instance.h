@@ -14,7 +14,7 @@
 #include <stdatomic.h>
 
 typedef struct {
-  LV2_URID get, set, property, value;
+  LV2_URID get, set, put, property, value, body;
   LV2_URID state_changed, version, file_count, linked_count;
   LV2_URID nominal_block, maximum_block;
   LV2_URID properties[PROPERTY_COUNT];

@@ -16,8 +16,10 @@ static void map_uris(Instance *self) {
   self->uris = (Uris){
       .get = map->map(map->handle, LV2_PATCH__Get),
       .set = map->map(map->handle, LV2_PATCH__Set),
+      .put = map->map(map->handle, LV2_PATCH__Put),
       .property = map->map(map->handle, LV2_PATCH__property),
       .value = map->map(map->handle, LV2_PATCH__value),
+      .body = map->map(map->handle, LV2_PATCH__body),
       .state_changed = map->map(map->handle, LV2_STATE__StateChanged),
       .version = map->map(map->handle, STATE_KEY_VERSION),
       .file_count = map->map(map->handle, STATE_KEY_FILE_COUNT),
@@ -25,7 +27,8 @@ static void map_uris(Instance *self) {
       .nominal_block = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
       .maximum_block = map->map(map->handle, LV2_BUF_SIZE__maxBlockLength),
   };
-  for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
+  // Last first, as Ardour lists the files in the order of their URIDs.
+  for (PropertyId id = PROPERTY_COUNT; id-- > 0;)
     self->uris.properties[id] = map->map(map->handle, property_table[id].uri);
   lv2_atom_forge_init(&self->forge, map);
 }

@@ -5,12 +5,17 @@
 #include <string.h>
 
 enum {
-  /// More than an event and its patch:Set take, beside the value's body.
+  /// More than an event and its patch:Set or patch:Put take, beside the value's body.
   MESSAGE_BYTES = 96,
   /// The most for a value that can be left out or cut short.
   LONG_VALUE_BYTES = ATOM_PORT_BYTES / 2,
 };
 
+static bool is_file(PropertyId id) {
+  return id >= PROPERTY_IR4;
+}
+
+/// "" for a property that is not one text.
 static const char *text_of(const PinfoldReport *report, PropertyId id) {
   if (id == PROPERTY_PLAN)
     return report->plan.reason;
@@ -19,7 +24,7 @@ static const char *text_of(const PinfoldReport *report, PropertyId id) {
   if (id == PROPERTY_ORIGIN)
     return report->origin;
   const size_t index = (size_t)(PROPERTY_IR - id);
-  return index < report->file_count ? report->files[index] : "";
+  return is_file(id) && index < report->file_count ? report->files[index] : "";
 }
 
 static size_t string_bytes(const char *text) {
@@ -71,7 +76,6 @@ static uint64_t digest_of(const Instance *self, const PinfoldReport *report, Pro
   return digest;
 }
 
-/// Only what has changed is sent unasked, as Ardour prints a line for each value that is no path.
 void messages_note_report(Instance *self) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
     const uint64_t digest = digest_of(self, self->report, id);
@@ -110,14 +114,8 @@ static void forge_linked(LV2_Atom_Forge *forge, const PinfoldReport *report) {
   lv2_atom_forge_pop(forge, &tuple);
 }
 
-static void forge_property(Instance *self, const PinfoldReport *report, PropertyId id) {
+static void forge_value(Instance *self, const PinfoldReport *report, PropertyId id) {
   LV2_Atom_Forge *forge = &self->forge;
-  LV2_Atom_Forge_Frame message;
-  lv2_atom_forge_frame_time(forge, 0);
-  lv2_atom_forge_object(forge, &message, 0, self->uris.set);
-  lv2_atom_forge_key(forge, self->uris.property);
-  lv2_atom_forge_urid(forge, self->uris.properties[id]);
-  lv2_atom_forge_key(forge, self->uris.value);
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
     lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->block));
   else if (id == PROPERTY_WARNING)
@@ -125,7 +123,29 @@ static void forge_property(Instance *self, const PinfoldReport *report, Property
   else if (id == PROPERTY_LINKED)
     forge_linked(forge, report);
   else
-    forge_text(forge, id >= PROPERTY_IR4 ? forge->Path : forge->String, text_of(report, id));
+    forge_text(forge, is_file(id) ? forge->Path : forge->String, text_of(report, id));
+}
+
+/// Ardour prints a warning, from its audio thread, for each patch:Set of what is not writable.
+static void forge_property(Instance *self, const PinfoldReport *report, PropertyId id) {
+  LV2_Atom_Forge *forge = &self->forge;
+  const Uris *uris = &self->uris;
+  LV2_Atom_Forge_Frame message;
+  lv2_atom_forge_frame_time(forge, 0);
+  lv2_atom_forge_object(forge, &message, 0, is_file(id) ? uris->set : uris->put);
+  if (is_file(id)) {
+    lv2_atom_forge_key(forge, uris->property);
+    lv2_atom_forge_urid(forge, uris->properties[id]);
+    lv2_atom_forge_key(forge, uris->value);
+    forge_value(self, report, id);
+  } else {
+    LV2_Atom_Forge_Frame body;
+    lv2_atom_forge_key(forge, uris->body);
+    lv2_atom_forge_object(forge, &body, 0, 0);
+    lv2_atom_forge_key(forge, uris->properties[id]);
+    forge_value(self, report, id);
+    lv2_atom_forge_pop(forge, &body);
+  }
   lv2_atom_forge_pop(forge, &message);
 }
 

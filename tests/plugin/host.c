@@ -242,17 +242,28 @@ void host_forget(Host *host) {
   }
 }
 
+static void keep_text(Host *host, LV2_URID key, const LV2_Atom *value) {
+  if (value->type != host->forge.Path && value->type != host->forge.String)
+    return;
+  Heard *heard = &host->heard[heard_index(host, key)];
+  free(heard->text);
+  *heard = (Heard){key, test_format("%s", (const char *)(value + 1))};
+}
+
 static void hear(Host *host, const LV2_Atom_Object *message) {
   host->state_changes += message->body.otype == host_urid(LV2_STATE__StateChanged);
   const LV2_Atom_URID *property = NULL;
   const LV2_Atom *value = NULL;
+  const LV2_Atom_Object *body = NULL;
   lv2_atom_object_get(message, host_urid(LV2_PATCH__property), &property,
-                      host_urid(LV2_PATCH__value), &value, 0);
-  if (!property || !value || (value->type != host->forge.Path && value->type != host->forge.String))
-    return;
-  Heard *heard = &host->heard[heard_index(host, property->body)];
-  free(heard->text);
-  *heard = (Heard){property->body, test_format("%s", (const char *)(value + 1))};
+                      host_urid(LV2_PATCH__value), &value, host_urid(LV2_PATCH__body), &body, 0);
+  if (message->body.otype == host_urid(LV2_PATCH__Set) && property && value)
+    keep_text(host, property->body, value);
+  if (message->body.otype == host_urid(LV2_PATCH__Put) && body) {
+    LV2_ATOM_OBJECT_FOREACH(body, pair) {
+      keep_text(host, pair->key, &pair->value);
+    }
+  }
 }
 
 void host_run(Host *host, const TestAudio *in, TestAudio *out, size_t first, size_t frames) {
