@@ -78,6 +78,10 @@ bool machine_set_realtime(bool realtime) {
          most.rlim_cur < AUDIO_PRIORITY && set_priority((int)most.rlim_cur);
 }
 
+bool machine_allows_realtime(void) {
+  return machine_set_realtime(true) && machine_set_realtime(false);
+}
+
 static PinfoldStatus describe_gpu(const void *task, void *result, PinfoldError *why) {
   const uint32_t device = *(const uint32_t *)task;
   PinfoldDevice devices[PINFOLD_MAX_DEVICES];
@@ -95,7 +99,7 @@ static PinfoldStatus describe_gpu(const void *task, void *result, PinfoldError *
 void machine_describe(Machine *machine, uint32_t device, bool wants_gpu) {
   *machine = (Machine){.cpu = "unknown CPU", .cores = sysconf(_SC_NPROCESSORS_ONLN)};
   read_entry("/proc/cpuinfo", "model name", machine->cpu, sizeof machine->cpu);
-  machine->realtime = machine_set_realtime(true) && machine_set_realtime(false);
+  machine->realtime = machine_allows_realtime();
   machine->has_gpu = wants_gpu && child_run(describe_gpu, &device, &machine->gpu,
                                             sizeof machine->gpu, &machine->no_gpu) == PINFOLD_OK;
 }

@@ -35,6 +35,9 @@ bool machine_find(const char *const *names, char path[PATH_MAX]);
 /// Gives the calling thread the priority of an audio thread, or takes it away. False if refused.
 bool machine_set_realtime(bool realtime);
 
+/// Whether that would be granted.
+bool machine_allows_realtime(void);
+
 /// CPU time of all threads of this process.
 double machine_cpu_seconds(void);
 

@@ -243,6 +243,10 @@ const RowFigures *session_trial(Session *session, RowSpec spec) {
   return run_row(session, spec, true);
 }
 
+const PinfoldPlan *session_last_plan(const Session *session) {
+  return session->rows ? &session->rows->row.result.plan : NULL;
+}
+
 void session_target(Session *session, double value, Bound bound, double limit, const char *what,
                     ...) {
   if (child_interrupted())

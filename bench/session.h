@@ -54,6 +54,9 @@ const RowFigures *session_row(Session *session, RowSpec spec);
 /// The same for a row that may ask too much: running out of memory or time is then no failure.
 const RowFigures *session_trial(Session *session, RowSpec spec);
 
+/// The plan of the section's newest row; NULL if there is none.
+const PinfoldPlan *session_last_plan(const Session *session);
+
 /// Prints and records how `value` stands to a target. NaN is "not measured".
 __attribute__((format(printf, 5, 6))) void
 session_target(Session *session, double value, Bound bound, double limit, const char *what, ...);

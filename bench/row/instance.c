@@ -94,10 +94,16 @@ void instance_set_live(Instance *instance, bool live) {
     instance->subject->set_live(instance->subject, live);
 }
 
+bool instance_strays(const Instance *instance, const PinfoldStats *stats) {
+  const PinfoldBackend wanted = instance->spec->settings.backend;
+  return stats->health || (wanted && stats->backend != wanted);
+}
+
 void instance_watch(Instance *instance) {
   // In this order: a load that has returned is either settling or done.
   instance->swaps_before = atomic_load(&instance->swaps_loaded);
   instance->subject->stats(instance->subject, &instance->before);
+  instance->strayed |= instance_strays(instance, &instance->before);
 }
 
 void instance_check(const Instance *instance, const Reference *onset, bool silent, uint32_t first,

@@ -18,6 +18,7 @@ typedef struct {
   int64_t frame;       ///< Of the next block, from the start of the noise.
   Reference steady[2]; ///< After an even and an odd number of swaps.
   _Atomic uint32_t swaps_begun, swaps_loaded;
+  bool strayed; ///< It was seen off the back end that was asked for.
 
   // As things stood before the call that is to be checked.
   PinfoldStats before;
@@ -54,6 +55,9 @@ static inline void instance_process(Instance *instance) {
 
 PinfoldStats instance_stats(const Instance *instance);
 void instance_set_live(Instance *instance, bool live);
+
+/// Whether `stats` show another back end than the one that was asked for.
+bool instance_strays(const Instance *instance, const PinfoldStats *stats);
 
 /// Call this before a block, and instance_check after it.
 void instance_watch(Instance *instance);

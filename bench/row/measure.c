@@ -143,15 +143,16 @@ static PinfoldPlan plan_of(const Instance *instance) {
 // An engine that has left the GPU still sounds right, but it is no longer what the row is about.
 // It also leaves a GPU that has more work than it can do.
 static PinfoldStatus check_health(const Rig *rig, PinfoldError *why) {
-  const PinfoldBackend wanted = rig->spec->settings.backend;
   for (uint32_t n = 0; n < rig->spec->instances; n++) {
     const Instance *instance = &rig->instances[n];
     const PinfoldStats stats = instance_stats(instance);
-    if (stats.health || (wanted && stats.backend != wanted)) {
+    if (instance_strays(instance, &stats)) {
       const PinfoldPlan plan = plan_of(instance);
       return FAIL(why, PINFOLD_BUSY, "instance %u ended up on %s", n + 1,
                   *plan.reason ? plan.reason : pinfold_backend_name(stats.backend));
     }
+    if (instance->strayed)
+      return FAIL(why, PINFOLD_BUSY, "instance %u was on the CPU for a part of the row", n + 1);
   }
   return PINFOLD_OK;
 }

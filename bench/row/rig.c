@@ -204,6 +204,11 @@ static PinfoldStatus tend(const Instance *instance, PinfoldError *why) {
   return subject->tend ? subject->tend(subject, why) : PINFOLD_OK;
 }
 
+static void rest_if_needed(const Instance *instance) {
+  if (instance->subject->needs_pace)
+    clock_nap(row_period_ns(instance->spec));
+}
+
 // Plays `frames`, and as many more as the output lags.
 static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, PinfoldError *why) {
   const Instance *first = share->first;
@@ -215,6 +220,7 @@ static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, P
       instance_feed(instance, loop);
       instance_process(instance);
     }
+    rest_if_needed(first);
     status = tend(first, why);
   }
   return status;
@@ -282,6 +288,7 @@ PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why) {
     instance_watch(instance);
     instance_process(instance);
     instance_check(instance, &onset, false, 0, spec->outputs, &rig->tally);
+    rest_if_needed(instance);
     child_progress();
   }
   reference_free(&onset);

@@ -25,7 +25,7 @@ typedef struct {
 PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why);
 void rig_close(Rig *rig);
 
-/// Runs flat out until the whole of each filter is at work on the row's signal.
+/// Runs, flat out if it may, until the whole of each filter is at work on the row's signal.
 PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why);
 
 /// Chooses the next callback's input, and what will be checked of it; calls every instance; checks.

@@ -81,4 +81,8 @@ static inline double row_period_us(const RowSpec *spec) {
   return 1e6 * spec->settings.block / BENCH_RATE;
 }
 
+static inline int64_t row_period_ns(const RowSpec *spec) {
+  return (int64_t)(1000 * row_period_us(spec));
+}
+
 #endif

@@ -18,6 +18,8 @@ struct Subject {
   PinfoldStatus (*tend)(Subject *subject, PinfoldError *why);
   PinfoldEngine *engine; ///< NULL unless it is one.
   double load_ms;
+  /// It always drops what is late, so calls that ran flat out would leave its executor behind.
+  bool needs_pace;
 };
 
 SubjectOpener subject_open_engine, subject_open_echo, subject_open_ladspa, subject_open_lv2;

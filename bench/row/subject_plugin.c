@@ -24,7 +24,7 @@ enum {
   MOST_URIS = 128,
   MOST_LADSPA_PORTS = 32,
   MOST_WAV_CHANNELS = 1024,
-  CALLS_TO_SHOW_PERIOD = 32,
+  CALLS_TO_SHOW_PERIOD = 20,
 };
 
 typedef struct {
@@ -102,7 +102,8 @@ static const char *flag_without_control(const RowSpec *spec) {
 // A plugin tells a live host by its real-time priority, which the benchmark may not get. It would
 // then wait for late results, and never count a miss.
 static PinfoldLate late_rule(const RowSpec *spec) {
-  return spec->settings.late || spec->free_running ? spec->settings.late : PINFOLD_LATE_DROP;
+  const bool misjudged = !spec->settings.late && !spec->free_running && !machine_allows_realtime();
+  return misjudged ? PINFOLD_LATE_DROP : spec->settings.late;
 }
 
 static PinfoldStatus prepare(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
@@ -119,10 +120,13 @@ static PinfoldStatus prepare(const RowSpec *spec, const NoiseMatrix *matrix, Sub
   if (!self)
     return FAIL_NO_MEMORY(why);
   *subject = &self->subject;
+  const PinfoldLate late = late_rule(spec);
   self->subject = (Subject){.process = spec->kind == ROW_LV2 ? run_lv2 : run_ladspa,
                             .stats = read_stats,
                             .close = close_plugin,
-                            .set_live = set_live};
+                            .set_live = set_live,
+                            // LADSPA has no freewheel.
+                            .needs_pace = spec->kind == ROW_LADSPA && late == PINFOLD_LATE_DROP};
   self->info = info;
   for (PortId id = 0; id < PORT_COUNT; id++)
     self->controls[id] = port_info(id).initial;
@@ -132,7 +136,7 @@ static PinfoldStatus prepare(const RowSpec *spec, const NoiseMatrix *matrix, Sub
   setenv("PINFOLD_IR", self->ir, 1);
   setenv("PINFOLD_BACKEND", pinfold_backend_name(spec->settings.backend), 1);
   setenv("PINFOLD_TIMING", pinfold_timing_name(spec->settings.timing), 1);
-  setenv("PINFOLD_LATE", pinfold_late_name(late_rule(spec)), 1);
+  setenv("PINFOLD_LATE", pinfold_late_name(late), 1);
   return noise_write(matrix, BENCH_RATE, self->ir, why);
 }
 
@@ -159,7 +163,8 @@ static void connect_ladspa_controls(Plugin *self) {
 
 // LADSPA cannot name the period. The plugin learns it from a live host's first calls, and makes a
 // new plan in the background. No port says when that is done, but it takes about as long as a load.
-static PinfoldStatus show_period(Plugin *self, uint32_t block, PinfoldError *why) {
+static PinfoldStatus show_period(Plugin *self, const RowSpec *spec, PinfoldError *why) {
+  const uint32_t block = spec->settings.block;
   float *silence = calloc(block, sizeof *silence);
   if (!silence)
     return FAIL_NO_MEMORY(why);
@@ -168,6 +173,7 @@ static PinfoldStatus show_period(Plugin *self, uint32_t block, PinfoldError *why
   machine_set_realtime(true);
   for (int call = 0; call < CALLS_TO_SHOW_PERIOD; call++) {
     self->ladspa->run(self->handle, block);
+    clock_nap(row_period_ns(spec));
     child_progress();
   }
   machine_set_realtime(false);
@@ -195,8 +201,9 @@ PinfoldStatus subject_open_ladspa(const RowSpec *spec, const NoiseMatrix *matrix
   connect_ladspa_controls(self);
   self->ladspa->activate(self->handle);
   self->subject.load_ms = (double)(clock_now() - start) / NS_PER_MS;
-  const uint32_t block = spec->settings.block;
-  return spec->free_running || block == USUAL_BLOCK ? PINFOLD_OK : show_period(self, block, why);
+  if (spec->free_running || spec->settings.block == USUAL_BLOCK)
+    return PINFOLD_OK;
+  return show_period(self, spec, why);
 }
 
 // The plugin maps all its URIs while it is being made, so this needs no lock.

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define MOST_OF_CORES 0.9
 enum { MOST_INSTANCES = 2048, PRECISION = 8 /* Stops within an eighth. */ };
 
 typedef enum { GROW_INSTANCES, GROW_MATRIX } Growth;
@@ -23,9 +24,12 @@ static double try_size(Session *session, RowSpec spec, Growth growth, uint32_t s
     const RowFigures *got = session_trial(session, spec);
     if (!keeps_up(&spec, got))
       break;
+    // Long partitions have so much slack that a try can end before workers that lag miss anything.
+    const double of_cores = got->cpu_percent / 100 / (double)session->machine.cores;
+    if (of_cores > MOST_OF_CORES)
+      break;
     if (got->misses == 0)
-      return fmax(got->p99_us / row_period_us(&spec),
-                  got->cpu_percent / 100 / (double)session->machine.cores);
+      return fmax(got->p99_us / row_period_us(&spec), of_cores);
   }
   return 0;
 }

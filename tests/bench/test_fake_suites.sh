@@ -20,12 +20,18 @@ holds '.rows | all(.hog)'
 sees stalls 2 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
 holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
 
-# A paced plugin runs as in a live host: on a plan for the period, and counting what comes late.
+# A paced plugin runs as in a live host, also with no real-time priority: on a plan for the period,
+# and dropping what comes late. Whether it misses here does not matter.
+plain=(prlimit --rtprio=0)
+! setpriv --bounding-set -sys_nice true 2>/dev/null || plain+=(setpriv --bounding-set -sys_nice)
+live=("$PINFOLD" bench --backend resident --timing direct --alone --block 1024 --ir-seconds 0.5
+  --seconds 0.3)
 for via in ladspa lv2; do
-  FAKE_LOG=$scratch/$via.log "$PINFOLD" bench --via "$via" --backend resident --timing direct \
-    --alone --block 1024 --ir-seconds 0.5 --seconds 0.3 >/dev/null || true # It may miss here.
+  FAKE_LOG=$scratch/$via.log "${plain[@]}" "${live[@]}" --via "$via" >/dev/null || true
   expect_text "$scratch/$via.log" 'partition 1024, drops'
 done
+FAKE_LOG=$scratch/usual.log "${live[@]}" --via ladspa >/dev/null || true
+expect_text "$scratch/usual.log" 'partition 1024'
 expect_error --slack "${bench[@]}" --via lv2 --slack 101 --backend cufft --block 64 --alone
 
 # A GPU that falls behind is the end of a search, and no failure.

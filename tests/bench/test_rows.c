@@ -12,6 +12,7 @@ typedef enum {
   ONE_SAMPLE_OFF,
   ONE_MISS,
   ONE_SLOW_CALL,
+  BRIEF_RESCUE,
   LAST_OUTPUT_OFF
 } Flaw;
 
@@ -37,6 +38,8 @@ static void process(Subject *subject, const float *const *in, float *const *out,
 static void read_stats(const Subject *subject, PinfoldStats *stats) {
   pinfold_stats(subject->engine, stats);
   stats->misses = misses;
+  if (flaw == BRIEF_RESCUE && calls == FLAWED_CALL)
+    stats->health = PINFOLD_HEALTH_FALLBACK;
 }
 
 static PinfoldStatus open_flawed(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
@@ -69,8 +72,9 @@ static const RowSpec usual = {
     .seconds = 0.01,
     .audio_seconds = 0.5};
 
+static RowResult result;
+
 static RowFigures measure(const RowSpec *spec) {
-  static RowResult result;
   result = (RowResult){.figures = figures_unknown()};
   PinfoldError why;
   if (row_measure(spec, &result, &why))
@@ -78,12 +82,17 @@ static RowFigures measure(const RowSpec *spec) {
   return result.figures;
 }
 
-static RowFigures measure_flawed(RowSpec spec, Flaw chosen) {
+static RowSpec flawed(RowSpec spec, Flaw chosen) {
   flaw = chosen;
   calls = misses = 0;
   outputs = spec.outputs;
   spec.kind = ROW_ZITA;
   spec.open = open_flawed;
+  return spec;
+}
+
+static RowFigures measure_flawed(RowSpec spec, Flaw chosen) {
+  spec = flawed(spec, chosen);
   return measure(&spec);
 }
 
@@ -119,6 +128,12 @@ static void a_slow_call_is_an_overrun(void **state) {
   assert_true(got.overruns >= 1 && got.worst_us >= 50000);
 }
 
+static void a_rescue_fails_the_row_though_it_passes(void **state) {
+  (void)state;
+  const RowSpec spec = flawed(usual, BRIEF_RESCUE);
+  assert_int_equal(row_measure(&spec, &result, NULL), PINFOLD_BUSY);
+}
+
 static void sampling_reaches_the_last_output(void **state) {
   (void)state;
   RowSpec spec = usual;
@@ -150,6 +165,7 @@ int main(void) {
       cmocka_unit_test(one_wrong_sample_shows),
       cmocka_unit_test(a_miss_is_counted_and_is_not_wrong),
       cmocka_unit_test(a_slow_call_is_an_overrun),
+      cmocka_unit_test(a_rescue_fails_the_row_though_it_passes),
       cmocka_unit_test(sampling_reaches_the_last_output),
       cmocka_unit_test(swaps_and_visitors_are_checked_too),
   };
