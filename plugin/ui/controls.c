@@ -10,10 +10,6 @@ void controls_init(Controls *controls) {
   *controls = (Controls){.focus = PORT_COUNT, .typing = PORT_COUNT, .menu = PORT_COUNT};
 }
 
-static bool is_fine(const Event *event) {
-  return event->shift || event->control;
-}
-
 static void step(View *view, PortId id, int steps, bool fine) {
   // A list reads downwards.
   const int direction = port_info(id).kind == PORT_KIND_CHOICE ? -1 : 1;
@@ -21,7 +17,7 @@ static void step(View *view, PortId id, int steps, bool fine) {
 }
 
 static void wheel(View *view, const Spot *spot, const Event *event) {
-  step(view, (PortId)spot->id, event->steps, is_fine(event));
+  step(view, (PortId)spot->id, event->steps, event_is_fine(event));
 }
 
 void control_reset(View *view, const Spot *spot) {
@@ -39,8 +35,8 @@ static void grasp(View *view, const Spot *spot, const Event *event) {
 static void turn(View *view, const Spot *spot, const Event *event, double right, double down) {
   const PortId id = (PortId)spot->id;
   double *position = &view->controls.position;
-  *position = clamp(*position + (right - down) / FULL_TURN * (is_fine(event) ? 0.1 : 1), 0, 1);
-  model_move(&view->model, id, control_value(id, *position, is_fine(event)));
+  *position = clamp(*position + (right - down) / FULL_TURN * event_gearing(event), 0, 1);
+  model_move(&view->model, id, control_value(id, *position, event_is_fine(event)));
 }
 
 static void release(View *view, const Spot *spot) {
@@ -172,7 +168,7 @@ static bool key_on_spot(View *view, const Spot *spot, const Event *event) {
   switch (event->key) {
   case KEY_UP:
   case KEY_DOWN:
-    step(view, id, event->key == KEY_UP ? 1 : -1, is_fine(event));
+    step(view, id, event->key == KEY_UP ? 1 : -1, event_is_fine(event));
     return true;
   case KEY_ENTER:
     spot->gesture->press(view, spot, event);

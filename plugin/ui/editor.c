@@ -83,6 +83,7 @@ static bool open_window(Editor *editor, const LV2_Feature *const *features, LV2_
   editor->pane =
       pane_new(&(PaneSetup){.parent = (uintptr_t)lv2_features_data(features, LV2_UI__parent),
                             .title = editor->view.model.plugin->name,
+                            .background = COLOUR_BACKDROP >> 8,
                             .width = VIEW_WIDTH,
                             .height = VIEW_HEIGHT,
                             .least_width = VIEW_LEAST_WIDTH,

@@ -47,6 +47,15 @@ typedef struct {
   const char *text; ///< UTF-8 of KEY_TEXT or a paste; the URI list of a drop.
 } Event;
 
+static inline bool event_is_fine(const Event *event) {
+  return event->shift || event->control;
+}
+
+/// The share of the pointer's way that a knob or a handle follows.
+static inline double event_gearing(const Event *event) {
+  return event_is_fine(event) ? 0.1 : 1;
+}
+
 /// What the pointer looks like.
 typedef enum {
   POINTER_ARROW,

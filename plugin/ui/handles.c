@@ -3,7 +3,7 @@
 
 #include "parts.h"
 
-static Timeline current(const View *view) {
+Timeline handles_timeline(const View *view) {
   const PinfoldControls controls = port_controls(view->model.values);
   return timeline_of(&view->picture, &controls.shaping);
 }
@@ -23,7 +23,7 @@ static void touch(View *view, PortId id, bool held) {
 
 static void grasp(View *view, const Spot *spot, const Event *event) {
   (void)event;
-  const Timeline line = current(view);
+  const Timeline line = handles_timeline(view);
   view->waveform.held = place_of(&line, (PortId)spot->id);
   view->waveform.end_when_held = line.end;
   touch(view, (PortId)spot->id, true);
@@ -38,14 +38,15 @@ static void drag(View *view, const Spot *spot, const Event *event, double right,
   Waveform *waveform = &view->waveform;
   if (!view->picture.loaded)
     return;
-  const Timeline line = current(view);
+  const Timeline line = handles_timeline(view);
   const double least = fmax(fabs(waveform_pitch(waveform)), 1e-4);
-  waveform->held += right * waveform_pitch(waveform) * (event->shift || event->control ? 0.1 : 1);
+  waveform->held += right * waveform_pitch(waveform) * event_gearing(event);
   const double at = waveform->held, kept = line.end - line.start;
   if (spot->id == PORT_START) {
     set_seconds(view, PORT_START, fmin(at, waveform->end_when_held - least) - line.trimmed);
     if (view->model.values[PORT_LENGTH] > 0) // The other end stays where it is.
-      set_seconds(view, PORT_LENGTH, fmax(waveform->end_when_held - current(view).start, least));
+      set_seconds(view, PORT_LENGTH,
+                  fmax(waveform->end_when_held - handles_timeline(view).start, least));
   } else if (spot->id == PORT_LENGTH) {
     set_seconds(view, PORT_LENGTH, at >= line.whole ? 0 : fmax(at - line.start, least));
   } else {
@@ -60,6 +61,10 @@ static void release(View *view, const Spot *spot) {
 
 static const Gesture sliding = {POINTER_SIDEWAYS, .press = grasp,     .double_click = control_reset,
                                 .drag = drag,     .release = release, .wheel = waveform_zoom};
+
+bool handles_in_hand(const View *view) {
+  return view->pressed.gesture == &sliding;
+}
 
 /// Says what a handle is, and its value, beside it.
 static void paint_tag(View *view, PortId id, double x, double y) {

@@ -21,6 +21,7 @@ editor_view_dep = declare_dependency(
 )
 
 # nodelete: a thread that is still reading a large matrix is left to end by itself.
+# The version script also hides _end and its kin, which linking with Xlib would export.
 editor = shared_module('pinfold-ui', 'editor.c', 'pane.c', 'transfer.c',
   name_prefix: '',
   dependencies: [editor_view_dep, dependency('x11')],

@@ -105,7 +105,7 @@ static bool read_property(const Messages *messages, LV2_URID property, const LV2
   case PROPERTY_IR3:
   case PROPERTY_IR2:
   case PROPERTY_IR:
-    model->reshaped |= id == PROPERTY_IR;
+    model->picture_due |= id == PROPERTY_IR;
     return read_text(messages, value, sources->files[PROPERTY_IR - id], PATH_MAX);
   default:
     return false;

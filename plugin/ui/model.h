@@ -32,7 +32,7 @@ typedef struct {
   Sources sources;
   uint32_t block;
   char plan[1024], warnings[1024], error[1024];
-  bool reshaped; ///< The sources, the layout or the shaping changed; whoever reads it clears it.
+  bool picture_due; ///< Files, layout, shaping or the chosen path changed. view_tick clears it.
   int steps_owed;
   PortId raised; ///< The trigger that is held up, or PORT_COUNT.
   double trigger_free_at;

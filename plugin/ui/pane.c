@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEPTH = 24, BACKDROP = 0x131519 };
+enum { DEPTH = 24 };
 
 struct Pane {
   PaneSetup setup;
@@ -69,7 +69,7 @@ static bool create_window(Pane *pane) {
   if (!XMatchVisualInfo(display, DefaultScreen(display), DEPTH, TrueColor, &visual))
     return false;
   XSetWindowAttributes attributes = {
-      .background_pixel = BACKDROP,
+      .background_pixel = pane->setup.background,
       .bit_gravity = NorthWestGravity,
       .colormap = XCreateColormap(display, root, visual.visual, AllocNone),
       .event_mask = ExposureMask | StructureNotifyMask | ButtonPressMask | ButtonReleaseMask |

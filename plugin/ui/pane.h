@@ -12,6 +12,7 @@ typedef struct Pane Pane;
 typedef struct {
   uintptr_t parent; ///< The host's window, or 0 for a window of its own.
   const char *title;
+  uint32_t background;              ///< 0xRRGGBB, seen until the image is presented.
   double width, height;             ///< At first, before scaling.
   double least_width, least_height; ///< Likewise.
   double scale;                     ///< 0 takes it from the desktop's Xft.dpi.

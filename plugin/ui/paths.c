@@ -2,6 +2,8 @@
 // The grid of paths: a row for each input, a column for each output, brighter where louder.
 #include "parts.h"
 
+#include <string.h>
+
 #define RANGE_DB 36.0
 
 static Selection cell_at(const View *view, Box grid) {
@@ -22,7 +24,7 @@ static void choose(View *view, const Spot *spot, const Event *event) {
   const bool again = path.input == view->selection.input && path.output == view->selection.output;
   const bool absent = level_of(view, path) <= PINFOLD_SILENCE_DB;
   view->selection = again || absent ? (Selection){PINFOLD_ALL, PINFOLD_ALL} : path;
-  view->model.reshaped = true;
+  view->model.picture_due = true;
 }
 
 /// Goes from path to path, as the cells of a large matrix are small to aim at.
@@ -39,7 +41,7 @@ static void step(View *view, const Spot *spot, const Event *event) {
     if (level_of(view, view->selection) > PINFOLD_SILENCE_DB)
       break;
   }
-  view->model.reshaped = true;
+  view->model.picture_due = true;
 }
 
 static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose, .wheel = step};
@@ -47,11 +49,12 @@ static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose, 
 /// Such as "L", "LFE" or "12", from the port's symbol.
 static Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel) {
   const AudioPortInfo port = audio_port_info(plugin, input ? channel : plugin->inputs + channel);
-  const char *suffix = port.symbol + (input ? sizeof "in" : sizeof "out");
-  Words name = words("%s", suffix[-1] ? suffix : input ? "In" : "Out");
-  for (char *letter = name.text; suffix[-1] && *letter; letter++)
-    if (*letter >= 'a' && *letter <= 'z')
-      *letter = (char)(*letter - 'a' + 'A');
+  const char *underscore = strchr(port.symbol, '_');
+  if (!underscore)
+    return words("%s", port.name);
+  Words name = words("%s", underscore + 1);
+  for (char *letter = name.text; *letter; letter++)
+    *letter = text_capital(*letter);
   return name;
 }
 
@@ -80,9 +83,14 @@ static void paint_labels(View *view, Box grid) {
   }
 }
 
+/// The space after a cell.
+static double gap_of(Box cell) {
+  return cell.h > 24 ? 3 : cell.h > 5 ? 1 : 0;
+}
+
 static void paint_cell(View *view, Box cell, float level, double loudest) {
   Painter *painter = &view->painter;
-  const double gap = cell.h > 24 ? 3 : cell.h > 5 ? 1 : 0, radius = cell.h > 10 ? gap + 1.5 : 0;
+  const double gap = gap_of(cell), radius = cell.h > 10 ? gap + 1.5 : 0;
   cell.w -= gap;
   cell.h -= gap;
   paint_box(painter, cell, radius, COLOUR_WELL);
@@ -110,16 +118,16 @@ static void paint_grid(View *view, Box grid) {
 
 static void paint_frame(View *view, Box grid, Selection path, Colour colour) {
   const Box cell = box_of(view->model.plugin, grid, path);
-  const double gap = cell.h > 24 ? 3 : cell.h > 5 ? 1 : 0;
+  const double gap = gap_of(cell);
   paint_outline(&view->painter, (Box){cell.x - 1, cell.y - 1, cell.w - gap + 2, cell.h - gap + 2},
                 gap + 2, colour);
 }
 
 static Words summary(const Picture *picture) {
-  static const char *const from_files[] = {"Config", "SOFA"};
   const char *layout = picture->layout <= PINFOLD_LAYOUT_PACKED
                            ? port_info(PORT_LAYOUT).choices[picture->layout]
-                           : from_files[picture->layout == PINFOLD_LAYOUT_SOFA];
+                       : picture->layout == PINFOLD_LAYOUT_SOFA ? "SOFA"
+                                                                : "Config";
   return words("%s, %u path%s", layout, picture->paths, picture->paths == 1 ? "" : "s");
 }
 

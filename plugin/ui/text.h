@@ -22,6 +22,11 @@ Words text_from_quantity(double value, const char *unit);
 /// The reverse. It takes a point or a comma, and "s" for 1000 ms or "k" for 1000 Hz.
 bool text_to_quantity(const char *text, const char *unit, double *value);
 
+/// As toupper, but the same in any locale that the host has set.
+static inline char text_capital(char letter) {
+  return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+}
+
 /// A control character gives an empty string.
 void text_from_character(char text[TEXT_CHARACTER_SIZE], uint32_t character);
 

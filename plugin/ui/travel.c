@@ -74,8 +74,7 @@ Words control_text(PortId id, float value) {
   const PortInfo port = port_info(id);
   if (port.choices) {
     Words label = words("%s", port.choices[(int)value]);
-    if (label.text[0] >= 'a' && label.text[0] <= 'z')
-      label.text[0] = (char)(label.text[0] - 'a' + 'A');
+    label.text[0] = text_capital(label.text[0]);
     return label;
   }
   if (travels[id].word && value <= port.minimum)

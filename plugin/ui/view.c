@@ -198,9 +198,9 @@ void view_tick(View *view, double now) {
   view->now = now;
   view->readings_dirty |= meters_follow(view, seconds);
   model_tick(&view->model, now);
-  if (view->model.reshaped)
+  if (view->model.picture_due)
     studio_order(view->studio, &view->model, view->selection);
-  view->model.reshaped = false;
+  view->model.picture_due = false;
   view->dirty |= studio_collect(view->studio, &view->picture);
   view->drawing = studio_busy(view->studio);
   if (view->hint_at > 0 && now >= view->hint_at) {

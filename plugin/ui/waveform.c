@@ -4,6 +4,8 @@
 
 enum { FEWEST_POINTS_SHOWN = 96 };
 
+#define SHORTEST_ROOM_SECONDS 0.25
+
 /// All of the file, and any predelay that reaches outside it.
 static void show_all(Waveform *waveform, const Timeline *line) {
   const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
@@ -107,6 +109,13 @@ static void paint_waves(View *view) {
             made.zero + made.speed * (double)picture->shaped.frames / picture->rate, peak);
 }
 
+static void paint_level_rules(View *view, double level_db) {
+  const Box plot = view->waveform.plot;
+  const double height = plot.h / 2 * waveform_height(&view->waveform, pow(10, level_db / 20));
+  level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level_db);
+  level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level_db);
+}
+
 static void paint_heading(View *view, Box heading) {
   const Picture *picture = &view->picture;
   const double to_ms = 1000.0 / picture->rate;
@@ -172,21 +181,14 @@ void waveform_paint(View *view, Box box) {
   cut_bottom(&plot, 18);
   cut_right(&plot, 4);
   waveform->plot = plot;
-  const PinfoldControls controls = port_controls(view->model.values);
-  const Timeline line = timeline_of(&view->picture, &controls.shaping);
+  const Timeline line = handles_timeline(view);
   const bool turned = (line.speed > 0) != (waveform->right > waveform->left);
-  const bool in_hand = view_pointer(view) == POINTER_SIDEWAYS && view->pressed.gesture;
-  if (turned || (!in_hand && waveform->zoomed_for != line.whole))
+  if (turned || (!handles_in_hand(view) && waveform->zoomed_for != line.whole))
     show_all(waveform, &line);
 
-  waveform->is_room = line.whole > 0.25;
-  const int levels[] = {-12, waveform->is_room ? -36 : -3};
-  for (int i = 0; i < 2; i++) {
-    const int level = levels[i];
-    const double height = plot.h / 2 * waveform_height(waveform, pow(10, level / 20.0));
-    level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level);
-    level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level);
-  }
+  waveform->is_room = line.whole > SHORTEST_ROOM_SECONDS;
+  paint_level_rules(view, -12);
+  paint_level_rules(view, waveform->is_room ? -36 : -3);
   ruler_paint(&view->painter, plot, (waveform->left - line.zero) / line.speed,
               (waveform->right - line.zero) / line.speed);
   view_spot(view, (Spot){"waveform", &zooming, 0, plot}, NULL);

@@ -21,7 +21,7 @@ static void set_file(void *context, uint32_t index, const char *path) {
   for (uint32_t i = 1; index == 0 && i < PINFOLD_PLAYER_FILES; i++)
     model->sources.files[i][0] = '\0';
   snprintf(model->sources.files[index], PATH_MAX, "%s", path);
-  model->reshaped = true;
+  model->picture_due = true;
 }
 
 static bool open_dialog(void *context) {

@@ -24,9 +24,12 @@ point_at() {
   xdotool mousemove --window "$window" "$x" "$y"
 }
 
+listen() {
+  probe -t 0.1 -p pinfold:in -r pinfold:out sent.wav received.wav >/dev/null
+}
+
 sounds() {
-  probe -t 0.1 -p pinfold:in -r pinfold:out sent.wav received.wav >/dev/null &&
-    check_recording "$@" >/dev/null 2>&1
+  listen && check_recording "$@" >/dev/null 2>&1
 }
 
 find_window() {
@@ -37,8 +40,7 @@ find_window() {
 turn_wet_off() {
   point_at wet
   xdotool click --repeat 130 --delay 1 5
-  probe -t 0.1 -p pinfold:in -r pinfold:out sent.wav received.wav >/dev/null &&
-    awk '{ exit $4 != 0 }' < <(test_audio info received.wav)
+  listen && awk '{ exit $4 != 0 }' < <(test_audio info received.wav)
 }
 
 double_click() {

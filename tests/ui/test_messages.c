@@ -45,9 +45,9 @@ static void files_arrive_and_the_first_ends_the_series(void **state) {
   (void)state;
   assert_true(read_whole(linked_files()));
   assert_true(read_whole(messages_set_file(&messages, 1, "/right.wav")));
-  assert_false(model.reshaped);
+  assert_false(model.picture_due);
   assert_true(read_whole(messages_set_file(&messages, 0, "/left.wav")));
-  assert_true(model.reshaped);
+  assert_true(model.picture_due);
   assert_string_equal(model.sources.files[0], "/left.wav");
   assert_string_equal(model.sources.files[1], "/right.wav");
   assert_int_equal(model.sources.rate, 44100);
