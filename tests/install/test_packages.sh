@@ -23,7 +23,7 @@ profiles=()
 # With no architecture named, the kernels are compiled once, to PTX.
 MESON_OPTIONS="-Dnvcc=$PINFOLD_NVCC -Dgpu_archs=[]" DEB_BUILD_OPTIONS=noautodbgsym \
   quietly dpkg-buildpackage -b --no-sign "${profiles[@]}"
-quietly meson install -C obj-*/ --no-rebuild --destdir "$scratch/tarball"
+quietly meson install -C build-debian --no-rebuild --destdir "$scratch/tarball"
 cd "$scratch"
 rm -rf "$tree"
 
