@@ -25,6 +25,9 @@ Label row_method(const json_t *row) {
   const bool on_gpu = text_is(row, "backend", "resident") || text_is(row, "backend", "cufft");
   if (on_gpu || text_is(row, "timing", "pipelined"))
     append(&label, " %s", timing_of(row));
+  const char *picked = text_in(json_object_get(row, "plan"), "backend");
+  if (text_is(row, "backend", "auto") && *picked)
+    append(&label, " on %s", picked);
   if (!text_is(row, "via", "api"))
     append(&label, " via %s", text_in(row, "via"));
   return label;

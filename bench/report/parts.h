@@ -47,7 +47,7 @@ typedef struct {
 /// What ran, such as "resident direct".
 Label row_method(const json_t *row);
 
-/// What it ran, such as "4 x 2x2, 10 s, 64 frames".
+/// What it ran, such as "4 of 2x2, 10 s, 64 frames".
 Label row_work(const json_t *row);
 
 /// The style sheet's classes for the row's colour and line.

@@ -20,6 +20,9 @@ holds '.rows | all(.hog)'
 sees stalls 2 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
 holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
 
+measure --backend auto --block 256 --ir-seconds 0.01 --report "$scratch/page.html"
+expect_text "$scratch/page.html" 'auto on cpu'
+
 # A paced plugin runs as in a live host, also with no real-time priority: on a plan for the period,
 # and dropping what comes late. Whether it misses here does not matter.
 plain=(prlimit --rtprio=0)
