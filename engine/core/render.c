@@ -50,7 +50,7 @@ static bool request_gpu_head(Convolver *convolver, Call *call) {
 static void add_standby(Convolver *convolver, uint32_t frames, float *const *out) {
   const SpectraTable *table = &convolver->standby_table;
   cpu_head_process(convolver->standby, convolver_end(convolver) - frames, frames,
-                   convolver->standby_out, 0);
+                   convolver->standby_out);
   for (uint32_t c = 0; c < table->output_count; c++)
     samples_add(out[table->outputs[c]], convolver->standby_out[table->outputs[c]], frames);
 }
@@ -119,7 +119,7 @@ static void write_cpu_head(Convolver *convolver, uint32_t frames, float *const *
     for (uint32_t c = 0; c < convolver->outputs; c++)
       samples_clear(out[c], frames);
   if (convolver->cpu_head)
-    cpu_head_process(convolver->cpu_head, convolver_end(convolver) - frames, frames, out, 0);
+    cpu_head_process(convolver->cpu_head, convolver_end(convolver) - frames, frames, out);
 }
 
 static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t frames) {

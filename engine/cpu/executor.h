@@ -22,11 +22,10 @@ void cpu_head_clear(CpuHead *head);
 /// Takes in the history's whole blocks before `frame`, as far back as they matter. [owner]
 void cpu_head_prime(CpuHead *head, uint64_t frame);
 
-/// Writes, not adds, the level's output for `frames` frames from `frame` to out[c] + skip, for each
+/// Writes, not adds, the level's output for `frames` frames from `frame` to out[c], for each
 /// channel c of table->outputs. The frames lie in one block and are in the history; what follows
 /// them there is stale. Blocks that it has not seen are primed first. [audio thread]
-void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out,
-                      size_t skip);
+void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out);
 
 /// Prepares levels whose offset is at least their partition, as lanes that read the history. The
 /// first stage of a process starts the workers and the last one joins them. [not audio]

@@ -129,12 +129,12 @@ static void sum_products(CpuHead *head, Span wanted, const float *addend, float 
     head->level.fft->kernels->multiply(&products, 0, cpu_level_sum_count(&head->level));
 }
 
-static void process_whole_block(CpuHead *head, float *const *out, size_t skip) {
+static void process_whole_block(CpuHead *head, float *const *out) {
   CpuLevel *level = &head->level;
   take_whole_block(head);
   sum_products(head, (Span){0, level->input.slots}, NULL, level->work);
   for (uint32_t o = 0; o < level->table->output_count; o++)
-    cpu_level_give(level, o, out[level->table->outputs[o]] + skip);
+    cpu_level_give(level, o, out[level->table->outputs[o]]);
 }
 
 /// Takes in the block's first `fill` frames.
@@ -187,13 +187,12 @@ static bool time_domain_pays(CpuHead *head, Span span) {
   return head->tap_ns_spent + dots * COST_OF_DOT < head->transform_ns;
 }
 
-void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out,
-                      size_t skip) {
+void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out) {
   if (frames == 0)
     return;
   cpu_head_prime(head, frame);
   if (frames == head->size) {
-    process_whole_block(head, out, skip);
+    process_whole_block(head, out);
     return;
   }
   const uint32_t from = (uint32_t)frame & (head->size - 1);
@@ -205,7 +204,7 @@ void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *con
   for (uint32_t o = 0; o < table->output_count; o++) {
     if (in_time_domain)
       add_first_taps(head, o, span);
-    memcpy(out[table->outputs[o]] + skip, head->forecast + (size_t)o * head->size + from,
+    memcpy(out[table->outputs[o]], head->forecast + (size_t)o * head->size + from,
            frames * sizeof(float));
   }
 }

@@ -18,8 +18,10 @@ static void play(Rig *rig, CpuHead *head, size_t from, size_t to, uint32_t call)
     const size_t wanted = call ? call : test_random_size(&random, 1, 4 * size);
     const size_t frames = MIN(wanted, MIN(size - from % size, to - from));
     rig_feed(rig, from, from + frames);
-    cpu_head_process(head, rig_stream_frame(rig, from), (uint32_t)frames, rig->output.samples,
-                     from);
+    float *out[PINFOLD_MAX_CHANNELS];
+    for (uint32_t c = 0; c < rig->output.channels; c++)
+      out[c] = rig->output.samples[c] + from;
+    cpu_head_process(head, rig_stream_frame(rig, from), (uint32_t)frames, out);
     from += frames;
   }
 }
