@@ -50,7 +50,7 @@ static PinfoldStatus play_impulse(PinfoldEngine *engine, const PinfoldFilter *ex
   for (size_t first = 0; !status && first < pinfold_filter_length(expected);
        first += PROOF_FRAMES) {
     float taps[PROOF_FRAMES];
-    float sound[PROOF_FRAMES] = {first == 0};
+    float sound[PROOF_FRAMES] = {first == 0 ? 1.0F : 0.0F};
     pinfold_process(engine, (const float *[]){sound, NULL}, (float *[]){NULL, sound}, PROOF_FRAMES);
     status = pinfold_filter_read(expected, 0, 1, first, PROOF_FRAMES, taps, why);
     for (size_t k = 0; !status && k < PROOF_FRAMES; k++) {
