@@ -37,7 +37,8 @@ typedef struct {
   jack_port_t *ticks_out, *ticks_in; ///< Each sample is its frame's number, so lost cycles show.
   size_t frames, played;
   atomic_size_t recorded;
-  atomic_uint cycles;
+  atomic_uint cycles, elapsed; ///< The recorder's, and the frames in them.
+  atomic_bool calling, heard;  ///< Noise plays until it comes back on every port.
   atomic_bool started, lost, server_gone;
 } Probe;
 
@@ -45,7 +46,7 @@ typedef struct {
   const char *sent_path, *received_path;
   double seconds;
   uint64_t seed;
-  bool freewheel;
+  bool freewheel, calls_first;
 } Options;
 
 static float tick_of(size_t frame) {
@@ -56,11 +57,12 @@ static int play(jack_nframes_t frames, void *context) {
   Probe *probe = context;
   const bool started = atomic_load(&probe->started);
   const size_t count = started ? MIN(frames, probe->frames - probe->played) : 0;
+  const size_t sounding = atomic_load(&probe->calling) ? MIN(frames, probe->frames) : count;
   const Side *side = &probe->sent;
   for (unsigned c = 0; c < side->count; c++) {
     float *out = jack_port_get_buffer(side->ports[c], frames);
     for (size_t i = 0; i < frames; i++)
-      out[i] = i < count ? side->samples[(probe->played + i) * side->count + c] : 0.0F;
+      out[i] = i < sounding ? side->samples[(probe->played + i) * side->count + c] : 0.0F;
   }
   float *ticks = jack_port_get_buffer(probe->ticks_out, frames);
   for (size_t i = 0; i < frames; i++)
@@ -69,9 +71,19 @@ static int play(jack_nframes_t frames, void *context) {
   return 0;
 }
 
+static bool all_sound(const Side *side, jack_nframes_t frames) {
+  for (unsigned c = 0; c < side->count; c++)
+    if (((const float *)jack_port_get_buffer(side->ports[c], frames))[frames - 1] == 0.0F)
+      return false;
+  return true;
+}
+
 static int record(jack_nframes_t frames, void *context) {
   Probe *probe = context;
   atomic_fetch_add(&probe->cycles, 1);
+  atomic_fetch_add(&probe->elapsed, frames);
+  if (atomic_load(&probe->calling) && all_sound(&probe->received, frames))
+    atomic_store(&probe->heard, true);
   const size_t done = atomic_load(&probe->recorded);
   const float *ticks = jack_port_get_buffer(probe->ticks_in, frames);
   if (done == probe->frames || (done == 0 && ticks[0] == 0.0F))
@@ -154,6 +166,17 @@ static void connect_all(const Probe *probe) {
     join(probe, probe->received.peers[c], jack_port_name(probe->received.ports[c]));
 }
 
+/// PipeWire makes a connection, and the plugin behind it, some time after it has agreed to.
+static void call_until_heard(Probe *probe, unsigned quiet_frames) {
+  atomic_store(&probe->calling, true);
+  for (unsigned waited = 0; !atomic_load(&probe->heard); waited++)
+    wait_more(probe, waited, "sound to come through");
+  atomic_store(&probe->calling, false);
+  const unsigned first = atomic_load(&probe->elapsed);
+  for (unsigned waited = 0; atomic_load(&probe->elapsed) - first < quiet_frames; waited++)
+    wait_more(probe, waited, "a cycle");
+}
+
 static void run(Probe *probe) {
   const unsigned first = atomic_load(&probe->cycles);
   for (unsigned waited = 0; atomic_load(&probe->cycles) - first < SETTLE_CYCLES; waited++)
@@ -182,14 +205,15 @@ static void save(const Side *side, const char *path, size_t frames, int rate) {
 }
 
 static _Noreturn void usage(void) {
-  errx(2, "usage: [-t SECONDS] [-s SEED] [-f] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
+  errx(2, "usage: [-t SECONDS] [-s SEED] [-f] [-w] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
           "  -p plays a channel into PORT[,PORT...], -r records PORT, -f freewheels\n"
+          "  -w first waits for sound to come through, and half a second for it to die away\n"
           "  -q alone only asks whether a server is running");
 }
 
 static Options parse(int argc, char **argv, Probe *probe) {
   Options options = {.seconds = 1, .seed = 1};
-  for (int flag; (flag = getopt(argc, argv, "t:s:fp:r:")) != -1;) {
+  for (int flag; (flag = getopt(argc, argv, "t:s:fwp:r:")) != -1;) {
     Side *side = flag == 'p' ? &probe->sent : &probe->received;
     if (flag == 't')
       options.seconds = strtod(optarg, NULL);
@@ -197,6 +221,8 @@ static Options parse(int argc, char **argv, Probe *probe) {
       options.seed = strtoull(optarg, NULL, 10);
     else if (flag == 'f')
       options.freewheel = true;
+    else if (flag == 'w')
+      options.calls_first = true;
     else if ((flag == 'p' || flag == 'r') && side->count < MAX_PORTS)
       side->peers[side->count++] = optarg;
     else
@@ -226,6 +252,8 @@ int main(int argc, char **argv) {
   if (jack_activate(probe.player) || jack_activate(probe.recorder))
     errx(EXIT_FAILURE, "the server does not activate the clients");
   connect_all(&probe);
+  if (options.calls_first)
+    call_until_heard(&probe, rate / 2);
   if (options.freewheel && jack_set_freewheel(probe.player, 1))
     errx(EXIT_FAILURE, "the server does not freewheel");
   run(&probe);

@@ -23,7 +23,8 @@ check() {
   give_ports "$1-output" Output FL FR
   local ports=() channel
   for channel in "${@:4}"; do ports+=(-p "$2:playback_$channel"); done
-  despite_lost_cycles probe "${ports[@]}" -r "$2:output_FL" -r "$2:output_FR" sent.wav received.wav
+  despite_lost_cycles probe -w "${ports[@]}" -r "$2:output_FL" -r "$2:output_FR" \
+    sent.wav received.wav
   check_recording "$3"
 }
 

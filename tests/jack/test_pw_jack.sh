@@ -9,7 +9,7 @@ cd "$scratch"
 
 # The probe's silence before it plays outlasts these filters.
 is_exact() {
-  despite_lost_cycles record 2 2 -t 1
+  despite_lost_cycles record 2 2 -w
   check_recording "$1"
 }
 
@@ -44,7 +44,7 @@ if [[ ${1:-} == osc ]]; then
   wait_for has_logged "$client_log" "pinfold: reloaded"
   pw-metadata -n settings 0 clock.force-rate 48000 >/dev/null
   wait_for client_has_logged "pinfold: reloaded" 2
-  despite_lost_cycles record 1 1 -t 1
+  despite_lost_cycles record 1 1 -w
   check_recording mono.wav
 fi
 

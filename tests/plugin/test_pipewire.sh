@@ -30,6 +30,6 @@ PINFOLD_IR=$scratch/room.wav PINFOLD_LATE="wait" start_pipewire
 give_ports chain-input Input FL FR
 give_ports chain-output Output FL FR
 
-despite_lost_cycles probe -p chain:playback_FL -p chain:playback_FR \
+despite_lost_cycles probe -w -p chain:playback_FL -p chain:playback_FR \
   -r chain:output_FL -r chain:output_FR sent.wav received.wav
 check_recording room.wav
