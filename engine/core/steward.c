@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 #include "core/steward.h"
+#include "core/thread.h"
 
 #include "core/error.h"
 #include "core/float_mode.h"
@@ -49,7 +50,7 @@ static void *run(void *unused) {
 PinfoldStatus steward_add(Ward *ward, PinfoldError *why) {
   pthread_mutex_lock(&steward.thread_lock);
   pthread_mutex_lock(&steward.lock);
-  const bool runs = steward.wards || sleeper_start(&steward.thread, "pinfold-steward", run, NULL);
+  const bool runs = steward.wards || thread_start(&steward.thread, "pinfold-steward", run, NULL);
   if (runs) {
     ward->next = steward.wards;
     steward.wards = ward;

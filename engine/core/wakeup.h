@@ -6,8 +6,6 @@
 #include "core/clock.h"
 
 #include <linux/futex.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -32,20 +30,6 @@ static inline void wakeup_wait(Wakeup *wakeup, int64_t ns) {
   if (atomic_compare_exchange_strong(&wakeup->state, &expected, WAKEUP_ASLEEP))
     syscall(SYS_futex, &wakeup->state, FUTEX_WAIT_PRIVATE, WAKEUP_ASLEEP, &limit, NULL, 0);
   atomic_exchange(&wakeup->state, WAKEUP_AWAKE);
-}
-
-/// Starts a named thread that takes none of the host's signals. [not audio]
-static inline bool sleeper_start(pthread_t *thread, const char *name, void *(*run)(void *),
-                                 void *argument) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const bool started = pthread_create(thread, NULL, run, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (started)
-    pthread_setname_np(*thread, name);
-  return started;
 }
 
 #endif

@@ -5,13 +5,13 @@
 #include "core/error.h"
 #include "core/float_mode.h"
 #include "core/numbers.h"
+#include "core/thread.h"
 #include "cpu/priority.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -112,7 +112,6 @@ static void work_until_idle(Worker *worker) {
 
 static void *worker_main(void *argument) {
   Worker *worker = argument;
-  pthread_setname_np(pthread_self(), "pinfold-worker");
   float_mode_flush();
   for (;;) {
     if (!sleep_until_expected(worker))
@@ -134,14 +133,15 @@ static uint32_t usable_cores(void) {
 }
 
 static int start_worker(Worker *worker) {
+  static const char name[] = "pinfold-worker";
   *worker = (Worker){.followed_priority = -1}; // It inherits whatever its starter has.
   sem_init(&worker->wake, 0, 0);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  int error = pthread_create(&worker->thread, &attributes, worker_main, worker);
+  int error = thread_start_with(&worker->thread, &attributes, name, worker_main, worker);
   if (error == EINVAL) // The host's thread-local storage does not fit in that stack.
-    error = pthread_create(&worker->thread, NULL, worker_main, worker);
+    error = thread_start_with(&worker->thread, NULL, name, worker_main, worker);
   pthread_attr_destroy(&attributes);
   if (error != 0)
     sem_destroy(&worker->wake);
@@ -155,14 +155,10 @@ static PinfoldStatus start_crew(WorkFunction *work, PinfoldError *why) {
   atomic_store(&crew.awake, 0);
   atomic_store(&crew.stopping, false);
   atomic_store(&crew.priority, 0);
-  sigset_t all, before; // Signals are the host's to handle.
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
   const uint32_t wanted = MIN(usable_cores(), MAX_WORKERS);
   int error = 0;
   while (crew.count < wanted && (error = start_worker(&crew.workers[crew.count])) == 0)
     crew.count++;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (crew.count == 0)
     return FAIL(why, PINFOLD_NO_MEMORY, "cannot start a worker thread: %s", strerror(error));
   return PINFOLD_OK;

@@ -2,6 +2,7 @@
 #include "cuda/cufft_service.h"
 
 #include "core/numbers.h"
+#include "core/thread.h"
 #include "core/wakeup.h"
 #include "cuda/cufft_plans.h"
 #include "cuda/graphs.h"
@@ -187,7 +188,7 @@ PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
   const bool is_watched = express_start(&service->express);
 
   if (is_watched)
-    service->has_thread = sleeper_start(&service->thread, "pinfold-graphs", serve, service);
+    service->has_thread = thread_start(&service->thread, "pinfold-graphs", serve, service);
   if (!service->has_thread)
     status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
   if (status)

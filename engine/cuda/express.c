@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/express.h"
 
+#include "core/thread.h"
+
 #define WATCH_NS (20 * NS_PER_MS)
 #define IDLE_SLEEP_NS (3600 * NS_PER_S)
 
@@ -38,7 +40,7 @@ static void *watch(void *context) {
 bool express_start(Express *express) {
   *express = (Express){0};
   gpu_init_service_lock(&express->lock);
-  express->has_thread = sleeper_start(&express->thread, "pinfold-release", watch, express);
+  express->has_thread = thread_start(&express->thread, "pinfold-release", watch, express);
   return express->has_thread;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/resident_service.h"
 
+#include "core/thread.h"
 #include "core/wakeup.h"
 #include "cuda/pools.h"
 #include "cuda/upload.h"
@@ -151,7 +152,7 @@ PinfoldStatus resident_open(Gpu *gpu, void **made, PinfoldError *why) {
     status = gpu_status(error, "cannot start the resident kernel", why);
   }
   if (!status)
-    service->has_thread = sleeper_start(&service->thread, "pinfold-lease", serve, service);
+    service->has_thread = thread_start(&service->thread, "pinfold-lease", serve, service);
   if (!status && !service->has_thread)
     status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
   if (status)

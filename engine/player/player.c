@@ -3,6 +3,7 @@
 #include "player/player.h"
 
 #include "core/error.h"
+#include "core/thread.h"
 #include "core/wakeup.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static void *serve(void *context) {
 }
 
 static PinfoldStatus start_thread(PinfoldPlayer *player, PinfoldError *why) {
-  player->has_thread = sleeper_start(&player->thread, "pinfold-load", serve, player);
+  player->has_thread = thread_start(&player->thread, "pinfold-load", serve, player);
   if (!player->has_thread)
     return FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
   return PINFOLD_OK;
