@@ -55,10 +55,6 @@ double machine_peak_bytes(void) {
   return read_bytes("/proc/self/status", "VmHWM");
 }
 
-double machine_available_bytes(void) {
-  return read_bytes("/proc/meminfo", "MemAvailable");
-}
-
 double machine_cpu_seconds(void) {
   struct timespec time;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);

@@ -41,9 +41,8 @@ bool machine_allows_realtime(void);
 /// CPU time of all threads of this process.
 double machine_cpu_seconds(void);
 
-/// These three are NaN where the system does not say.
+/// These two are NaN where the system does not say.
 double machine_resident_bytes(void);
 double machine_peak_bytes(void);
-double machine_available_bytes(void);
 
 #endif

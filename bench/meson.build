@@ -8,7 +8,7 @@ bench_rows = static_library('pinfold-bench-rows',
   'row/figures.c', 'row/histogram.c', 'row/instance.c', 'row/measure.c', 'row/noise.c',
   'row/reference.c', 'row/rig.c', 'row/row.c', 'row/subject_echo.c', 'row/subject_engine.c',
   'row/subject_plugin.c', 'row/upheaval.c', '../ttl/ports.c',
-  objects: engine_base.extract_objects('error.c', 'gpu_module.c'),
+  objects: engine_base.extract_objects('error.c', 'gpu_module.c', 'memory.c'),
   include_directories: [bench_include, include_directories('../ttl')],
   dependencies: [bench_deps, dependency('lv2')],
 )

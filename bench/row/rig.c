@@ -4,6 +4,7 @@
 #include "child.h"
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/numbers.h"
 #include "machine.h"
 
@@ -125,7 +126,7 @@ static PinfoldStatus check_room(const Rig *rig, PinfoldError *why) {
     status = pinfold_plan(filter, &spec->settings, &plan, why);
   pinfold_filter_unref(filter);
   const double needed = (double)plan.host_bytes * spec->instances;
-  const double available = machine_available_bytes();
+  const double available = (double)memory_room("").available;
   if (!status && needed > 0.9 * available)
     return FAIL(why, PINFOLD_NO_MEMORY, "it needs %.0f MB of host memory, and %.0f MB are free",
                 needed / BYTES_PER_MB, available / BYTES_PER_MB);

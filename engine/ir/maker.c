@@ -3,16 +3,16 @@
 
 #include "core/error.h"
 #include "core/filter.h"
+#include "core/memory.h"
 #include "core/numbers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 uint64_t maker_default_memory(void) {
-  uint64_t there = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t there = memory_room("").total;
   struct rlimit cap;
   if (getrlimit(RLIMIT_AS, &cap) == 0)
     there = MIN(there, cap.rlim_cur);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: ISC
-foreach name : ['plan', 'spectra_table']
+foreach name : ['memory', 'plan', 'spectra_table']
   test('core-' + name.replace('_', '-'),
     executable('test-core-' + name, 'test_' + name + '.c', dependencies: [engine_internal_dep, test_support_dep]),
     suite: 'unit', timeout: 120)
