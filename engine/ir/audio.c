@@ -102,7 +102,7 @@ static PinfoldStatus read_header(Clip *clip, SNDFILE *file, const SF_INFO *info,
   const char *container_name = format_name(info->format & SF_FORMAT_TYPEMASK);
   (void)snprintf(clip->format, sizeof clip->format, "%.*s, %s", (int)strcspn(container_name, " "),
                  container_name, format_name(info->format & SF_FORMAT_SUBMASK));
-  if (header_shows_truncation(file, info))
+  if (header_shows_truncation(clip->path, file, info))
     return clip_fail_truncated(clip, why);
   clip->rate = (uint32_t)info->samplerate;
   clip->ambisonic = sf_command(file, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT;

@@ -91,9 +91,8 @@ PinfoldStatus file_fail(const char *path, PinfoldError *why) {
               strerror_r(cause, words, sizeof words));
 }
 
-/// Reads at most `*size` bytes from `offset`, and sets `*size` to what there was.
-static PinfoldStatus read_bytes(const char *path, long offset, char *bytes, size_t *size,
-                                PinfoldError *why) {
+PinfoldStatus file_read_bytes(const char *path, long offset, char *bytes, size_t *size,
+                              PinfoldError *why) {
   FILE *file = fopen(path, "rbe");
   if (!file)
     return file_fail(path, why);
@@ -138,7 +137,7 @@ static PinfoldStatus examine_behind_tag(const char *path, long tag_size, FileFac
                                         PinfoldError *why) {
   char head[4] = {0};
   size_t size = sizeof head;
-  const PinfoldStatus status = read_bytes(path, tag_size, head, &size, why);
+  const PinfoldStatus status = file_read_bytes(path, tag_size, head, &size, why);
   facts->kind = has_audio_header(head) ? FILE_AUDIO : FILE_MPEG;
   return status;
 }
@@ -176,7 +175,7 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
   char head[16384] = {0};
   size_t size = sizeof head;
-  const PinfoldStatus status = read_bytes(path, 0, head, &size, why);
+  const PinfoldStatus status = file_read_bytes(path, 0, head, &size, why);
   if (status)
     return status;
   if (size == 0)
@@ -210,7 +209,7 @@ PinfoldStatus file_read_text(const char *path, char **text, PinfoldError *why) {
   *text = malloc(size + 1);
   if (!*text)
     return FAIL_NO_MEMORY(why);
-  PinfoldStatus status = read_bytes(path, 0, *text, &size, why);
+  PinfoldStatus status = file_read_bytes(path, 0, *text, &size, why);
   if (!status)
     status = text_decode(path, text, size, why);
   if (status) {

@@ -36,6 +36,10 @@ typedef struct {
 PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
                            PinfoldError *why);
 
+/// Reads at most `*size` bytes from `offset`, and sets `*size` to what there was.
+PinfoldStatus file_read_bytes(const char *path, long offset, char *bytes, size_t *size,
+                              PinfoldError *why);
+
 /// Reads a whole file as text_decode gives it. The caller frees `text`.
 PinfoldStatus file_read_text(const char *path, char **text, PinfoldError *why);
 

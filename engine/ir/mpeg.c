@@ -58,21 +58,39 @@ static PinfoldStatus read_header(Clip *clip, mpg123_handle *decoder, PinfoldErro
   return PINFOLD_OK;
 }
 
+/// Some programs fill a file's last sector with zeros. More of them are a download that broke off.
+static bool only_padding_follows(const Clip *clip, off_t offset) {
+  enum { SECTOR_BYTES = 4096, ID3V1_BYTES = 128 };
+  char rest[SECTOR_BYTES + ID3V1_BYTES + 1];
+  size_t size = sizeof rest;
+  if (file_read_bytes(clip->path, (long)offset, rest, &size, NULL) || size == sizeof rest)
+    return false;
+  if (size >= ID3V1_BYTES && memcmp(rest + size - ID3V1_BYTES, "TAG", 3) == 0)
+    size -= ID3V1_BYTES;
+  while (size > 0 && rest[size - 1] == 0)
+    size--;
+  return size == 0;
+}
+
 static PinfoldStatus decode(Clip *clip, mpg123_handle *decoder, Decoded *decoded,
                             PinfoldError *why) {
   const off_t stated_frames = mpg123_length(decoder);
   int result = MPG123_OK;
+  off_t decoded_to = 0;
   while (result == MPG123_OK) {
     unsigned char *bytes = NULL;
     size_t size = 0;
     result = mpg123_decode_frame(decoder, NULL, &bytes, &size);
+    if (result == MPG123_OK)
+      decoded_to = mpg123_tell_stream(decoder);
     if (!append(decoded, bytes, size))
       return FAIL_NO_MEMORY(why);
     clip->frames = decoded->count / clip->channels;
     if (MAX((off_t)clip->frames, stated_frames) > PINFOLD_MAX_TAPS)
       return clip_fail_too_long(clip, why);
   }
-  if (result != MPG123_DONE || (off_t)clip->frames < stated_frames)
+  const bool has_ended = result == MPG123_DONE || only_padding_follows(clip, decoded_to);
+  if (!has_ended || (off_t)clip->frames < stated_frames)
     return clip_fail_truncated(clip, why);
   return PINFOLD_OK;
 }

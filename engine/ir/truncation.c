@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "ir/truncation.h"
 
+#include "ir/file.h"
+
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,17 +32,13 @@ static bool falls_short(const char *line) {
   return size > strtoull(real + strlen("(should be "), NULL, 10) + 1 && !is_placeholder(size);
 }
 
-bool header_shows_truncation(SNDFILE *file, const SF_INFO *info) {
-  if ((info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG && info->frames == SF_COUNT_MAX)
-    return true; // It ends inside a page.
+static bool log_shows_truncation(char *log) {
   static const char *const verdicts[] = {"Ogg: Last page lacks", "Ogg : Last page lacks",
                                          "*** File seems to be truncated",
                                          "Seems to be a truncated file", NULL};
   static const char *const samples[] = {"data ", "SSND ", "Data Size", NULL};
   static const char *const wide_file[] = {"riff ", "Riff size", NULL};
   static const char *const whole_file[] = {"RIFF ", "RIFX ", "FORM ", NULL};
-  char log[16384] = "";
-  sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
   // Writers often get the whole size wrong, so it counts only where tags have filled the log.
   bool whole_falls_short = false;
   for (char *rest = log, *line; (line = strsep(&rest, "\n"));) {
@@ -52,4 +51,57 @@ bool header_shows_truncation(SNDFILE *file, const SF_INFO *info) {
       whole_falls_short = falls_short(line);
   }
   return whole_falls_short;
+}
+
+/// The number after the last `label` in `text`; else 0.
+static long long number_after(const char *text, const char *label) {
+  long long number = 0;
+  for (const char *at = text; (at = strstr(at, label));) {
+    at += strlen(label);
+    number = strtoll(at + strspn(at, " :"), NULL, 10);
+  }
+  return number;
+}
+
+static long long nist_stated_frames(const char *path) {
+  char header[1024] = "";
+  size_t size = sizeof header - 1;
+  return file_read_bytes(path, 0, header, &size, NULL) ? 0
+                                                       : number_after(header, "\nsample_count -i");
+}
+
+/// A MIDI sample dump is a row of packets. libsndfile would play a bad one, and print to stdout.
+static bool has_whole_packets(const char *path, long long frames, long long frames_in_packet) {
+  enum { HEADER_BYTES = 21, PACKET_BYTES = 127 };
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return false;
+  char packet[PACKET_BYTES];
+  bool is_whole = frames_in_packet > 0 && fseek(file, HEADER_BYTES, SEEK_SET) == 0;
+  for (long long done = 0; is_whole && done < frames; done += frames_in_packet)
+    is_whole = fread(packet, sizeof packet, 1, file) == 1 && memcmp(packet, "\xf0\x7e", 2) == 0;
+  (void)fclose(file);
+  return is_whole;
+}
+
+bool header_shows_truncation(const char *path, SNDFILE *file, const SF_INFO *info) {
+  char log[16384] = "";
+  sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
+  switch (info->format & SF_FORMAT_TYPEMASK) {
+  case SF_FORMAT_OGG: // With no length, it ends inside a page.
+    return info->frames == SF_COUNT_MAX || log_shows_truncation(log);
+  case SF_FORMAT_AVR:
+  case SF_FORMAT_MPC2K:
+    return number_after(log, "\n  Frames") > info->frames;
+  case SF_FORMAT_MAT5:
+    return number_after(log, "    Cols") > info->frames;
+  case SF_FORMAT_WVE:
+    return number_after(log, "\nData length") > info->frames;
+  case SF_FORMAT_NIST:
+    return nist_stated_frames(path) > info->frames;
+  case SF_FORMAT_SDS:
+    return !has_whole_packets(path, info->frames, number_after(log, "\nSamples/Block"));
+  default:
+    return log_shows_truncation(log);
+  }
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// libsndfile shortens a truncated file to what is there, and says so only in its log.
+// libsndfile shortens a truncated file to what is there, and says so at most in its log.
 #ifndef PINFOLD_IR_TRUNCATION_H
 #define PINFOLD_IR_TRUNCATION_H
 
@@ -7,6 +7,6 @@
 #include <stdbool.h>
 
 /// For a file that was just opened. One that passes may still fail to decode.
-bool header_shows_truncation(SNDFILE *file, const SF_INFO *info);
+bool header_shows_truncation(const char *path, SNDFILE *file, const SF_INFO *info);
 
 #endif

@@ -117,14 +117,43 @@ static void truncated_files_are_refused(void **state) {
     must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
     must_refuse(OPTIONS(path, .memory_limit = 1), PINFOLD_BAD_FILE, "truncated");
   }
-  static const int older[] = {SF_FORMAT_VOC, SF_FORMAT_MAT4};
-  for (size_t c = 0; c < COUNT_OF(older); c++) {
-    test_audio_write_as(&audio, path, older[c] | SF_FORMAT_PCM_16);
-    pinfold_ir_free(must_load(OPTIONS(path)));
-    cut_short(path, 100);
-    must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
-  }
   test_audio_free(&audio);
+}
+
+static void truncated_files_of_rarer_formats_are_refused(void **state) {
+  (void)state;
+  static const int formats[] = {
+      SF_FORMAT_VOC | SF_FORMAT_PCM_16,  SF_FORMAT_MAT4 | SF_FORMAT_PCM_16,
+      SF_FORMAT_MAT5 | SF_FORMAT_DOUBLE, SF_FORMAT_NIST | SF_FORMAT_PCM_24,
+      SF_FORMAT_AVR | SF_FORMAT_PCM_16,  SF_FORMAT_MPC2K | SF_FORMAT_PCM_16,
+      SF_FORMAT_SDS | SF_FORMAT_PCM_24,  SF_FORMAT_WVE | SF_FORMAT_ALAW};
+  const char *path = test_scratch("cut");
+  for (uint32_t channels = 1; channels <= 2; channels++) {
+    TestAudio audio = test_audio_noise(channels, 20000, 8000, 1);
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+      if (!sf_format_check(
+              &(SF_INFO){.samplerate = 8000, .channels = (int)channels, .format = formats[f]}))
+        continue;
+      test_audio_write_as(&audio, path, formats[f]);
+      pinfold_ir_free(must_load(OPTIONS(path)));
+      cut_short(path, 100);
+      must_refuse(OPTIONS(path), PINFOLD_BAD_FILE, "truncated");
+    }
+    test_audio_free(&audio);
+  }
+}
+
+static void a_sample_dump_with_a_bad_packet_is_refused(void **state) {
+  (void)state;
+  TestAudio audio = test_audio_noise(1, 2000, 8000, 1);
+  const char *path = test_scratch("dump.sds");
+  test_audio_write_as(&audio, path, SF_FORMAT_SDS | SF_FORMAT_PCM_16);
+  test_audio_free(&audio);
+  size_t size;
+  char *bytes = test_file_bytes(path, &size);
+  *(char *)memrchr(bytes, 0xf0, size) = 1;
+  must_refuse(OPTIONS(test_scratch_bytes("dump.sds", bytes, size)), PINFOLD_BAD_FILE, "damaged");
+  free(bytes);
 }
 
 /// The bytes from the start of the file's last Ogg page.
@@ -274,6 +303,8 @@ int main(void) {
       cmocka_unit_test(what_is_no_audio_is_refused),
       cmocka_unit_test(nan_and_infinity_are_refused),
       cmocka_unit_test(truncated_files_are_refused),
+      cmocka_unit_test(truncated_files_of_rarer_formats_are_refused),
+      cmocka_unit_test(a_sample_dump_with_a_bad_packet_is_refused),
       cmocka_unit_test(an_ogg_stream_must_have_its_last_page),
       cmocka_unit_test(a_flac_file_of_no_stated_length_is_measured),
       cmocka_unit_test(a_packed_file_too_long_to_measure_is_refused),

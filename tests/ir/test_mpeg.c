@@ -101,6 +101,31 @@ static void a_file_that_states_no_length_loads_all_its_frames(void **state) {
   }
 }
 
+static const char *save_padded(size_t first, size_t zeros, bool is_tagged) {
+  const size_t size = encoded_size - first;
+  char *bytes = test_zeros(size + zeros + 128, 1);
+  memcpy(bytes, encoded + first, size);
+  memcpy(bytes + size + zeros, "TAG", sizeof "TAG");
+  const char *path = test_scratch_bytes("padded.mp3", bytes, size + zeros + (is_tagged ? 128 : 0));
+  free(bytes);
+  return path;
+}
+
+static void zeros_may_fill_the_last_sector(void **state) {
+  (void)state;
+  static const size_t paddings[] = {1, 3, 4, 500, 4095};
+  PinfoldIr *bare = must_load(OPTIONS(save_padded(header_size(), 0, false)));
+  for (size_t p = 0; p < 2 * COUNT_OF(paddings); p++) {
+    assert_whole(OPTIONS(save_padded(0, paddings[p / 2], p % 2)));
+    PinfoldIr *padded = must_load(OPTIONS(save_padded(header_size(), paddings[p / 2], p % 2)));
+    assert_int_equal(padded->file_frames, bare->file_frames);
+    assert_part_of(padded->filter, bare->filter, 0);
+    pinfold_ir_free(padded);
+  }
+  pinfold_ir_free(bare);
+  must_refuse(OPTIONS(save_padded(header_size(), 10000, false)), PINFOLD_BAD_FILE, "truncated");
+}
+
 static void a_truncated_file_is_refused_wherever_it_ends(void **state) {
   (void)state;
   for (size_t size = 4; size < encoded_size; size += size < 3000 ? 1 : 97)
@@ -177,6 +202,7 @@ int main(void) {
       QUIET_TEST(a_whole_file_loads_under_any_name_and_tags),
       QUIET_TEST(a_wav_file_may_wrap_it),
       QUIET_TEST(a_file_that_states_no_length_loads_all_its_frames),
+      QUIET_TEST(zeros_may_fill_the_last_sector),
       QUIET_TEST(a_truncated_file_is_refused_wherever_it_ends),
       QUIET_TEST(a_hole_or_other_content_is_refused),
       QUIET_TEST(another_format_behind_a_tag_or_the_name_is_not_mpeg),
