@@ -21,6 +21,7 @@ plugin_link_args = ['-Wl,--exclude-libs,ALL']
 
 editor_enabled = (dependency('cairo-ft', required: get_option('editor')).found()
   and dependency('fontconfig', required: get_option('editor')).found()
+  and dependency('xkbcommon', required: get_option('editor')).found()
   and dependency('x11', required: get_option('editor')).found())
 
 turtle = custom_target('turtle',

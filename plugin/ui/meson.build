@@ -3,21 +3,21 @@ if not editor_enabled
   subdir_done()
 endif
 
-drawing_deps = [ports_dep, threads_dep, dependency('cairo-ft'), dependency('fontconfig')]
+view_deps = [ports_dep, threads_dep, dependency('cairo-ft'), dependency('fontconfig'), dependency('xkbcommon')]
 
 # All that needs neither a host nor a display, which tests drive directly.
 editor_view = static_library('pinfold-view',
-  'browser.c', 'controls.c', 'curves.c', 'field.c', 'handles.c', 'header.c', 'knobs.c',
-  'lettering.c', 'listing.c', 'messages.c', 'meters.c', 'model.c', 'notices.c', 'paint.c',
+  'browser.c', 'controls.c', 'curves.c', 'field.c', 'handles.c', 'header.c', 'keyboard.c',
+  'knobs.c', 'lettering.c', 'listing.c', 'messages.c', 'meters.c', 'model.c', 'notices.c', 'paint.c',
   'parts.c', 'paths.c', 'picture.c', 'scene.c', 'status.c', 'studio.c', 'text.c', 'travel.c',
   'view.c', 'waveform.c',
-  dependencies: drawing_deps,
+  dependencies: view_deps,
   gnu_symbol_visibility: 'hidden',
 )
 editor_view_dep = declare_dependency(
   include_directories: include_directories('..'),
   link_with: editor_view,
-  dependencies: drawing_deps,
+  dependencies: view_deps,
 )
 
 # nodelete: a thread that is still reading a large matrix is left to end by itself.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "pane.h"
 
-#include "text.h"
+#include "keyboard.h"
 #include "transfer.h"
 
 #include <X11/Xlibint.h>
@@ -22,6 +22,7 @@ struct Pane {
   Atom close_request;
   Cursor cursors[POINTER_SHAPES];
   Pointer pointer;
+  Keyboard keyboard;
   Transfer transfer;
   cairo_surface_t *image;
   int width, height;
@@ -113,6 +114,7 @@ void pane_free(Pane *pane) {
   if (!pane)
     return;
   transfer_stop(&pane->transfer);
+  keyboard_free(&pane->keyboard);
   cairo_surface_destroy(pane->image);
   if (pane->gc)
     XFreeGC(pane->display, pane->gc);
@@ -151,35 +153,7 @@ static bool deliver(const Pane *pane, Event event, unsigned modifiers) {
   return pane->setup.on_event(pane->setup.context, &event);
 }
 
-static Key key_of(KeySym symbol) {
-  static const struct {
-    KeySym main, other;
-  } keys[] = {
-      [KEY_ENTER] = {XK_Return, XK_KP_Enter},   [KEY_ESCAPE] = {XK_Escape, XK_Cancel},
-      [KEY_TAB] = {XK_Tab, XK_ISO_Left_Tab},    [KEY_BACKSPACE] = {XK_BackSpace, XK_BackSpace},
-      [KEY_DELETE] = {XK_Delete, XK_KP_Delete}, [KEY_LEFT] = {XK_Left, XK_KP_Left},
-      [KEY_RIGHT] = {XK_Right, XK_KP_Right},    [KEY_UP] = {XK_Up, XK_KP_Up},
-      [KEY_DOWN] = {XK_Down, XK_KP_Down},       [KEY_HOME] = {XK_Home, XK_KP_Home},
-      [KEY_END] = {XK_End, XK_KP_End},          [KEY_PAGE_UP] = {XK_Prior, XK_KP_Prior},
-      [KEY_PAGE_DOWN] = {XK_Next, XK_KP_Next},
-  };
-  for (Key key = KEY_ENTER; key <= KEY_PAGE_DOWN; key++)
-    if (symbol == keys[key].main || symbol == keys[key].other)
-      return key;
-  return KEY_TEXT;
-}
-
-/// The character that a key types, or 0.
-static uint32_t character_of(KeySym symbol) {
-  enum { UNICODE_KEYS = 0x01000000 };
-  if (symbol >= XK_KP_Multiply && symbol <= XK_KP_9)
-    return symbol & 0x7F;
-  if (symbol >= UNICODE_KEYS && symbol <= UNICODE_KEYS + 0x10FFFF)
-    return (uint32_t)(symbol - UNICODE_KEYS);
-  return symbol <= XK_ydiaeresis ? (uint32_t)symbol : 0;
-}
-
-static void handle_key(const Pane *pane, XKeyEvent *x) {
+static void handle_key(Pane *pane, XKeyEvent *x) {
   KeySym symbol = NoSymbol;
   XLookupString(x, NULL, 0, &symbol, NULL);
   if (x->state & ControlMask) // Caps Lock does not change a shortcut.
@@ -188,10 +162,10 @@ static void handle_key(const Pane *pane, XKeyEvent *x) {
     transfer_paste(&pane->transfer, x->time);
     return;
   }
-  char typed[TEXT_CHARACTER_SIZE];
-  text_from_character(typed, character_of(symbol));
-  const Event event = {.kind = EVENT_KEY, .key = key_of(symbol), .text = typed};
-  const bool taken = (event.key != KEY_TEXT || *typed) && deliver(pane, event, x->state);
+  const Keystroke stroke = keyboard_press(&pane->keyboard, (uint32_t)symbol);
+  const Event event = {.kind = EVENT_KEY, .key = stroke.key, .text = stroke.text};
+  const bool taken = stroke.is_in_sequence ||
+                     ((event.key != KEY_TEXT || *event.text) && deliver(pane, event, x->state));
   // The space bar must still start the transport. A key that the host sent is not sent back.
   if (!taken && pane->setup.parent && !x->send_event) {
     x->window = pane->setup.parent;
@@ -248,6 +222,7 @@ static void handle(Pane *pane, XEvent *x) {
       deliver(pane, (Event){.kind = EVENT_LEAVE}, 0);
     break;
   case FocusOut:
+    keyboard_reset(&pane->keyboard);
     if (x->xfocus.mode == NotifyNormal && x->xfocus.detail != NotifyPointer)
       deliver(pane, (Event){.kind = EVENT_BLUR}, 0);
     break;

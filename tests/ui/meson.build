@@ -11,6 +11,7 @@ ui_env = test_env + {'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir(
 
 foreach name, suites : {
   'text': ['unit'],
+  'keyboard': ['unit'],
   'messages': ['unit'],
   'controls': ['unit'],
   'files': ['unit', 'threads'],

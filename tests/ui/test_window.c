@@ -190,20 +190,40 @@ static void supply(const Host *host, const char *text) {
   XSendEvent(display, asked.requestor, False, NoEventMask, &answer);
 }
 
+static void press(const Host *host, KeyCode code, unsigned modifiers) {
+  XEvent key = {.xkey = {KeyPress, .window = host->window, .state = modifiers, .keycode = code}};
+  XSendEvent(display, host->window, False, KeyPressMask, &key);
+}
+
 static void it_pastes_with_caps_lock_on_or_off(void **state) {
   (void)state;
   const Host host = open_editor(&plugin_table[0], true, 1);
   XSetSelectionOwner(display, atom("CLIPBOARD"), host.parent, CurrentTime);
   for (int locked = 0; locked < 2; locked++) {
     const char *path = locked ? "/irs/locked.wav" : "/irs/plain.wav";
-    XEvent key = {.xkey = {KeyPress, .window = host.window,
-                           .state = ControlMask | (locked ? LockMask : 0),
-                           .keycode = XKeysymToKeycode(display, XK_v)}};
-    XSendEvent(display, host.window, False, KeyPressMask, &key);
+    press(&host, XKeysymToKeycode(display, XK_v), ControlMask | (locked ? LockMask : 0));
     supply(&host, path);
     for (const double since = test_now(); strcmp(received.sources.files[0], path) != 0;)
       run(&host, since);
   }
+  close_editor(&host);
+}
+
+static void it_finds_a_file_by_its_accented_name(void **state) {
+  (void)state;
+  enum { FIRST_KEY = 200, KEYS = 4 };
+  KeySym symbols[KEYS] = {XK_dead_acute, XK_e, XK_lstroke, XK_Return};
+  XChangeKeyboardMapping(display, FIRST_KEY, 1, symbols, KEYS);
+  test_scratch_text("a-e.txt", "1\n");
+  test_scratch_text("b-eł.txt", "1\n");
+  test_scratch_text("c-é.txt", "1\n");
+  const char *wanted = test_scratch_text("d-éł.txt", "1\n");
+  const Host host = open_editor(&plugin_table[0], true, 1);
+  press(&host, XKeysymToKeycode(display, XK_o), ControlMask);
+  for (size_t k = 0; k < KEYS; k++)
+    press(&host, (KeyCode)(FIRST_KEY + k), 0);
+  for (const double since = test_now(); strcmp(received.sources.files[0], wanted) != 0;)
+    run(&host, since);
   close_editor(&host);
 }
 
@@ -270,6 +290,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(it_outlives_its_parent),
       cmocka_unit_test(it_can_stand_in_a_window_of_its_own),
       cmocka_unit_test(it_pastes_with_caps_lock_on_or_off),
+      cmocka_unit_test(it_finds_a_file_by_its_accented_name),
       cmocka_unit_test(it_takes_dropped_files),
       cmocka_unit_test(it_takes_the_drops_of_a_frame_but_not_of_a_larger_window),
   };
