@@ -28,4 +28,14 @@ static inline bool thread_start(pthread_t *thread, const char *name, void *(*run
   return thread_start_with(thread, NULL, name, run, argument) == 0;
 }
 
+/// Makes a lock that a raised thread can share with ordinary ones. [not audio]
+static inline void thread_init_shared_lock(pthread_mutex_t *lock) {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+  if (pthread_mutex_init(lock, &attributes) != 0)
+    pthread_mutex_init(lock, NULL);
+  pthread_mutexattr_destroy(&attributes);
+}
+
 #endif

@@ -6,6 +6,7 @@
 #include "core/clock.h"
 #include "core/float_mode.h"
 #include "core/numbers.h"
+#include "core/thread.h"
 #include "cpu/priority.h"
 #include "cpu/workers.h"
 
@@ -31,12 +32,7 @@ static Task *busy;
 static uint32_t tasks_at_priority[PRIORITY_COUNT];
 
 static void init_lock(void) {
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
-  if (pthread_mutex_init(&lock, &attributes) != 0)
-    pthread_mutex_init(&lock, NULL);
-  pthread_mutexattr_destroy(&attributes);
+  thread_init_shared_lock(&lock);
 }
 
 /// The workers stay below every real-time caller.

@@ -97,7 +97,8 @@ static void take_express_stream(GraphLane *lane) {
   CufftService *service = lane->service;
   // Jobs must stay in order, so the stream changes only between them.
   if (lane->most_ahead && service->can_wait && lane->launched == atomic_load(lane->completed))
-    lane->express = express_take(&service->express, lane->doorbell, lane->period_ns);
+    lane->express =
+        express_take(&service->express, lane->doorbell, lane->completed, lane->period_ns);
 }
 
 static uint32_t jobs_within_horizon(const GraphLane *lane, int64_t now) {
@@ -184,7 +185,7 @@ PinfoldStatus cufft_open(Gpu *gpu, void **made, PinfoldError *why) {
                                          unsigned))gpu_driver_function("cuStreamWaitValue32_v2");
   service->can_wait = service->wait_for_value != NULL;
 
-  gpu_init_service_lock(&service->lock);
+  thread_init_shared_lock(&service->lock);
   const bool is_watched = express_start(&service->express);
 
   if (is_watched)

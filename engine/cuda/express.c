@@ -11,6 +11,14 @@ static void let_go(Doorbell *doorbell) {
     atomic_fetch_add(&doorbell->bell, MOST_AHEAD);
 }
 
+/// A lane that works off a backlog hears no bell either, and would have to do those jobs twice.
+static bool has_moved(ExpressStream *stream) {
+  const uint32_t steps = atomic_load(&stream->doorbell->bell) + atomic_load(stream->completed);
+  const bool moved = steps != stream->steps;
+  stream->steps = steps;
+  return moved;
+}
+
 static void *watch(void *context) {
   Express *express = context;
   pthread_mutex_lock(&express->lock);
@@ -22,11 +30,9 @@ static void *watch(void *context) {
       if (!stream->doorbell)
         continue;
       any_taken = true;
-      const uint32_t bell = atomic_load(&stream->doorbell->bell);
-      if (bell != stream->last_bell)
-        stream->rung_at = now;
-      stream->last_bell = bell;
-      if (now - stream->rung_at > stream->period_ns + OVERDUE_NS)
+      if (has_moved(stream))
+        stream->moved_at = now;
+      if (now - stream->moved_at > stream->period_ns + OVERDUE_NS)
         let_go(stream->doorbell);
     }
     pthread_mutex_unlock(&express->lock);
@@ -39,7 +45,7 @@ static void *watch(void *context) {
 
 bool express_start(Express *express) {
   *express = (Express){0};
-  gpu_init_service_lock(&express->lock);
+  thread_init_shared_lock(&express->lock);
   express->has_thread = thread_start(&express->thread, "pinfold-release", watch, express);
   return express->has_thread;
 }
@@ -54,13 +60,14 @@ void express_stop(Express *express) {
   pthread_mutex_destroy(&express->lock);
 }
 
-int express_take(Express *express, Doorbell *doorbell, int64_t period_ns) {
+int express_take(Express *express, Doorbell *doorbell, const _Atomic uint32_t *completed,
+                 int64_t period_ns) {
   int taken = NO_STREAM;
   pthread_mutex_lock(&express->lock);
   for (int s = 0; s < EXPRESS_STREAMS && taken == NO_STREAM; s++) {
     if (!express->streams[s].doorbell) {
-      express->streams[s] =
-          (ExpressStream){doorbell, period_ns, atomic_load(&doorbell->bell), clock_now()};
+      express->streams[s] = (ExpressStream){doorbell, completed, period_ns, 0, clock_now()};
+      has_moved(&express->streams[s]);
       taken = s;
     }
   }

@@ -18,14 +18,15 @@ typedef struct {
 enum { MOST_AHEAD = 12, NO_STREAM = -1 };
 
 /// A call that waits for the whole device, such as cudaFree, waits for all that is queued. So
-/// graphs are let go when their calls are this overdue.
+/// graphs are let go when their calls are this overdue, and their lane stands still.
 #define OVERDUE_NS (25 * NS_PER_MS)
 
 typedef struct {
   Doorbell *doorbell; ///< NULL while the stream is free.
+  const _Atomic uint32_t *completed;
   int64_t period_ns;
-  uint32_t last_bell;
-  int64_t rung_at;
+  uint32_t steps; ///< The sum of the two counters, as last seen.
+  int64_t moved_at;
 } ExpressStream;
 
 typedef struct {
@@ -44,7 +45,8 @@ bool express_start(Express *express);
 void express_stop(Express *express);
 
 /// Returns a free stream, or NO_STREAM.
-int express_take(Express *express, Doorbell *doorbell, int64_t period_ns);
+int express_take(Express *express, Doorbell *doorbell, const _Atomic uint32_t *completed,
+                 int64_t period_ns);
 
 /// Lets the queued graphs run out. They change nothing that counts, and real jobs among them have
 /// to be launched again.

@@ -121,14 +121,6 @@ void gpu_serve_promptly(void) {
   (void)pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest);
 }
 
-void gpu_init_service_lock(pthread_mutex_t *lock) {
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
-  pthread_mutex_init(lock, &attributes);
-  pthread_mutexattr_destroy(&attributes);
-}
-
 static cudaError_t make_stream(cudaStream_t *stream, int priority) {
   return *stream ? cudaSuccess
                  : cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, priority);

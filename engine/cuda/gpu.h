@@ -74,7 +74,4 @@ void *gpu_driver_function(const char *name);
 /// Raises a service thread above ordinary work, where that is allowed.
 void gpu_serve_promptly(void);
 
-/// Makes a lock that such a thread can share with ordinary ones.
-void gpu_init_service_lock(pthread_mutex_t *lock);
-
 #endif

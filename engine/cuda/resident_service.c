@@ -138,7 +138,7 @@ PinfoldStatus resident_open(Gpu *gpu, void **made, PinfoldError *why) {
     return FAIL_NO_MEMORY(why);
   service->gpu = gpu;
   pthread_mutex_init(&service->slot_lock, NULL);
-  gpu_init_service_lock(&service->launch_lock);
+  thread_init_shared_lock(&service->launch_lock);
   PinfoldStatus status =
       pinned_alloc_zeroed(gpu, sizeof *service->mailbox, (void **)&service->mailbox, why);
   if (!status)
