@@ -35,8 +35,8 @@ static inline float *ring_at(const Ring *ring, uint64_t frame) {
   return ring->samples + slot * ring->slot_stride + (frame & (ring->slot_frames - 1));
 }
 
-/// The slots that an output ring needs, so that no job overwrites a result before it is read.
-static inline uint32_t lane_output_slots(const PinfoldLevel *level) {
+/// The blocks that an output ring needs, so that no job overwrites a result before it is read.
+static inline uint32_t lane_output_blocks(const PinfoldLevel *level) {
   const uint32_t needed = level->offset / level->partition + 2;
   return 2u << (31 - __builtin_clz(needed - 1));
 }
@@ -63,7 +63,7 @@ struct Lane {
   /// miss.
   _Atomic uint64_t first_audible;
   const Inlet *inlet; ///< NULL where the executor reads the history. Lanes may share one.
-  Ring output;        ///< Slot k is job k's result. Channel c is table->outputs[c].
+  Ring output;        ///< Block k is job k's result. Channel c is table->outputs[c].
 
   /// Called after each submission. It may wake a thread and must not block. [audio thread]
   void (*notify)(Lane *lane);

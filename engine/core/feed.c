@@ -3,15 +3,32 @@
 
 #include "core/samples.h"
 
+/// From here on, fetching the ring's lines to overwrite them takes longer than one fence does.
+static bool is_wide(const Inlet *inlet) {
+  return inlet->channel_count > 2 * CHANNELS_AHEAD;
+}
+
+static const float *source_of(const Inlet *inlet, const History *history, const float *first,
+                              uint32_t channel) {
+  return first + (inlet->channels ? inlet->channels[channel] : channel) * history->channel_stride;
+}
+
 /// Copies frames that lie in one block to `to`, where channel 0 of the inlet wants them.
 static void copy_channels(const Inlet *inlet, float *to, const History *history, uint64_t frame,
                           size_t frames) {
   const float *from = history_at(history, frame);
-  for (uint32_t c = 0; c < inlet->channel_count; c++) {
-    const uint32_t input = inlet->channels ? inlet->channels[c] : c;
-    samples_copy(to + c * inlet->ring.channel_stride, from + input * history->channel_stride,
-                 frames);
+  const size_t stride = inlet->ring.channel_stride;
+  if (!is_wide(inlet)) {
+    for (uint32_t c = 0; c < inlet->channel_count; c++)
+      samples_copy(to + c * stride, source_of(inlet, history, from, c), frames);
+    return;
   }
+  for (uint32_t c = 0; c < inlet->channel_count; c++) {
+    if (c + CHANNELS_AHEAD < inlet->channel_count)
+      samples_prefetch(source_of(inlet, history, from, c + CHANNELS_AHEAD), frames);
+    samples_send(to + c * stride, source_of(inlet, history, from, c), frames);
+  }
+  samples_finish_sending();
 }
 
 /// The first frame that would overwrite input of an unfinished job.
@@ -52,7 +69,9 @@ void feed_advance(Feed *feed, const History *history, uint64_t end, uint64_t mos
 
 void feed_prefetch(const Feed *feed, uint32_t frames) {
   const Inlet *inlet = feed->inlet;
-  for (uint32_t c = 0; inlet && c < MIN(inlet->channel_count, CHANNELS_AHEAD); c++)
+  if (!inlet || is_wide(inlet))
+    return;
+  for (uint32_t c = 0; c < MIN(inlet->channel_count, CHANNELS_AHEAD); c++)
     samples_prefetch(ring_at(&inlet->ring, feed->fed) + c * inlet->ring.channel_stride, frames);
 }
 

@@ -132,7 +132,7 @@ static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
     const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
     *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
     plan->host_bytes +=
-        sizeof(float) * shape->outputs * lane_output_slots(level) * level->partition;
+        sizeof(float) * shape->outputs * lane_output_blocks(level) * level->partition;
     plan->cpu_load += (float)plan_cpu_load(request, level);
   }
 }

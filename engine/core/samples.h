@@ -5,8 +5,13 @@
 
 #include "core/numbers.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 enum { CACHE_LINE = 64, LINE_SAMPLES = CACHE_LINE / sizeof(float) };
 
@@ -24,6 +29,25 @@ static inline void samples_clear(float *samples, size_t count) {
 
 static inline void samples_copy(float *to, const float *from, size_t count) {
   memcpy(to, from, count * sizeof *to);
+}
+
+/// A copy for memory that this core will not read: whole lines go past the caches, and so need not
+/// be fetched first. No later store is sure to be seen after it until samples_finish_sending.
+static inline void samples_send(float *to, const float *from, size_t count) {
+#ifdef __SSE__
+  if (count % LINE_SAMPLES == 0 && (uintptr_t)to % CACHE_LINE == 0) {
+    for (size_t i = 0; i < count; i += sizeof(__m128) / sizeof(float))
+      _mm_stream_ps(to + i, _mm_loadu_ps(from + i));
+    return;
+  }
+#endif
+  samples_copy(to, from, count);
+}
+
+static inline void samples_finish_sending(void) {
+#ifdef __SSE__
+  _mm_sfence();
+#endif
 }
 
 static inline void samples_add(float *restrict to, const float *restrict from, size_t count) {

@@ -33,7 +33,7 @@ PinfoldStatus cpu_lane_init(CpuLane *lane, Lane *port, const SpectraTable *table
   port->submitted = &lane->submitted;
   port->completed = &lane->completed;
   port->output = (Ring){.slot_frames = size,
-                        .slots = lane_output_slots(&table->level),
+                        .slots = lane_output_blocks(&table->level),
                         .slot_stride = (size_t)table->output_count * size,
                         .channel_stride = size};
   port->output.samples = floats_new_zero(port->output.slots * port->output.slot_stride);

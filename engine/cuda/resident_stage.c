@@ -12,7 +12,7 @@ enum { MOST_SOLO_BINS = 4096, LEAST_BATCH_BINS = 512, MOST_SOON_SLACK = 256 };
 
 typedef struct {
   GpuStage base;
-  uint32_t inputs;
+  uint32_t inputs, block;
   Slot slots[PINFOLD_MAX_LEVELS];
   uint32_t biases[PINFOLD_MAX_LEVELS]; ///< A slot's bell runs on from its earlier lanes.
   bool is_started;
@@ -39,6 +39,16 @@ static Inlet take_head_inlet(Arena *arena, const SpectraTable *table) {
   return (Inlet){ring, table->input_count, table->inputs, true};
 }
 
+/// Slots as short as a call, so that the audio thread reads all its channels from one stretch.
+static Ring take_output(Arena *arena, const SpectraTable *table, uint32_t block) {
+  const PinfoldLevel *level = &table->level;
+  if (level->in_call)
+    return take_ring(arena, level->partition, 1, table->output_count);
+  const uint32_t frames = MIN(power_of_two_from(MAX(block, SMALLEST_PARTITION)), level->partition);
+  return take_ring(arena, frames, lane_output_blocks(level) * (level->partition / frames),
+                   table->output_count);
+}
+
 static void lay_out(GpuStage *stage, Arena *arena) {
   // The lanes' counters share a line, so that the audio thread misses its cache once for all.
   _Atomic uint32_t *head_counter = arena_take(arena, sizeof *head_counter);
@@ -62,8 +72,7 @@ static void lay_out(GpuStage *stage, Arena *arena) {
     }
     lane->inlet = level->in_call ? &stage->inlets[l] : shared;
     lane->completed = level->in_call || !counters ? head_counter : counters + l;
-    lane->output = take_ring(arena, level->partition, level->in_call ? 1 : lane_output_slots(level),
-                             lane->table->output_count);
+    lane->output = take_output(arena, lane->table, ((ResidentStage *)stage)->block);
   }
 }
 
@@ -93,6 +102,7 @@ static PinfoldStatus build(GpuStage *base, const StageRequest *request, size_t b
                            PinfoldError *why) {
   ResidentStage *stage = (ResidentStage *)base;
   stage->inputs = request->inputs;
+  stage->block = request->settings->block;
   const Transformer transformer = {1, transform, base->gpu};
   PinfoldStatus status = stage_make_rings(base, lay_out, why);
   for (uint32_t l = 0; !status && l < base->lane_count; l++) {

@@ -123,6 +123,22 @@ static void wide_matrices(void) {
   compare_matrix(widest, 64);
 }
 
+// Whole lines and odd ends reach a wide ring by different stores, and some inputs have no tail.
+static void wide_in_uneven_calls(void) {
+  enum { INPUTS = 30, OUTPUTS = 3 };
+  static const uint32_t calls[] = {48, 37, CHANGING};
+  Matrix matrix = matrix_new(INPUTS, OUTPUTS, RATE);
+  for (uint32_t input = 0; input < INPUTS; ++input) {
+    matrix_add_noise(&matrix, input, input % OUTPUTS, input % 2 ? 6000 : 50, suite.seed + input);
+  }
+  for (size_t i = 0; i < sizeof calls / sizeof *calls; ++i) {
+    Stream stream = stream_new(&matrix, 64);
+    stream.call = calls[i];
+    play_and_compare(&stream, &matrix);
+  }
+  matrix_free(&matrix);
+}
+
 static void sourced_taps(void) {
   compare_matrix(matrix_sourced(3, 2, 7000, suite.seed), 64);
 }
@@ -166,6 +182,7 @@ const Case exact_cases[] = {
     {"exact/partition-edges", lengths_at_partition_edges, 0},
     {"exact/five-seconds", five_seconds, 0},
     {"exact/wide", wide_matrices, 0},
+    {"exact/wide-uneven-calls", wide_in_uneven_calls, 0},
     {"exact/sourced-taps", sourced_taps, 0},
     {"exact/extreme-rates", extreme_rates, 0},
     {"exact/gpu-memory", capped_gpu_memory, CASE_SMALL | CASE_GPU},

@@ -189,7 +189,7 @@ PinfoldStatus fake_lane_new(Lane *lane, const SpectraTable *table, const Inlet *
   fake->bins = level->partition + 1;
   sem_init(&fake->wake, 0, 0);
 
-  const uint32_t slots = fake->head ? 1 : lane_output_slots(level);
+  const uint32_t slots = fake->head ? 1 : lane_output_blocks(level);
   if (fake->head || !shared) {
     fake->own_inlet = (Inlet){fake_ring_new(table->input_count, level->partition, slots, true),
                               table->input_count, table->inputs, true};

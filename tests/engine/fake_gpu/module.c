@@ -128,7 +128,7 @@ static Inlet shared_inlet(const StageRequest *request) {
   uint32_t slots = 1;
   for (uint32_t l = 0; l < request->table_count; ++l) {
     const PinfoldLevel *level = &request->tables[l].level;
-    const uint32_t needed = lane_output_slots(level) * (level->partition / slot_frames);
+    const uint32_t needed = lane_output_blocks(level) * (level->partition / slot_frames);
     slots = needed > slots ? needed : slots;
   }
   return (Inlet){fake_ring_new(request->inputs, slot_frames, slots, false), request->inputs, NULL,
