@@ -55,6 +55,18 @@ static float level_of(PortId id, float peak) {
   return peak > 0 ? port_value(id, 20.0F * log10f(peak)) : LEVEL_OFF_DB;
 }
 
+void controls_reset_display(Instance *self) {
+  // Each starts at another phase, or one callback would read the meters of all instances.
+  static atomic_uint turns;
+  const uint32_t interval = self->rate / READINGS_PER_SECOND;
+  const uint64_t golden_step = (uint64_t)(interval * 0.618);
+  const uint32_t phase = (uint32_t)(atomic_fetch_add(&turns, 1) * golden_step % interval);
+  self->display = (Display){.level_in = LEVEL_OFF_DB,
+                            .level_out = LEVEL_OFF_DB,
+                            .clipped = self->display.clipped,
+                            .frames_since_reading = phase};
+}
+
 static void update_display(Instance *self, uint32_t frames) {
   Display *display = &self->display;
   display->clipping_frames -= frames < display->clipping_frames ? frames : display->clipping_frames;

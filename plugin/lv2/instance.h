@@ -65,6 +65,9 @@ typedef struct {
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);
 
+/// Empties the meters, while no call runs. [any thread]
+void controls_reset_display(Instance *self);
+
 /// Fills the output controls after a call of `frames`. [audio thread]
 void controls_write(Instance *self, uint32_t frames, bool loading);
 

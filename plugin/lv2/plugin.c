@@ -115,8 +115,7 @@ static void deactivate(LV2_Handle handle) {
 static void activate(LV2_Handle handle) {
   Instance *self = handle;
   pinfold_player_reset(self->player);
-  self->display = (Display){
-      .level_in = LEVEL_OFF_DB, .level_out = LEVEL_OFF_DB, .clipped = self->display.clipped};
+  controls_reset_display(self);
   // The host may have emptied its queue meanwhile.
   atomic_store(&self->work_queued, false);
 }

@@ -291,6 +291,28 @@ static void meters_show_levels_and_clipping(void **state) {
   host_free(host);
 }
 
+static void instances_read_their_meters_in_different_calls(void **state) {
+  (void)state;
+  enum { INSTANCES = 8, BLOCK = 64, CALLS = HOST_RATE / 25 / BLOCK };
+  TestAudio audio = test_audio_silence(2, BLOCK, HOST_RATE);
+  bool taken[CALLS] = {false};
+  Host *hosts[INSTANCES];
+  for (int n = 0; n < INSTANCES; n++) {
+    Host *host = hosts[n] = host_new((HostSetup){0});
+    int call = 0;
+    for (; call < CALLS; call++) {
+      host_run(host, &audio, &audio, 0, BLOCK);
+      if (*host_port(host, "call_time") > 0)
+        break;
+    }
+    assert_true(call < CALLS && !taken[call]);
+    taken[call] = true;
+  }
+  for (int n = 0; n < INSTANCES; n++)
+    host_free(hosts[n]);
+  test_audio_free(&audio);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_new_instance_passes_audio_through),
@@ -308,6 +330,7 @@ int main(void) {
       cmocka_unit_test(a_missing_gpu_is_reported),
       cmocka_unit_test(latency_is_true_for_wet_and_bypass),
       cmocka_unit_test(meters_show_levels_and_clipping),
+      cmocka_unit_test(instances_read_their_meters_in_different_calls),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
