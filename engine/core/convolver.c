@@ -42,7 +42,12 @@ static LaneDriver driver_for(const Convolver *convolver, Lane *lane,
   const double slack = level->in_call ? HEAD_SHARE_OF_PERIOD * level->partition
                                       : MAX(level->slack, HEAD_SHARE_OF_PERIOD * level->partition);
   const int64_t gpu_timeout_ms = settings->timeout_ms ? settings->timeout_ms : DEFAULT_TIMEOUT_MS;
-  return (LaneDriver){.lane = lane,
+  const bool has_every_output = lane->table->output_count == convolver->outputs;
+  return (LaneDriver){.output = lane->output,
+                      .counter = lane->completed,
+                      .outputs = has_every_output ? NULL : lane->table->outputs,
+                      .output_count = lane->table->output_count,
+                      .lane = lane,
                       .stage = convolver->stage,
                       .shift = log2_of(level->partition),
                       .offset = level->offset,
@@ -51,12 +56,8 @@ static LaneDriver driver_for(const Convolver *convolver, Lane *lane,
                       .timeout_ns = (on_gpu ? gpu_timeout_ms : CPU_TIMEOUT_MS) * NS_PER_MS};
 }
 
-static PinfoldStatus attach_lanes(Convolver *convolver, uint32_t count,
-                                  const PinfoldSettings *settings, PinfoldError *why) {
+static void attach_lanes(Convolver *convolver, uint32_t count, const PinfoldSettings *settings) {
   Lane *lanes = convolver->stage->lanes;
-  convolver->lanes = calloc(count, sizeof *convolver->lanes);
-  if (!convolver->lanes)
-    return FAIL_NO_MEMORY(why);
   for (Lane *lane = lanes; lane < lanes + count; lane++) {
     const LaneDriver driver = driver_for(convolver, lane, settings);
     if (lane->table->level.in_call) {
@@ -66,12 +67,11 @@ static PinfoldStatus attach_lanes(Convolver *convolver, uint32_t count,
     }
     LaneDriver *placed = &convolver->lanes[convolver->lane_count++];
     *placed = driver;
-    if (convolver->feed_count == 0 ||
-        convolver->feeds[convolver->feed_count - 1].inlet != lane->inlet)
-      convolver->feeds[convolver->feed_count++] = (Feed){.inlet = lane->inlet, .lanes = placed};
+    if (convolver->feed_count == 0 || placed[-1].lane->inlet != lane->inlet)
+      convolver->feeds[convolver->feed_count++] = (Feed){
+          .inlet = lane->inlet ? *lane->inlet : (Inlet){.channel_count = 0}, .lanes = placed};
     convolver->feeds[convolver->feed_count - 1].lane_count++;
   }
-  return PINFOLD_OK;
 }
 
 static PinfoldStatus make_executors(Convolver *convolver, const ConvolverRecipe *recipe,
@@ -101,7 +101,8 @@ static PinfoldStatus make_executors(Convolver *convolver, const ConvolverRecipe 
     return status;
   convolver->stage = stage;
   convolver->on_gpu = on_gpu;
-  return attach_lanes(convolver, request.table_count, recipe->settings, why);
+  attach_lanes(convolver, request.table_count, recipe->settings);
+  return PINFOLD_OK;
 }
 
 /// Where the GPU has the first taps too, gives the CPU as many of the shortest partitions as it can
@@ -204,7 +205,6 @@ void convolver_free(Convolver *convolver) {
   if (convolver->standby_out)
     free(convolver->standby_out[0]);
   free((void *)convolver->standby_out);
-  free(convolver->lanes);
   history_free(&convolver->history);
   free(convolver);
 }

@@ -13,6 +13,7 @@
 
 typedef struct Convolver Convolver;
 struct Convolver {
+  // Each call reads the fields down to the feeds, mostly from a cold cache. So they stay together.
   History history;
   uint32_t outputs;
   uint32_t grain; ///< The smallest partition. No chunk crosses a multiple of it.
@@ -33,24 +34,24 @@ struct Convolver {
   bool cpu_head_is_whole; ///< It writes every output.
   bool has_gpu_head;
   uint32_t feed_count, lane_count;
-  Stage *stage; ///< NULL where the CPU's head is the whole plan.
-  bool on_gpu;  ///< It has a stage, and that is a GPU's.
+  Stage *stage;           ///< NULL where the CPU's head is the whole plan.
+  bool on_gpu;            ///< It has a stage, and that is a GPU's.
+  uint32_t covered_lanes; ///< Those that `standby` covers: the first, or none.
+  uint64_t late_from; ///< The frame since which the GPU has been late without a break; 0 if not.
+  bool overloads;     ///< It stands in for a GPU, and is too much for the CPU if the host is live.
   Feed feeds[PINFOLD_MAX_LEVELS];
-  LaneDriver *lanes;
+  LaneDriver lanes[PINFOLD_MAX_LEVELS];
   HeadFeed gpu_head;
 
   /// The CPU's own copy of the GPU's head and `covered_lanes`, for when they are late.
   CpuHead *standby;
-  uint32_t covered_lanes; ///< The first lane, or none.
-  bool standby_is_exact;  ///< It has all of their taps, not only the first ones.
+  bool standby_is_exact; ///< It has all of their taps, not only the first ones.
   float **standby_out;
-  uint64_t late_from;   ///< The frame since which the GPU has been late without a break; 0 if not.
-  int64_t late_from_ns; ///< The same on the clock.
+  int64_t late_from_ns; ///< `late_from` on the clock.
   int64_t live_timeout_ns;
 
-  uint64_t followed;    ///< The predecessor's frame that history.end stands for.
-  uint32_t fade_frames; ///< Of the fade to this one.
-  bool overloads; ///< It stands in for a GPU, and is too much for the CPU if the host is live.
+  uint64_t followed;       ///< The predecessor's frame that history.end stands for.
+  uint32_t fade_frames;    ///< Of the fade to this one.
   atomic_bool wants_cut;   ///< It overloads, and the host has turned out to be live.
   atomic_bool failed_live; ///< The failure met a call that drops late parts.
   atomic_bool wants_slack; ///< It keeps being late.
@@ -98,6 +99,9 @@ static inline uint32_t convolver_room(const Convolver *convolver) {
 static inline bool convolver_has_failed(const Convolver *convolver) {
   return atomic_load_explicit(&convolver->failure, memory_order_relaxed) != NULL;
 }
+
+/// Starts to fetch the fields that every call reads, without reading any.
+void convolver_prefetch_fields(const Convolver *convolver);
 
 /// Starts to fetch what the next chunk touches: with many instances, none of it is in the cache.
 void convolver_prefetch(const Convolver *convolver, uint32_t frames);

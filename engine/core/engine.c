@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/filter.h"
 #include "core/float_mode.h"
+#include "core/samples.h"
 
 #include <stdlib.h>
 
@@ -154,8 +155,13 @@ bool engine_release_filter(PinfoldEngine *engine) {
   return stays;
 }
 
+void engine_prefetch(const PinfoldEngine *engine) {
+  bytes_prefetch(engine, offsetof(PinfoldEngine, stream.mix.routes));
+}
+
 void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
                      size_t frames) {
+  engine_prefetch(engine);
   stream_process(&engine->stream, in, out, frames);
 }
 

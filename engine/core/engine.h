@@ -18,8 +18,14 @@ typedef struct {
 } Loaded;
 
 struct PinfoldEngine {
-  Stream stream;
+  // What pinfold_stats reads lies beside the start of the stream, which a call has just fetched.
+  _Atomic PinfoldBackend backend;
+  _Atomic PinfoldTiming timing;
+  _Atomic PinfoldHealth health;
+  _Atomic uint32_t latency, plans;
   uint32_t rate;
+  Stream stream;
+
   Ward ward;
   bool is_tended;
 
@@ -35,10 +41,6 @@ struct PinfoldEngine {
 
   pthread_mutex_t report_lock;
   PinfoldPlan reported_plan;
-  _Atomic PinfoldBackend backend;
-  _Atomic PinfoldTiming timing;
-  _Atomic PinfoldHealth health;
-  _Atomic uint32_t latency, plans;
   uint64_t counted_load; ///< This engine's part of the process's load, under load_lock.
 
   _Atomic uint32_t block_hint;

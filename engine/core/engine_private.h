@@ -9,4 +9,7 @@
 /// rescue. Its plan then stays until the next load. Returns whether it did. [not audio]
 bool engine_release_filter(PinfoldEngine *engine);
 
+/// Starts to fetch the fields with which a call begins. [audio thread]
+void engine_prefetch(const PinfoldEngine *engine);
+
 #endif

@@ -33,7 +33,7 @@ static void copy_channels(const Inlet *inlet, float *to, const History *history,
 
 /// The first frame that would overwrite input of an unfinished job.
 static uint64_t room_until(Feed *feed, uint64_t wanted) {
-  const uint64_t ring_frames = (uint64_t)feed->inlet->ring.slots * feed->inlet->ring.slot_frames;
+  const uint64_t ring_frames = (uint64_t)feed->inlet.ring.slots * feed->inlet.ring.slot_frames;
   for (uint32_t l = 0; l < feed->lane_count; l++) {
     LaneDriver *driver = &feed->lanes[l];
     // The counter is written across the bus, so it is read only when the old value will not do.
@@ -46,7 +46,7 @@ static uint64_t room_until(Feed *feed, uint64_t wanted) {
 }
 
 static void fill_inlet(Feed *feed, const History *history, uint64_t end) {
-  const Inlet *inlet = feed->inlet;
+  const Inlet *inlet = &feed->inlet;
   const uint32_t slot_frames = inlet->ring.slot_frames;
   while (feed->fed < end) {
     const size_t run = MIN(end - feed->fed, slot_frames - (feed->fed & (slot_frames - 1)));
@@ -59,7 +59,7 @@ static void fill_inlet(Feed *feed, const History *history, uint64_t end) {
 }
 
 void feed_advance(Feed *feed, const History *history, uint64_t end, uint64_t most) {
-  if (feed->inlet)
+  if (feed->inlet.channel_count)
     fill_inlet(feed, history, room_until(feed, MIN(end, feed->fed + most)));
   else
     feed->fed = end;
@@ -68,8 +68,8 @@ void feed_advance(Feed *feed, const History *history, uint64_t end, uint64_t mos
 }
 
 void feed_prefetch(const Feed *feed, uint32_t frames) {
-  const Inlet *inlet = feed->inlet;
-  if (!inlet || is_wide(inlet))
+  const Inlet *inlet = &feed->inlet;
+  if (is_wide(inlet))
     return;
   for (uint32_t c = 0; c < MIN(inlet->channel_count, CHANNELS_AHEAD); c++)
     samples_prefetch(ring_at(&inlet->ring, feed->fed) + c * inlet->ring.channel_stride, frames);

@@ -7,7 +7,7 @@
 
 /// The lanes that share an inlet, or that read the history itself.
 typedef struct {
-  const Inlet *inlet;
+  Inlet inlet; ///< A copy. It has no channels where they read the history.
   LaneDriver *lanes;
   uint32_t lane_count;
   uint64_t fed; ///< The first frame that the inlet lacks.

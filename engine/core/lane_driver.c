@@ -89,25 +89,30 @@ void lane_skip_to(LaneDriver *driver, uint64_t frame) {
 }
 
 void lane_prefetch(const LaneDriver *driver, uint64_t frame, uint32_t frames) {
-  const Lane *lane = driver->lane;
-  __builtin_prefetch((const void *)lane->completed);
-  const float *from = ring_at(&lane->output, frame - driver->offset);
-  for (uint32_t c = 0; c < MIN(lane->table->output_count, CHANNELS_AHEAD); c++)
-    samples_prefetch(from + c * lane->output.channel_stride, frames);
+  const uint64_t end = frame + frames;
+  if (end >> driver->shift > driver->submitted) {
+    __builtin_prefetch(&driver->lane->submitted);
+    __builtin_prefetch(&driver->lane->context);
+    __builtin_prefetch(&driver->submitted_at[driver->submitted % LANE_STAMPS]);
+  }
+  if (lane_job_at(driver, end - 1) >= driver->completed)
+    __builtin_prefetch((const void *)driver->counter);
+  const float *from = ring_at(&driver->output, frame - driver->offset);
+  for (uint32_t c = 0; c < MIN(driver->output_count, CHANNELS_AHEAD); c++)
+    samples_prefetch(from + c * driver->output.channel_stride, frames);
 }
 
 void lane_collect(const LaneDriver *driver, uint64_t frame, uint32_t frames, float *const *out) {
-  const Ring *ring = &driver->lane->output;
-  const SpectraTable *table = driver->lane->table;
+  const Ring *ring = &driver->output;
   for (uint32_t done = 0, run; done < frames; done += run) {
     const uint64_t at = frame + done - driver->offset;
     const uint32_t to_slot_end = ring->slot_frames - (uint32_t)(at & (ring->slot_frames - 1));
     run = MIN(frames - done, to_slot_end);
     const float *from = ring_at(ring, at);
-    for (uint32_t c = 0; c < table->output_count; c++, from += ring->channel_stride) {
-      if (c + CHANNELS_AHEAD < table->output_count)
+    for (uint32_t c = 0; c < driver->output_count; c++, from += ring->channel_stride) {
+      if (c + CHANNELS_AHEAD < driver->output_count)
         samples_prefetch(from + CHANNELS_AHEAD * ring->channel_stride, run);
-      samples_add(out[table->outputs[c]] + done, from, run);
+      samples_add(out[driver->outputs ? driver->outputs[c] : c] + done, from, run);
     }
   }
 }

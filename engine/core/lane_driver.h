@@ -12,6 +12,12 @@
 enum { LANE_STAMPS = 32 };
 
 typedef struct {
+  // Copied from the lane and its table: with many instances, each pointer on the way is a miss.
+  Ring output;
+  const _Atomic uint32_t *counter; ///< The lane's `completed`.
+  const uint32_t *outputs;         ///< NULL where ring channel c is output c.
+  uint32_t output_count;
+
   Lane *lane;
   const Stage *stage;
   uint64_t submitted; ///< The next job to submit.
@@ -27,7 +33,7 @@ typedef struct {
 
 /// Reads the executor's counter, and returns the first job that is not complete.
 static inline uint64_t lane_refresh(LaneDriver *driver) {
-  const uint32_t low = atomic_load_explicit(driver->lane->completed, memory_order_acquire);
+  const uint32_t low = atomic_load_explicit(driver->counter, memory_order_acquire);
   driver->completed += (uint32_t)(low - (uint32_t)driver->completed);
   return driver->completed;
 }

@@ -129,7 +129,15 @@ static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t 
     lane_prefetch(&convolver->lanes[l], frame, frames);
 }
 
+void convolver_prefetch_fields(const Convolver *convolver) {
+  enum { USUAL_LANES = 2 };
+  bytes_prefetch(convolver, offsetof(Convolver, feeds) + sizeof(Feed));
+  for (uint32_t l = 0; l < USUAL_LANES; l++)
+    bytes_prefetch(&convolver->lanes[l], offsetof(LaneDriver, slack_ns));
+}
+
 void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
+  samples_prefetch(history_at(&convolver->history, convolver_end(convolver)), frames);
   // With a head on the GPU, there is time for this once the request is out.
   if (convolver->on_gpu && !convolver->has_gpu_head)
     prefetch_rings(convolver, convolver_end(convolver), frames);

@@ -58,6 +58,12 @@ static inline void samples_add(float *restrict to, const float *restrict from, s
 /// How many channels are fetched ahead of their use. More would only queue up.
 enum { CHANNELS_AHEAD = 4 };
 
+static inline void bytes_prefetch(const void *start, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += CACHE_LINE)
+    __builtin_prefetch((const char *)start + at);
+  __builtin_prefetch((const char *)start + bytes - 1);
+}
+
 /// Asks for the first lines of a run; the hardware follows a longer one by itself.
 static inline void samples_prefetch(const float *samples, size_t count) {
   for (size_t i = 0; i < MIN(count, 4 * LINE_SAMPLES); i += LINE_SAMPLES)

@@ -243,6 +243,8 @@ void stream_process(Stream *stream, const float *const *in, float *const *out, s
     count(&stream->misses, 1);
     return;
   }
+  __builtin_prefetch((const void *)stream->wet);
+  convolver_prefetch_fields(stream->current);
   if (may_sleep(stream) && input_is_silent(in, stream->inputs, frames)) {
     write_silence(stream, out, frames);
     sleep_through(stream, frames);

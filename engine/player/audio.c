@@ -4,6 +4,8 @@
 
 #include "core/call.h"
 #include "core/clock.h"
+#include "core/engine_private.h"
+#include "core/samples.h"
 
 enum {
   WAIT_SECONDS = 60,
@@ -89,6 +91,8 @@ static void watch_plan(PinfoldPlayer *player) {
 
 void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float *const *out,
                             size_t frames) {
+  bytes_prefetch(player, offsetof(PinfoldPlayer, setup.settings));
+  engine_prefetch(player->engine);
   const PinfoldPlayerSetup *setup = &player->setup;
   const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
   prepare(player, pace);
