@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "child.h"
 
-#include "core/clock.h"
-#include "core/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "machine.h"
 
+#include "base/error.h"
 #include "child.h"
-#include "core/error.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -105,10 +105,18 @@ const GpuModule *machine_module(PinfoldError *why) {
 }
 
 const struct GpuProbes *machine_probes(PinfoldError *why) {
-  const GpuModule *module = machine_module(why);
-  if (module && !module->probes)
-    error_format(why, "the GPU module has no probes");
-  return module ? module->probes : NULL;
+  // Installed, in a build tree, and packed into one folder.
+  static const char *const names[] = {
+      "pinfold/pinfold-probes.so", "../bench/probes/pinfold-probes.so", "pinfold-probes.so", NULL};
+  char found[PATH_MAX];
+  const char *path = getenv("PINFOLD_PROBES");
+  if (!path && !machine_find(names, found))
+    return FAIL(why, (const struct GpuProbes *)NULL, "the GPU probes are not installed");
+  void *library = dlopen(path ? path : found, RTLD_NOW | RTLD_LOCAL);
+  const struct GpuProbes *probes = library ? dlsym(library, "pinfold_gpu_probes") : NULL;
+  if (!probes)
+    error_format(why, "the GPU probes do not load: %s", dlerror());
+  return probes;
 }
 
 static bool find_beside(const char *file, const char *const *names, char path[PATH_MAX]) {

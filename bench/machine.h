@@ -3,8 +3,8 @@
 #ifndef PINFOLD_BENCH_MACHINE_H
 #define PINFOLD_BENCH_MACHINE_H
 
-#include "core/gpu_module.h"
-#include "cuda/probes/probes.h"
+#include "lane/gpu_module.h"
+#include "probes/probes.h"
 
 #include <pinfold/devices.h>
 

@@ -8,7 +8,7 @@ bench_rows = static_library('pinfold-bench-rows',
   'row/figures.c', 'row/histogram.c', 'row/instance.c', 'row/measure.c', 'row/noise.c',
   'row/reference.c', 'row/rig.c', 'row/row.c', 'row/subject_echo.c', 'row/subject_engine.c',
   'row/subject_plugin.c', 'row/upheaval.c', '../ttl/ports.c',
-  objects: engine_base.extract_objects('error.c', 'gpu_module.c', 'memory.c'),
+  objects: engine_base.extract_objects(base_sources, 'gpu_module.c'),
   include_directories: [bench_include, include_directories('../ttl')],
   dependencies: [bench_deps, dependency('lv2')],
 )
@@ -29,3 +29,4 @@ bench_dep = declare_dependency(
   include_directories: '.', link_with: bench_library, dependencies: pinfold_dep)
 
 subdir('peers')
+subdir('probes')

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "peers.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "machine.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "session.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "record.h"
 #include "table.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "table.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <math.h>
 

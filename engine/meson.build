@@ -7,8 +7,11 @@ engine_sources = []
 engine_libraries = []
 engine_deps = [m_dep, dl_dep, threads_dep]
 
-subdir('core')
+subdir('base')
+subdir('lane')
 subdir('cpu')
+subdir('plan')
+subdir('stream')
 subdir('ir')
 subdir('player')
 

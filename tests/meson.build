@@ -7,7 +7,7 @@ if corpus == ''
 endif
 
 subdir('support')
-subdir('core')
+subdir('parts')
 subdir('cpu')
 subdir('engine')
 subdir('ir')

@@ -3,9 +3,9 @@
 // checked by its round trip.
 #include "cpu/fft.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "cpu/executor.h"
 #include "cpu/floats.h"
 #include "peers/peers.h"

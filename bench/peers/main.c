@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // `pinfold bench` runs this program and reads its words of the form name=number.
+#include "base/error.h"
 #include "child.h"
-#include "core/error.h"
 #include "peers/peers.h"
 
 #include <math.h>

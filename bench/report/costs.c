@@ -2,7 +2,7 @@
 // Charts of cost against block size, IR length and channels, and of the link.
 #include "report/chart.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 typedef enum { BY_BLOCK, BY_LENGTH, BY_CHANNELS, BY_INSTANCES, SWEEPS } Sweep;
 

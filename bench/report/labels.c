@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "report/parts.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "row/histogram.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <math.h>
 

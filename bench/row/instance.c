@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "row/instance.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // The child's part of a row: the clock that stands in for a sound card, and the figures.
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "machine.h"
 #include "row/rig.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "row/noise.h"
 
+#include "base/error.h"
+#include "base/numbers.h"
 #include "child.h"
-#include "core/error.h"
-#include "core/numbers.h"
 
 #include <math.h>
 #include <sndfile.h>

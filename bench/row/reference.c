@@ -3,9 +3,9 @@
 // share no code with the engine.
 #include "row/reference.h"
 
+#include "base/error.h"
+#include "base/numbers.h"
 #include "child.h"
-#include "core/error.h"
-#include "core/numbers.h"
 
 #include <complex.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: ISC
 #include "row/rig.h"
 
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "child.h"
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/memory.h"
-#include "core/numbers.h"
 #include "machine.h"
 
 #include <malloc.h>

@@ -2,10 +2,10 @@
 // The parent's part of a row: the processes beside it, and the verdict on its output.
 #include "row/row.h"
 
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "child.h"
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
 #include "machine.h"
 #include "peers.h"
 

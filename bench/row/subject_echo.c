@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "core/error.h"
+#include "base/error.h"
 #include "machine.h"
 #include "row/subject.h"
 

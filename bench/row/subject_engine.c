@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
-#include "core/clock.h"
-#include "core/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "row/subject.h"
 
 #include <stdlib.h>

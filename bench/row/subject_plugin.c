@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 // The plugins, as the plainest of hosts runs them. They get their IR from the environment.
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "child.h"
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
 #include "machine.h"
 #include "ports.h"
 #include "row/subject.h"

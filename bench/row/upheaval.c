@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "row/upheaval.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // Searches for the most instances, and the largest matrix, that hold.
 #include "suites/suites.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "record.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 // The scenarios that need no GPU. The last three use one where there is.
 #include "suites/suites.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "peers.h"
 #include "record.h"
 

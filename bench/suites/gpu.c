@@ -2,7 +2,7 @@
 // The scenarios that need a GPU. Their targets are for an H100 or better.
 #include "suites/suites.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "record.h"
 
 #include <math.h>

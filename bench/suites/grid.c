@@ -2,7 +2,7 @@
 // Rows for every combination of the lists on the command line.
 #include "suites/suites.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #define USUAL_SECONDS 2
 #define USUAL_IR_SECONDS 10

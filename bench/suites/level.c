@@ -4,9 +4,9 @@
 // time includes that level's transforms, and its transfers over the link.
 #include "suites/suites.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "record.h"
 #include "row/reference.h"
 
@@ -122,7 +122,8 @@ static PinfoldStatus drive(Stage *stage, const RowSpec *spec, const NoiseMatrix 
 static PinfoldStatus measure_filter(const RowSpec *spec, const NoiseMatrix *matrix,
                                     const PinfoldFilter *filter, LevelRate *rate,
                                     PinfoldError *why) {
-  const GpuModule *module = machine_probes(why) ? machine_module(why) : NULL;
+  const struct GpuProbes *probes = machine_probes(why);
+  const GpuModule *module = probes ? machine_module(why) : NULL;
   PinfoldPlan plan;
   PinfoldStatus status =
       module ? pinfold_plan(filter, &spec->settings, &plan, why) : PINFOLD_UNAVAILABLE;
@@ -138,14 +139,14 @@ static PinfoldStatus measure_filter(const RowSpec *spec, const NoiseMatrix *matr
                                 .inputs = spec->inputs,
                                 .rate = BENCH_RATE,
                                 .settings = &spec->settings};
-  status = module->probes->table_init(&table, filter, &rate->level, 0, why);
+  status = probes->table_init(&table, filter, &rate->level, 0, why);
   if (!status)
     status = module->create_stage(&request, &stage, why);
   if (!status) {
     status = drive(stage, spec, matrix, rate, why);
     stage->methods->destroy(stage);
   }
-  module->probes->table_free(&table);
+  probes->table_free(&table);
   return status;
 }
 

@@ -2,8 +2,8 @@
 // Loading an IR from a file.
 #include "suites/suites.h"
 
-#include "core/clock.h"
-#include "core/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "record.h"
 
 #include <pinfold/engine.h>

@@ -2,8 +2,8 @@
 // `pinfold render` against fconvolver and ffmpeg's afir, each started as a user would.
 #include "suites/suites.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "record.h"
 #include "row/reference.h"
 

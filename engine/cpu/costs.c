@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/costs.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/executor.h"
 
 // Measured with AVX2 on a 2.5 GHz Zen 3. They lean towards live use, where caches cool between

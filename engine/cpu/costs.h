@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CPU_COSTS_H
 #define PINFOLD_CPU_COSTS_H
 
-#include "core/spectra_table.h"
+#include "lane/spectra_table.h"
 
 /// In the time domain, one frame of one path costs one dot product, plus so much for each tap.
 #define COST_OF_DOT 6.0

@@ -3,8 +3,8 @@
 #ifndef PINFOLD_CPU_EXECUTOR_H
 #define PINFOLD_CPU_EXECUTOR_H
 
-#include "core/cost_model.h"
-#include "core/executor.h"
+#include "lane/cost_model.h"
+#include "lane/executor.h"
 
 /// A level at offset 0, with any number of partitions, computed inside the call.
 typedef struct CpuHead CpuHead;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/filter_spectra.h"
 
-#include "core/error.h"
-#include "core/float_mode.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/numbers.h"
 #include "cpu/floats.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef PINFOLD_CPU_FILTER_SPECTRA_H
 #define PINFOLD_CPU_FILTER_SPECTRA_H
 
-#include "core/spectra_table.h"
 #include "cpu/fft.h"
+#include "lane/spectra_table.h"
 
 typedef struct {
   float *tiles; ///< Divided by the partition size, which the inverse transform leaves in.

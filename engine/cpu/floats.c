@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/floats.h"
 
-#include "core/samples.h"
+#include "base/samples.h"
 
 #include <stdlib.h>
 #include <string.h>

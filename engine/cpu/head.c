@@ -3,8 +3,8 @@
 // once and each call transforms what there is of the block. That also gives the output for the rest
 // of the block, should no more input come. So a very short call only has to add, in the time
 // domain, what the frames since the last transform make of the first taps.
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "cpu/costs.h"
 #include "cpu/executor.h"
 #include "cpu/floats.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/input_spectra.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/floats.h"
 
 #include <stdlib.h>

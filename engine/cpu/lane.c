@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/lane.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "cpu/costs.h"
 #include "cpu/floats.h"
 

@@ -7,8 +7,8 @@
 #ifndef PINFOLD_CPU_LANE_H
 #define PINFOLD_CPU_LANE_H
 
-#include "core/executor.h"
 #include "cpu/level.h"
+#include "lane/executor.h"
 
 /// About the longest that a thread stays with one lane before it looks for a more urgent one.
 #define PIECE_NS 100000

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/level.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "cpu/floats.h"
 
 #include <stdlib.h>

@@ -5,9 +5,9 @@
 #ifndef PINFOLD_CPU_LEVEL_H
 #define PINFOLD_CPU_LEVEL_H
 
-#include "core/history.h"
 #include "cpu/filter_spectra.h"
 #include "cpu/input_spectra.h"
+#include "lane/history.h"
 
 typedef struct {
   const SpectraTable *table;

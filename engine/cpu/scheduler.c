@@ -3,10 +3,10 @@
 // tasks with jobs, so idle instances cost nothing.
 #include "cpu/scheduler.h"
 
-#include "core/clock.h"
-#include "core/float_mode.h"
-#include "core/numbers.h"
-#include "core/thread.h"
+#include "base/clock.h"
+#include "base/float_mode.h"
+#include "base/numbers.h"
+#include "base/thread.h"
 #include "cpu/priority.h"
 #include "cpu/workers.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // A plan's levels as lanes on the workers, behind the interface that the core drives.
-#include "core/error.h"
+#include "base/error.h"
 #include "cpu/executor.h"
 #include "cpu/scheduler.h"
 

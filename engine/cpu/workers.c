@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/workers.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/float_mode.h"
-#include "core/numbers.h"
-#include "core/thread.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/numbers.h"
+#include "base/thread.h"
 #include "cpu/priority.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/cufft_service.h"
 
-#include "core/numbers.h"
-#include "core/thread.h"
-#include "core/wakeup.h"
+#include "base/numbers.h"
+#include "base/thread.h"
+#include "base/wakeup.h"
 #include "cuda/cufft_plans.h"
 #include "cuda/graphs.h"
 

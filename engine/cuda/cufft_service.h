@@ -7,8 +7,8 @@
 #ifndef PINFOLD_CUDA_CUFFT_SERVICE_H
 #define PINFOLD_CUDA_CUFFT_SERVICE_H
 
-#include "core/executor.h"
 #include "cuda/express.h"
+#include "lane/executor.h"
 
 typedef struct CufftService CufftService;
 

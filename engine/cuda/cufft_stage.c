@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // A stage on cuFFT. Each lane has rings whose slots are whole windows, which cuFFT reads and writes
 // in place, and a graph for each slot.
-#include "core/clock.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "cuda/cufft_plans.h"
 #include "cuda/cufft_service.h"
 #include "cuda/graphs.h"

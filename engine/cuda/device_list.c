@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/device_list.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "cuda/cufft_plans.h"
 #include "kernels/layout.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/express.h"
 
-#include "core/thread.h"
+#include "base/thread.h"
 
 #define WATCH_NS (20 * NS_PER_MS)
 #define IDLE_SLEEP_NS (3600 * NS_PER_S)

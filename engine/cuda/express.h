@@ -6,7 +6,7 @@
 #ifndef PINFOLD_CUDA_EXPRESS_H
 #define PINFOLD_CUDA_EXPRESS_H
 
-#include "core/wakeup.h"
+#include "base/wakeup.h"
 #include "cuda/gpu.h"
 
 /// The mapped words of a lane that the host writes.

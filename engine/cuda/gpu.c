@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/gpu.h"
 
-#include "core/clock.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "cuda/device_list.h"
 
 #include <dlfcn.h>

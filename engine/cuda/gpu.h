@@ -4,7 +4,7 @@
 #ifndef PINFOLD_CUDA_GPU_H
 #define PINFOLD_CUDA_GPU_H
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kernels/launch.h"
 
 #include <pinfold/settings.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/graphs.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <stdlib.h>
 

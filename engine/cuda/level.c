@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/level.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cuda/pools.h"
 #include "cuda/upload.h"
 

@@ -3,8 +3,8 @@
 #ifndef PINFOLD_CUDA_LEVEL_H
 #define PINFOLD_CUDA_LEVEL_H
 
-#include "core/spectra_table.h"
 #include "cuda/gpu.h"
+#include "lane/spectra_table.h"
 
 /// How an executor wants a level's spectra.
 typedef struct {

@@ -54,19 +54,16 @@ module_sources = files(
   'level.c', 'module.c', 'pools.c', 'resident_service.c', 'resident_stage.c', 'stage.c', 'upload.c',
 )
 kernel_sources = files('../../kernels/chores.cu', '../../kernels/graph_nodes.cu', '../../kernels/resident.cu')
-subdir('probes')
 
-kernel_objects = []
-foreach source : kernel_sources
-  kernel_objects += custom_target(input: source, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
-    command: [nvcc, nvcc_args, '-c', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
-endforeach
+nvcc_compiler = generator(nvcc, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
+  arguments: nvcc_args + ['@EXTRA_ARGS@', '-c', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
+cuda_runtime_deps = [cuda_headers_dep, cudart_dep, dl_dep, threads_dep, m_dep, cc.find_library('rt', required: false)]
 
-gpu_module = shared_module('pinfold-cuda', module_sources, kernel_objects,
+gpu_module = shared_module('pinfold-cuda', module_sources, nvcc_compiler.process(kernel_sources),
   name_prefix: '',
   c_args: ['-DCUDA_LIBRARY_DIR="@0@"'.format(cuda_library_dirs.get(0, '/usr/local/cuda/lib64'))],
   include_directories: [engine_include, include_directories('../..')],
-  dependencies: [cuda_headers_dep, cudart_dep, dl_dep, threads_dep, m_dep, cc.find_library('rt', required: false)],
+  dependencies: cuda_runtime_deps,
   link_with: engine_base,
   link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
   gnu_symbol_visibility: 'hidden',

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: ISC
 // The module's entry point, and which executor has each device.
-#include "core/clock.h"
-#include "core/gpu_module.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "cuda/device_list.h"
 #include "cuda/pools.h"
-#include "cuda/probes/probes.h"
 #include "cuda/stage.h"
+#include "lane/gpu_module.h"
 
 #include <stdlib.h>
 
@@ -193,7 +192,6 @@ const GpuModule *pinfold_gpu_module(void) {
   static const GpuModule module = {.version = PINFOLD_VERSION,
                                    .list_devices = device_list,
                                    .device_state = device_state,
-                                   .create_stage = create_stage,
-                                   .probes = &gpu_probes};
+                                   .create_stage = create_stage};
   return &module;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/pools.h"
 
-#include "core/memory.h"
-#include "core/numbers.h"
+#include "base/memory.h"
+#include "base/numbers.h"
 
 #include <string.h>
 

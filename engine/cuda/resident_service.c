@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/resident_service.h"
 
-#include "core/thread.h"
-#include "core/wakeup.h"
+#include "base/thread.h"
+#include "base/wakeup.h"
 #include "cuda/pools.h"
 #include "cuda/upload.h"
 

@@ -4,8 +4,8 @@
 #ifndef PINFOLD_CUDA_RESIDENT_SERVICE_H
 #define PINFOLD_CUDA_RESIDENT_SERVICE_H
 
-#include "core/executor.h"
 #include "cuda/gpu.h"
+#include "lane/executor.h"
 
 typedef struct ResidentService ResidentService;
 

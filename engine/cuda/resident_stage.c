@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // A stage on the resident kernel. Its lanes share one input ring, and a head has its own.
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cuda/pools.h"
 #include "cuda/resident_service.h"
 #include "cuda/stage.h"

@@ -4,8 +4,8 @@
 #ifndef PINFOLD_CUDA_STAGE_H
 #define PINFOLD_CUDA_STAGE_H
 
-#include "core/executor.h"
 #include "cuda/level.h"
+#include "lane/executor.h"
 
 typedef struct GpuExecutor GpuExecutor;
 

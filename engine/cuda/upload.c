@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/upload.h"
 
-#include "core/samples.h"
+#include "base/samples.h"
 #include "cuda/pools.h"
 
 enum { MOST_BUFFER_SAMPLES = 1 << 19 };

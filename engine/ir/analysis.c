@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: ISC
 #include <pinfold/analysis.h>
 
-#include "core/error.h"
-#include "core/filter.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/spectrum.h"
 #include "ir/visit.h"
+#include "lane/filter.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 // Audio files and raw samples, through libsndfile.
 #include "ir/clip.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/truncation.h"
 
 #include <float.h>

@@ -4,7 +4,7 @@
 // sides mirror each other in energy, and B-format's channels do not.
 #include "ir/clip.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <math.h>
 

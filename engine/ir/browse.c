@@ -2,8 +2,8 @@
 // Other IRs near a file: its neighbours in the folder, and its partners by name.
 #include "ir/file.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/list.h"
 #include "ir/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_IR_CLIP_H
 #define PINFOLD_IR_CLIP_H
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ir/file.h"
 #include "ir/report.h"
 

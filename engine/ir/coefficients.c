@@ -2,8 +2,8 @@
 // Coefficients as text: a column, a row, or columns side by side, under a title or REW's header.
 #include "ir/clip.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/table.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 // The commands of jconvolver's configuration files, and mcfx's packed matrix.
 #include "ir/conf_files.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/text.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "ir/conf_words.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ir/text.h"
 
 #include <float.h>

@@ -2,8 +2,8 @@
 // Fits a matrix to a plugin, whose channels are fixed.
 #include "ir/recipe.h"
 
-#include "core/filter.h"
-#include "core/numbers.h"
+#include "base/numbers.h"
+#include "lane/filter.h"
 
 /// Adds sum `number`, times `gain`, to a path that does not share its own.
 static PinfoldStatus add_scaled(Recipe *recipe, uint32_t input, uint32_t output, uint32_t number,

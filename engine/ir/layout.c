@@ -2,9 +2,9 @@
 // From channels that stand side by side to paths.
 #include "ir/readers.h"
 
-#include "core/error.h"
-#include "core/filter.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "lane/filter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -221,7 +221,7 @@ PinfoldStatus layout_read(const Load *load, Clip *const *clips, size_t count, Pi
   if (!shape.outputs || !channels.count)
     return explain(load, shape, &channels, why);
   const PinfoldStatus status =
-      filter_check_shape(shape.inputs, shape.outputs, PINFOLD_MIN_RATE, why);
+      filter_check_dimensions(shape.inputs, shape.outputs, PINFOLD_MIN_RATE, why);
   if (status)
     return status;
   if (channels.tag > 1 && shape.inputs != (uint32_t)channels.tag)

@@ -2,11 +2,11 @@
 // The loader from end to end: files, a recipe, a filter at the stream's rate, shaping, a slice.
 #include "ir/readers.h"
 
-#include "core/error.h"
-#include "core/filter.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/maker.h"
 #include "ir/shape.h"
+#include "lane/filter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +17,10 @@ static PinfoldStatus check_options(const PinfoldIrOptions *options, PinfoldError
   if ((unsigned)options->layout > PINFOLD_LAYOUT_PACKED ||
       (unsigned)options->ir_format > PINFOLD_RAW_S32)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such layout or sample format");
-  PinfoldStatus status = filter_check_shape(MAX(options->inputs, 1), MAX(options->outputs, 1),
-                                            file_assumed_rate(options), why);
+  PinfoldStatus status = filter_check_dimensions(MAX(options->inputs, 1), MAX(options->outputs, 1),
+                                                 file_assumed_rate(options), why);
   if (!status && options->rate)
-    status = filter_check_shape(1, 1, options->rate, why);
+    status = filter_check_dimensions(1, 1, options->rate, why);
   return status ? status : shaping_check(&options->shaping, why);
 }
 

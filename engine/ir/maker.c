@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "ir/maker.h"
 
-#include "core/error.h"
-#include "core/filter.h"
-#include "core/memory.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "lane/filter.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -3,11 +3,11 @@
 // pass over damage, and stop at a length that it has only guessed.
 #include "ir/clip.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #ifdef PINFOLD_HAVE_MPEG
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <mpg123.h>
 #include <stdio.h>

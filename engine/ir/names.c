@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // The names of layouts and raw formats, as flags spell them.
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/text.h"
 
 #include <pinfold/ir.h>

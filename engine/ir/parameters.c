@@ -2,8 +2,8 @@
 // The one table of shaping parameters, from which flags, ports and knobs are made.
 #include "ir/shape.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/text.h"
 
 #include <math.h>

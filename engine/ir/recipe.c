@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ir/recipe.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/list.h"
 #include "ir/maker.h"
 #include "ir/resample.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "ir/report.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ir/list.h"
 
 #include <stdarg.h>

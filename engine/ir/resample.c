@@ -4,8 +4,8 @@
 // rate early, and has died away 200 later.
 #include "ir/resample.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <pthread.h>

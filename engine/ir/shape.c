@@ -2,12 +2,12 @@
 // Applies a PinfoldShaping. Times count on the whole matrix, so its paths stay aligned.
 #include "ir/shape.h"
 
-#include "core/error.h"
-#include "core/filter.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/maker.h"
 #include "ir/resample.h"
 #include "ir/visit.h"
+#include "lane/filter.h"
 
 #include <pinfold/analysis.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ir/shelf.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/list.h"
 
 #include <search.h>

@@ -3,11 +3,11 @@
 // it is: mixing neighbours would comb, and libmysofa's own resampler changes the level.
 #include "ir/readers.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #ifdef PINFOLD_HAVE_SOFA
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <mysofa.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ir/spectrum.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <complex.h>
 #include <math.h>

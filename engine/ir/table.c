@@ -3,8 +3,8 @@
 // the numbers. Line ends stay, so that errors can count them.
 #include "ir/table.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "ir/list.h"
 #include "ir/text.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "ir/text.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <iconv.h>
 #include <locale.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ir/visit.h"
 
-#include "core/error.h"
-#include "core/filter.h"
+#include "base/error.h"
+#include "lane/filter.h"
 
 #include <pinfold/analysis.h>
 

@@ -2,10 +2,10 @@
 // The player's part of the audio callback.
 #include "player/player.h"
 
-#include "core/call.h"
-#include "core/clock.h"
-#include "core/engine_private.h"
-#include "core/samples.h"
+#include "base/clock.h"
+#include "base/samples.h"
+#include "stream/call.h"
+#include "stream/engine_private.h"
 
 enum {
   WAIT_SECONDS = 60,

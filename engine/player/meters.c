@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "player/meters.h"
 
-#include "core/clock.h"
-#include "core/numbers.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 
 #include <float.h>
 #include <string.h>

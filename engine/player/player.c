@@ -2,9 +2,9 @@
 // A player's life: its making, its first settings, its own thread and its end.
 #include "player/player.h"
 
-#include "core/error.h"
-#include "core/thread.h"
-#include "core/wakeup.h"
+#include "base/error.h"
+#include "base/thread.h"
+#include "base/wakeup.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // Copies of a player's state, for those who show or save it.
 #include "player/player.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

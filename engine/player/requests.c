@@ -2,8 +2,8 @@
 // Requests from the audio thread and from others, merged in the order in which they were made.
 #include "player/player.h"
 
-#include "core/error.h"
-#include "core/numbers.h"
+#include "base/error.h"
+#include "base/numbers.h"
 
 #include <string.h>
 

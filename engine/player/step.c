@@ -2,7 +2,7 @@
 // Previous and next in a folder.
 #include "player/reading.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>

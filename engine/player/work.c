@@ -2,8 +2,8 @@
 // Turns what is wanted into what sounds.
 #include "player/player.h"
 
-#include "core/engine_private.h"
-#include "core/error.h"
+#include "base/error.h"
+#include "stream/engine_private.h"
 
 #include <malloc.h>
 

@@ -7,7 +7,7 @@ test('bench-rows', executable('test-bench-rows', 'test_rows.c', dependencies: be
 
 probe_module = shared_module('fake-probes', 'probe_module.c',
   name_prefix: '',
-  include_directories: [engine_include, tests_include],
+  include_directories: [bench_include, tests_include],
   link_with: [engine_base, test_support],
   dependencies: dl_dep,
   gnu_symbol_visibility: 'hidden',
@@ -24,9 +24,10 @@ test('bench-peers', files('test_peers.sh'), env: peers_env, depends: [pinfold_ex
 foreach name, script : {'gpu': 'fake_gpu', 'suites': 'fake_suites', 'probes': 'gpu'}
   test('bench-fake-' + name, files('test_@0@.sh'.format(script)),
     env: bench_env + {
-      'PINFOLD_GPU_MODULE': probe_module.full_path(), 'FAKE_GPU': fake_gpu.full_path()},
+      'PINFOLD_GPU_MODULE': probe_module.full_path(), 'PINFOLD_PROBES': probe_module.full_path(),
+      'FAKE_GPU': fake_gpu.full_path()},
     depends: [pinfold_exe, probe_module, fake_gpu, ladspa_plugin, lv2_plugin],
     suite: 'host', timeout: 600)
 endforeach
-test('bench-gpu', files('test_gpu.sh'), env: bench_env, depends: pinfold_exe,
+test('bench-gpu', files('test_gpu.sh'), env: bench_env, depends: [pinfold_exe, gpu_module, probes_module],
   suite: 'gpu', is_parallel: false, timeout: 600)

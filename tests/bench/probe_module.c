@@ -3,10 +3,10 @@
 // "hollow" (its engines answer with silence), "crash" or "hang" (its echo does), or "full" (it
 // takes one stage of up to 2 inputs, and stalls on more). Each stage adds a line to the file
 // FAKE_LOG.
-#include "core/clock.h"
-#include "core/gpu_module.h"
-#include "cuda/probes/probes.h"
+#include "base/clock.h"
 #include "engine/fake_gpu/fake_gpu.h"
+#include "lane/gpu_module.h"
+#include "probes/probes.h"
 #include "support/require.h"
 
 #include <dlfcn.h>
@@ -97,10 +97,11 @@ static PinfoldStatus create_stage(const StageRequest *request, Stage **stage, Pi
   return plain->create_stage(request, stage, why);
 }
 
+const struct GpuProbes pinfold_gpu_probes = {
+    echo_open,       echo_block,     echo_tend, echo_close,         transfer,
+    scattered_reads, read_bandwidth, occupy,    spectra_table_init, spectra_table_free};
+
 __attribute__((constructor)) static void wrap_fake(void) {
-  static const struct GpuProbes probes = {
-      echo_open,       echo_block,     echo_tend, echo_close,         transfer,
-      scattered_reads, read_bandwidth, occupy,    spectra_table_init, spectra_table_free};
   void *library = dlopen(getenv("FAKE_GPU"), RTLD_NOW | RTLD_LOCAL);
   fake = library ? dlsym(library, "pinfold_fake_gpu") : NULL;
   if (!fake)
@@ -110,7 +111,6 @@ __attribute__((constructor)) static void wrap_fake(void) {
   plain = ((const GpuModule *(*)(void))dlsym(library, GPU_MODULE_ENTRY))();
   module = *plain;
   module.create_stage = create_stage;
-  module.probes = &probes;
 }
 
 const GpuModule *pinfold_gpu_module(void) {

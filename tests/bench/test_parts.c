@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The benchmark's reference, histogram and figures.
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "row/figures.h"
 #include "row/histogram.h"
 #include "row/reference.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // A row notices what a faulty convolver does.
-#include "core/clock.h"
+#include "base/clock.h"
 #include "row/subject.h"
 #include "support/support.h"
 

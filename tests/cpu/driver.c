@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/driver.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "support/require.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/rig.h"
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/floats.h"
 #include "support/require.h"
 

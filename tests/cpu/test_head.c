@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/rig.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/driver.h"
 
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_TESTS_IR_LOADING_H
 #define PINFOLD_TESTS_IR_LOADING_H
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "support/support.h"
 
 #include <pinfold/pinfold.h>

@@ -2,7 +2,7 @@
 // Each command of a .conf, its edge cases, and the search for its files.
 #include "loading.h"
 
-#include "core/filter.h"
+#include "lane/filter.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CPU_SIMD_BODY_H
 #define PINFOLD_CPU_SIMD_BODY_H
 
-#include "core/numbers.h"
+#include "base/numbers.h"
 #include "cpu/simd/transform.h"
 
 /// How far ahead the filter is fetched. The hardware's own prefetcher stops at each page.

@@ -4,7 +4,7 @@
 #ifndef PINFOLD_CPU_SIMD_VECTOR_H
 #define PINFOLD_CPU_SIMD_VECTOR_H
 
-#include "core/samples.h"
+#include "base/samples.h"
 
 #include <string.h>
 

@@ -30,7 +30,8 @@ typedef struct {
   bool settling;        ///< A filter waits to be faded in, or is fading in.
   uint64_t misses;      ///< Calls whose output lacked a late part.
   uint64_t bad_samples; ///< Input samples that were NaN or infinite, and counted as silence.
-  uint64_t reserved[4];
+  uint64_t stand_ins;   ///< Calls in which the CPU stood in for a late result, and none was lost.
+  uint64_t reserved[3];
 } PinfoldStats;
 
 /// Makes an engine. Its wet signal is silent until a filter is loaded. [not audio]

@@ -4,7 +4,7 @@
 #ifndef PINFOLD_TESTS_FAKE_LANE_H
 #define PINFOLD_TESTS_FAKE_LANE_H
 
-#include "core/executor.h"
+#include "lane/executor.h"
 
 typedef struct FakeLane FakeLane;
 

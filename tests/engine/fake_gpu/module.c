@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: ISC
 // The fake GPU's device and stages. Like the real ones, its resident stages have one plain inlet,
 // and its cufft stages a windowed inlet for each lane.
-#include "core/error.h"
-#include "core/gpu_module.h"
+#include "base/error.h"
 #include "engine/fake_gpu/fake_gpu.h"
 #include "engine/fake_gpu/lane.h"
+#include "lane/gpu_module.h"
 #include "support/require.h"
 #include "support/wait.h"
 

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: ISC
+// The echo floor: a block's way to the GPU and back, with no arithmetic.
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "probes/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Longer than a period of 4096 frames, so that leases are renewed between blocks.
+#define LEASE_NS (100 * NS_PER_MS)
+
+struct GpuEcho {
+  Ferry ferry;
+  float *in, *out;
+  uint32_t inputs, outputs, frames, stride;
+};
+
+PinfoldStatus probe_echo_open(uint32_t device, uint32_t inputs, uint32_t outputs, uint32_t frames,
+                              GpuEcho **echo, PinfoldError *why) {
+  *echo = NULL;
+  GpuEcho *made = malloc(sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  const uint32_t stride = (uint32_t)round_up(frames, 4);
+  *made = (GpuEcho){.inputs = inputs, .outputs = outputs, .frames = frames, .stride = stride};
+  FerryRoute route = {.source_words = inputs * stride, .target_words = outputs * stride};
+  cudaError_t error = cudaSetDevice((int)device);
+  if (!error)
+    error =
+        probe_map(route.source_words * sizeof(float), (void **)&made->in, (void **)&route.source);
+  if (!error)
+    error =
+        probe_map(route.target_words * sizeof(float), (void **)&made->out, (void **)&route.target);
+  if (!error)
+    error = ferry_open(&made->ferry, device, route, LEASE_NS);
+  if (error)
+    probe_echo_close(made);
+  else
+    *echo = made;
+  return probe_status(error, "the echo", why);
+}
+
+void probe_echo(GpuEcho *echo, const float *const *in, float *const *out) {
+  const size_t bytes = echo->frames * sizeof(float);
+  for (size_t i = 0; i < echo->inputs; i++)
+    memcpy(echo->in + i * echo->stride, in[i], bytes);
+  if (!ferry_cross(&echo->ferry))
+    return;
+  for (size_t o = 0; o < echo->outputs; o++)
+    memcpy(out[o], echo->out + o * echo->stride, bytes);
+}
+
+PinfoldStatus probe_echo_tend(GpuEcho *echo, PinfoldError *why) {
+  ferry_renew(&echo->ferry);
+  return probe_status(echo->ferry.error, "the echo", why);
+}
+
+void probe_echo_close(GpuEcho *echo) {
+  ferry_close(&echo->ferry);
+  cudaFreeHost(echo->in);
+  cudaFreeHost(echo->out);
+  free(echo);
+}

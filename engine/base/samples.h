@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: ISC
+// Runs of samples. All but samples_new are for any thread.
+#ifndef PINFOLD_BASE_SAMPLES_H
+#define PINFOLD_BASE_SAMPLES_H
+
+#include "base/numbers.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+enum { CACHE_LINE = 64, LINE_SAMPLES = CACHE_LINE / sizeof(float) };
+
+/// Aligned silence whose pages are touched, so that the audio thread takes no page fault. Release
+/// it with free. [not audio]
+static inline float *samples_new(size_t count) {
+  const size_t bytes = round_up(count * sizeof(float) + 1, CACHE_LINE);
+  float *samples = aligned_alloc(CACHE_LINE, bytes);
+  return samples ? memset(samples, 0, bytes) : NULL;
+}
+
+static inline void samples_clear(float *samples, size_t count) {
+  memset(samples, 0, count * sizeof *samples);
+}
+
+static inline void samples_copy(float *to, const float *from, size_t count) {
+  memcpy(to, from, count * sizeof *to);
+}
+
+/// A copy for memory that this core will not read: whole lines go past the caches, and so need not
+/// be fetched first. No later store is sure to be seen after it until samples_finish_sending.
+static inline void samples_send(float *to, const float *from, size_t count) {
+#ifdef __SSE__
+  if (count % LINE_SAMPLES == 0 && (uintptr_t)to % CACHE_LINE == 0) {
+    for (size_t i = 0; i < count; i += sizeof(__m128) / sizeof(float))
+      _mm_stream_ps(to + i, _mm_loadu_ps(from + i));
+    return;
+  }
+#endif
+  samples_copy(to, from, count);
+}
+
+static inline void samples_finish_sending(void) {
+#ifdef __SSE__
+  _mm_sfence();
+#endif
+}
+
+static inline void samples_add(float *restrict to, const float *restrict from, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    to[i] += from[i];
+}
+
+/// How many channels are fetched ahead of their use. More would only queue up.
+enum { CHANNELS_AHEAD = 4 };
+
+static inline void bytes_prefetch(const void *start, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += CACHE_LINE)
+    __builtin_prefetch((const char *)start + at);
+  __builtin_prefetch((const char *)start + bytes - 1);
+}
+
+/// Asks for the first lines of a run; the hardware follows a longer one by itself.
+static inline void samples_prefetch(const float *samples, size_t count) {
+  for (size_t i = 0; i < MIN(count, 4 * LINE_SAMPLES); i += LINE_SAMPLES)
+    __builtin_prefetch(samples + i);
+}
+
+#endif

@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: ISC
+
+# What the GPU module and the benchmark share with the library.
+engine_base = static_library('pinfold-base', base_sources,
+  'filter.c', 'gpu_module.c', 'spectra_table.c',
+  include_directories: engine_include,
+  gnu_symbol_visibility: 'hidden',
+)
+engine_sources += files('history.c')

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: ISC
+#include "lane/spectra_table.h"
+
+#include "base/error.h"
+#include "lane/filter.h"
+
+#include <stdlib.h>
+
+static bool append_range(SpectraTable *table, uint32_t *capacity, SpectraRange range) {
+  if (table->range_count == *capacity) {
+    *capacity = *capacity * 2 + 16;
+    SpectraRange *grown = realloc(table->ranges, *capacity * sizeof *grown);
+    if (!grown)
+      return false;
+    table->ranges = grown;
+  }
+  table->ranges[table->range_count++] = range;
+  return true;
+}
+
+/// Response r gets the ranges from first_range[r] up to first_range[r + 1].
+static bool find_ranges(SpectraTable *table, uint32_t *first_range) {
+  const uint32_t size = table->level.partition;
+  uint32_t capacity = 0;
+  for (uint32_t r = 0; r < table->filter->response_count; r++) {
+    bool in_range = false;
+    for (uint32_t p = 0; p < table->level.partitions; p++) {
+      const bool sounds =
+          !filter_response_is_silent(table->filter, r, table->first_tap + (int64_t)p * size, size);
+      if (sounds && !in_range &&
+          !append_range(table, &capacity, (SpectraRange){r, p, 0, table->stored}))
+        return false;
+      if (sounds) {
+        table->ranges[table->range_count - 1].count++;
+        table->stored++;
+      }
+      in_range = sounds;
+    }
+    first_range[r + 1] = table->range_count;
+  }
+  return true;
+}
+
+/// Lists the channels that have a range, and returns the number of terms.
+static size_t find_channels(SpectraTable *table, const uint32_t *first_range) {
+  const PinfoldFilter *filter = table->filter;
+  bool input_used[PINFOLD_MAX_CHANNELS] = {false};
+  size_t terms = 0;
+  for (uint32_t output = 0; output < filter->outputs; output++) {
+    const size_t before = terms;
+    for (uint32_t input = 0; input < filter->inputs; input++) {
+      const uint32_t r = filter_response_of(filter, input, output);
+      if (r != NO_RESPONSE && first_range[r + 1] > first_range[r]) {
+        terms += first_range[r + 1] - first_range[r];
+        input_used[input] = true;
+      }
+    }
+    if (terms > before)
+      table->outputs[table->output_count++] = output;
+  }
+  for (uint32_t input = 0; input < filter->inputs; input++)
+    if (input_used[input])
+      table->inputs[table->input_count++] = input;
+  return terms;
+}
+
+static bool find_terms(SpectraTable *table, const uint32_t *first_range) {
+  table->terms = calloc(find_channels(table, first_range) + 1, sizeof *table->terms);
+  if (!table->terms)
+    return false;
+  uint32_t count = 0;
+  for (uint32_t o = 0; o < table->output_count; o++) {
+    for (uint32_t i = 0; i < table->input_count; i++) {
+      const uint32_t r = filter_response_of(table->filter, table->inputs[i], table->outputs[o]);
+      if (r == NO_RESPONSE)
+        continue;
+      for (uint32_t range = first_range[r]; range < first_range[r + 1]; range++) {
+        table->terms[count++] = (SpectraTerm){i, range};
+        table->products += table->ranges[range].count;
+      }
+    }
+    table->first_term[o + 1] = count;
+  }
+  return true;
+}
+
+PinfoldStatus spectra_table_init(SpectraTable *table, const PinfoldFilter *filter,
+                                 const PinfoldLevel *level, uint32_t latency, PinfoldError *why) {
+  *table = (SpectraTable){.filter = filter,
+                          .level = *level,
+                          .first_tap = (int64_t)level->offset - latency,
+                          .inputs = calloc(filter->inputs, sizeof(uint32_t)),
+                          .outputs = calloc(filter->outputs, sizeof(uint32_t)),
+                          .first_term = calloc(filter->outputs + 1, sizeof(uint32_t))};
+  uint32_t *first_range = calloc(filter->response_count + 1, sizeof *first_range);
+  const bool made = table->inputs && table->outputs && table->first_term && first_range &&
+                    find_ranges(table, first_range) && find_terms(table, first_range);
+  free(first_range);
+  return made ? PINFOLD_OK : FAIL_NO_MEMORY(why);
+}
+
+void spectra_table_free(SpectraTable *table) {
+  free(table->inputs);
+  free(table->outputs);
+  free(table->first_term);
+  free(table->terms);
+  free(table->ranges);
+  *table = (SpectraTable){0};
+}
+
+PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
+                                 uint32_t skip, uint32_t count, float *taps, PinfoldError *why) {
+  const size_t size = table->level.partition;
+  const int64_t first = table->first_tap + (int64_t)((range->first + skip) * size);
+  return filter_read_response(table->filter, range->response, first, count * size, taps, why);
+}

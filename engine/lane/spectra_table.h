@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: ISC
+// Which spectra one level stores, and which products make each output. Absent paths and silent
+// partitions are not in it, and paths that share a response share its ranges.
+#ifndef PINFOLD_LANE_SPECTRA_TABLE_H
+#define PINFOLD_LANE_SPECTRA_TABLE_H
+
+#include <pinfold/settings.h>
+
+/// Consecutive partitions of one response, none of them silent.
+typedef struct {
+  uint32_t response;
+  uint32_t first; ///< Within the level; partition p meets the input of p blocks ago.
+  uint32_t count;
+  size_t index; ///< How many partitions the ranges before it hold.
+} SpectraRange;
+
+typedef struct {
+  uint32_t input; ///< An index into the table's `inputs`.
+  uint32_t range;
+} SpectraTerm;
+
+typedef struct {
+  const PinfoldFilter *filter; ///< Only valid while the level is being prepared.
+  PinfoldLevel level;
+  int64_t first_tap; ///< Of partition 0; negative where it starts inside the latency.
+
+  uint32_t input_count, output_count; ///< The channels that this level touches,
+  uint32_t *inputs, *outputs;         ///< and their numbers, ascending.
+  uint32_t *first_term;               ///< For each of `outputs`, and one past the last.
+  SpectraTerm *terms;                 ///< By output, then input, then partition.
+  uint32_t range_count;
+  SpectraRange *ranges;
+  size_t stored;   ///< Partitions in all ranges.
+  size_t products; ///< Partitions in all terms.
+} SpectraTable;
+
+/// Lays out `level` of `filter` delayed by `latency`. Free the table whatever the result.
+/// [not audio]
+PinfoldStatus spectra_table_init(SpectraTable *table, const PinfoldFilter *filter,
+                                 const PinfoldLevel *level, uint32_t latency, PinfoldError *why);
+
+/// [owner]
+void spectra_table_free(SpectraTable *table);
+
+/// Reads the taps of `count` partitions of a range, from its partition `skip`. [not audio]
+PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
+                                 uint32_t skip, uint32_t count, float *taps, PinfoldError *why);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: ISC
+#include "plan/choice.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "cpu/executor.h"
+#include "plan/devices.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define DEFAULT_SLACK_MS 4.0F
+// Below these shares of a core, a GPU saves less than its service thread and its context cost.
+#define SMALL_LOAD 0.0055
+#define SMALL_OFFLINE_LOAD 0.25
+// Above this share of a core, the head of hybrid timing leaves the host too little of its period.
+#define MOST_HEAD_LOAD 0.25
+
+static uint32_t frames_in(float ms, uint32_t rate) {
+  return (uint32_t)ceil((double)ms * rate / 1000 - 1e-3);
+}
+
+uint32_t settings_latency(const PinfoldSettings *settings, uint32_t rate) {
+  if (settings->timing != PINFOLD_TIMING_PIPELINED)
+    return 0;
+  return plan_pipelined_latency(settings->block, frames_in(settings->slack_ms, rate));
+}
+
+void choice_explain(Choice *choice, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(choice->plan.reason, sizeof choice->plan.reason, format, arguments);
+  va_end(arguments);
+}
+
+double choice_head_load(const Choice *choice) {
+  const PinfoldLevel *first = &choice->plan.levels[0];
+  const bool has_head =
+      choice->plan.level_count && first->in_call && first->executor == PINFOLD_BACKEND_CPU;
+  return has_head ? plan_cpu_load(&choice->request, first) : 0;
+}
+
+static void plan_on(const Wish *wish, PinfoldBackend backend, PinfoldTiming timing,
+                    uint32_t gpu_largest_partition, Choice *choice) {
+  const PinfoldSettings *settings = &wish->settings;
+  const float asked_ms = settings->slack_ms > 0 ? settings->slack_ms : DEFAULT_SLACK_MS;
+  const bool wants_slack = backend_is_gpu(backend) || settings->slack_ms > 0;
+  choice->request = (PlanRequest){
+      .dimensions = wish->dimensions,
+      .backend = backend,
+      .timing = timing,
+      .block = settings->block,
+      .latency = wish->latency,
+      .slack =
+          wants_slack ? frames_in(MAX(asked_ms, wish->least_slack_ms), wish->dimensions.rate) : 0,
+      .gpu_largest_partition = gpu_largest_partition,
+      .offline = settings->offline,
+      .cpu = cpu_cost_model()};
+  plan_make(&choice->request, &choice->plan);
+}
+
+static PinfoldTiming timing_or_hybrid(const Wish *wish) {
+  return wish->settings.timing == PINFOLD_TIMING_AUTO ? PINFOLD_TIMING_HYBRID
+                                                      : wish->settings.timing;
+}
+
+void choice_on_cpu(const Wish *wish, Choice *choice) {
+  *choice = (Choice){0};
+  plan_on(wish, PINFOLD_BACKEND_CPU, timing_or_hybrid(wish), 0, choice);
+  choice->load_on_cpu = choice->plan.cpu_load;
+}
+
+void choice_muted(const Wish *wish, Choice *choice) {
+  Wish silence = *wish;
+  silence.dimensions =
+      dimensions_of(NULL, wish->dimensions.inputs, wish->dimensions.outputs, wish->dimensions.rate);
+  choice_on_cpu(&silence, choice);
+  choice->health = PINFOLD_HEALTH_MUTED;
+}
+
+/// Returns what there is to say of the timing.
+static const char *plan_on_gpu(const Wish *wish, PinfoldBackend backend, const GpuState *state,
+                               Choice *choice) {
+  plan_on(wish, backend, timing_or_hybrid(wish), state->largest_partition, choice);
+  if (wish->settings.timing != PINFOLD_TIMING_AUTO)
+    return "";
+  if (choice_head_load(choice) <= MOST_HEAD_LOAD)
+    return wish->least_slack_ms > 0 ? "; hybrid with more slack, as the GPU kept being late"
+                                    : "; hybrid, which rides out other users of the GPU";
+  plan_on(wish, backend, PINFOLD_TIMING_DIRECT, state->largest_partition, choice);
+  return "; direct, as the head alone is too much for the CPU";
+}
+
+/// A process runs one kind of executor on a device, so a later engine joins the one that is there.
+static PinfoldBackend executor_to_join(const Wish *wish, const GpuState *state,
+                                       PinfoldBackend wanted) {
+  const bool others_run =
+      state->running != PINFOLD_BACKEND_AUTO && state->stages > wish->own_stages;
+  return others_run && wanted != PINFOLD_BACKEND_BASELINE ? state->running : wanted;
+}
+
+static PinfoldStatus choose_gpu(const Wish *wish, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &wish->settings;
+  const bool named = settings->backend != PINFOLD_BACKEND_AUTO;
+  PinfoldDevice device;
+  const PinfoldStatus status = device_find(settings->device, &choice->gpu, &device, why);
+  if (status)
+    return status;
+  if (!device_is_supported(&device) || (!named && device.choice == PINFOLD_BACKEND_CPU))
+    return FAIL(why, PINFOLD_UNAVAILABLE, "%s: %s", device.name, device.reason);
+
+  GpuState state;
+  choice->gpu->device_state(settings->device, &state);
+  const PinfoldBackend wanted = named ? settings->backend : device.choice;
+  const PinfoldBackend backend = executor_to_join(wish, &state, wanted);
+  if (!named && backend == PINFOLD_BACKEND_RESIDENT && device.choice != backend)
+    return FAIL(why, PINFOLD_BUSY, "%s: another instance keeps a kernel on it, and %s", device.name,
+                device.reason);
+  if (backend != PINFOLD_BACKEND_RESIDENT && !device.has_cufft)
+    return FAIL(why, PINFOLD_UNAVAILABLE,
+                "the cufft back end needs the cuFFT library, which is not installed");
+
+  const char *timing = plan_on_gpu(wish, backend, &state, choice);
+  choice_explain(choice, "%s on %s: %s%s", pinfold_backend_name(backend), device.name,
+                 backend != wanted ? "another instance already runs it there"
+                 : named           ? "it was asked for"
+                                   : device.reason,
+                 timing);
+  return PINFOLD_OK;
+}
+
+PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &wish->settings;
+  const bool automatic = settings->backend == PINFOLD_BACKEND_AUTO;
+  choice_on_cpu(wish, choice);
+  const double load = choice->load_on_cpu;
+  if (settings->backend == PINFOLD_BACKEND_CPU) {
+    choice_explain(choice, "cpu: it was asked for");
+    return PINFOLD_OK;
+  }
+  if (automatic &&
+      load + wish->load_elsewhere < (settings->offline ? SMALL_OFFLINE_LOAD : SMALL_LOAD)) {
+    choice_explain(choice, "cpu: the load is small, about %.2g %% of a core", 100 * load);
+    return PINFOLD_OK;
+  }
+
+  Choice on_gpu = *choice;
+  PinfoldError obstacle;
+  const PinfoldStatus status = choose_gpu(wish, &on_gpu, &obstacle);
+  if (status && !automatic && !settings->fallback)
+    return FAIL(why, status, "%s", obstacle.message);
+  if (status) {
+    choice->health = automatic ? PINFOLD_HEALTH_OK : PINFOLD_HEALTH_FALLBACK;
+    choice_explain(choice, "cpu: %s", obstacle.message);
+  } else if (automatic && (on_gpu.plan.cpu_load >= load || on_gpu.plan.device_bytes == 0)) {
+    choice_explain(choice, "cpu: a GPU would save nothing on a filter this short");
+  } else {
+    *choice = on_gpu;
+  }
+  return PINFOLD_OK;
+}

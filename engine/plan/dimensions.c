@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: ISC
+#include "base/numbers.h"
+#include "lane/filter.h"
+#include "plan/plan.h"
+
+static uint32_t paths_longer_than(const PinfoldFilter *filter, uint32_t length) {
+  uint32_t paths = 0;
+  for (uint32_t r = 0; r < filter->response_count; r++)
+    if (filter->responses[r].length > length)
+      paths += filter->responses[r].users;
+  return paths;
+}
+
+/// The length that at most `paths` paths exceed.
+static uint32_t length_at_rank(const PinfoldFilter *filter, uint32_t paths, uint32_t longest) {
+  uint32_t low = 0;
+  uint32_t high = longest;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (paths_longer_than(filter, middle) <= paths)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+Dimensions dimensions_of(const PinfoldFilter *filter, uint32_t inputs, uint32_t outputs,
+                         uint32_t rate) {
+  Dimensions dimensions = {.inputs = inputs, .outputs = outputs, .rate = rate};
+  if (!filter)
+    return dimensions;
+  dimensions.paths = filter->path_count;
+  dimensions.length = (uint32_t)pinfold_filter_length(filter);
+  for (uint32_t r = 0; r < filter->response_count; r++)
+    dimensions.stored_taps += filter->responses[r].length;
+  for (uint32_t i = 0; i < LENGTH_CLASSES; i++)
+    dimensions.lengths[i] =
+        length_at_rank(filter, dimensions.paths * i / LENGTH_CLASSES, dimensions.length);
+  return dimensions;
+}
+
+Dimensions dimensions_cut(const Dimensions *dimensions, uint32_t length) {
+  Dimensions cut = *dimensions;
+  cut.length = MIN(dimensions->length, length);
+  for (uint32_t i = 0; i < LENGTH_CLASSES; i++)
+    cut.lengths[i] = MIN(dimensions->lengths[i], length);
+  cut.stored_taps = MIN(dimensions->stored_taps, (uint64_t)dimensions->paths * length);
+  return cut;
+}
