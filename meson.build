@@ -20,6 +20,7 @@ dl_dep = cc.find_library('dl', required: false)
 threads_dep = dependency('threads')
 sndfile_dep = dependency('sndfile')
 
+subdir('kernels')
 subdir('engine')
 subdir('bench')
 subdir('plugin/jack')
