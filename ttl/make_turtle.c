@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// Raised whenever ports are added, so that hosts prefer the newer of two bundles. LV2 takes an
-/// odd number for a development version.
-enum { MINOR_VERSION = 2, MICRO_VERSION = 0 };
-
 static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix atom: <http://lv2plug.in/ns/ext/atom#> .\n"
                                "@prefix bufsz: <http://lv2plug.in/ns/ext/buf-size#> .\n"
@@ -112,6 +108,8 @@ static void put_port_properties(PortId id, const PortInfo *port) {
                                       [PORT_KIND_CHOICE] = "lv2:integer, lv2:enumeration"};
   if (kinds[port->kind])
     put("    lv2:portProperty %s ;\n", kinds[port->kind]);
+  if (port->since)
+    put("    lv2:portProperty lv2:connectionOptional ;\n");
   if (id == PORT_ENABLED)
     put("    lv2:designation lv2:enabled ;\n");
   if (id == PORT_FREEWHEEL)
@@ -156,6 +154,12 @@ static void put_audio_group(const PluginInfo *plugin, bool output) {
   put("  rdfs:label \"%s\" .\n", direction);
 }
 
+/// It rises with added ports, so that hosts prefer the newer of two bundles. LV2 takes an odd
+/// number for a development version.
+static uint32_t minor_version(void) {
+  return port_info(PORT_COUNT - 1).since;
+}
+
 static void put_plugin(const PluginInfo *plugin) {
   put_audio_group(plugin, false);
   put_audio_group(plugin, true);
@@ -165,12 +169,12 @@ static void put_plugin(const PluginInfo *plugin) {
   put_text("  rdfs:comment", plugin->comment);
   put("  doap:license <http://opensource.org/licenses/isc> ;\n"
       "  lv2:project <" PINFOLD_URN "project> ;\n"
-      "  lv2:minorVersion %d ;\n  lv2:microVersion %d ;\n"
+      "  lv2:minorVersion %u ;\n  lv2:microVersion 0 ;\n"
       "  lv2:optionalFeature lv2:hardRTCapable, urid:map, work:schedule, opts:options, log:log,\n"
       "    state:threadSafeRestore, state:mapPath, state:makePath, state:freePath ;\n"
       "  lv2:extensionData state:interface, work:interface, opts:interface ;\n"
       "  opts:supportedOption bufsz:nominalBlockLength, bufsz:maxBlockLength ;\n",
-      MINOR_VERSION, MICRO_VERSION);
+      minor_version());
   if (with_editor)
     put("  ui:ui <" EDITOR_URI "> ;\n");
   for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)

@@ -82,6 +82,8 @@ static const PortInfo ports[PORT_COUNT] = {
                         RANGE(0, 100000), .output = true},
     [PORT_LOAD] = {"load", "Load", "The most that a recent call took of its deadline", "%",
                    RANGE(0, 200), .output = true},
+    [PORT_STAND_INS] = {"stand_ins", "Stand-ins", "Blocks in which the CPU stood in for a late GPU",
+                        "", INTEGER(1000000), .output = true, .since = 4},
 };
 
 const PluginInfo *plugin_find(const char *uri) {

@@ -61,6 +61,7 @@ typedef enum {
   PORT_LEVEL_OUT,
   PORT_CALL_TIME, ///< The longest call, in microseconds.
   PORT_LOAD,      ///< The most that a call took of its deadline, in per cent.
+  PORT_STAND_INS,
   PORT_COUNT,
 } PortId;
 
@@ -89,6 +90,9 @@ typedef struct {
   PortKind kind;
   bool output;
   float minimum, maximum, initial;
+  /// The plugins' minor version that added it; 0 for the first release. Hosts may leave a later
+  /// port unconnected.
+  uint32_t since;
   const char *const *choices; ///< `maximum` + 1 labels, or NULL.
 } PortInfo;
 

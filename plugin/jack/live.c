@@ -40,11 +40,12 @@ static void show_status(const Live *live, const PinfoldStats *stats) {
   char line[160];
   (void)snprintf(line, sizeof line,
                  "in %5.1f  out %5.1f dB | call %4.0f us %3.0f%% | misses %" PRIu64
-                 "  xruns %u | %s%s%s",
+                 "  stand-ins %" PRIu64 "  xruns %u | %s%s%s",
                  20 * log10f(meters->input_peak), 20 * log10f(meters->output_peak),
                  meters->worst_seconds * 1e6, meters->worst_share * 100.0, stats->misses,
-                 atomic_load(&session->stream.xruns), pinfold_backend_name(stats->backend),
-                 session->bypass ? " bypass" : "", meters->output_peak > 1 ? " CLIP" : "");
+                 stats->stand_ins, atomic_load(&session->stream.xruns),
+                 pinfold_backend_name(stats->backend), session->bypass ? " bypass" : "",
+                 meters->output_peak > 1 ? " CLIP" : "");
   live->options->show(line);
 }
 
@@ -175,9 +176,11 @@ static bool run(Live *live) {
   if (state == BROKEN)
     return false;
   const PinfoldStats stats = stats_of(live);
-  options->say("stopped: back end %s, timing %s, %u reloads, %" PRIu64 " misses, %u xruns",
+  options->say("stopped: back end %s, timing %s, %u reloads, %" PRIu64 " misses, %u xruns, %" PRIu64
+               " stand-ins",
                pinfold_backend_name(stats.backend), pinfold_timing_name(stats.timing),
-               atomic_load(&live->session.reloads), stats.misses, atomic_load(&stream->xruns));
+               atomic_load(&live->session.reloads), stats.misses, atomic_load(&stream->xruns),
+               stats.stand_ins);
   return true;
 }
 

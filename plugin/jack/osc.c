@@ -158,6 +158,7 @@ static void describe(lo_message message, Session *session, const PinfoldReport *
   add_count(message, "clipped", session->meters.clipped);
   add_count(message, "misses", stats.misses);
   add_count(message, "xruns", atomic_load(&session->stream.xruns));
+  add_count(message, "stand_ins", stats.stand_ins);
 }
 
 static bool send_status(Call *call) {

@@ -103,6 +103,7 @@ void controls_write(Instance *self, uint32_t frames, bool loading) {
   pinfold_stats(self->engine, &stats);
   put(self, PORT_LATENCY, (float)stats.latency);
   put(self, PORT_MISSES, (float)stats.misses);
+  put(self, PORT_STAND_INS, (float)stats.stand_ins);
   put(self, PORT_BACKEND, port_backend(stats.backend));
   put(self, PORT_CLIPPING, self->display.clipping_frames ? 1.0F : 0.0F);
   put(self, PORT_STATUS, (float)status_of(self->outcome, loading, stats.health));

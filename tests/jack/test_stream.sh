@@ -69,7 +69,7 @@ stop "$client_pid"
 echo "A terminal gets a status line"
 printf -v command '%q ' exec "$pinfold" jack --ir hall.wav --inputs 2 --name shown
 start script -qfc "echo \$\$ >shown.pid; $command" terminal.log >/dev/null
-wait_for grep -qsE 'in +-inf +out +-inf dB \| call +[0-9]+ us .* misses [0-9]+' terminal.log
+wait_for grep -qsE 'in +-inf +out +-inf dB \| call +[0-9]+ us .* misses [0-9]+  stand-ins 0' terminal.log
 kill "$(<shown.pid)"
 wait_for has_logged terminal.log stopped
 
