@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,11 @@ double machine_cpu_seconds(void) {
   struct timespec time;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+size_t machine_usable_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
 static bool set_priority(int priority) {
@@ -130,8 +136,11 @@ static bool find_beside(const char *file, const char *const *names, char path[PA
   return false;
 }
 
-bool machine_find(const char *const *names, char path[PATH_MAX]) {
+const char *machine_library(void) {
   Dl_info library;
-  return (dladdr((void *)in_library(), &library) && find_beside(library.dli_fname, names, path)) ||
-         find_beside("/proc/self/exe", names, path);
+  return dladdr((void *)in_library(), &library) ? library.dli_fname : "";
+}
+
+bool machine_find(const char *const *names, char path[PATH_MAX]) {
+  return find_beside(machine_library(), names, path) || find_beside("/proc/self/exe", names, path);
 }

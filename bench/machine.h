@@ -32,6 +32,12 @@ const struct GpuProbes *machine_probes(PinfoldError *why);
 /// library or the program.
 bool machine_find(const char *const *names, char path[PATH_MAX]);
 
+/// The file of the libpinfold that is measured.
+const char *machine_library(void);
+
+/// The cores that this process may run on.
+size_t machine_usable_cores(void);
+
 /// Gives the calling thread the priority of an audio thread, or takes it away. False if refused.
 bool machine_set_realtime(bool realtime);
 

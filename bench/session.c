@@ -42,6 +42,9 @@ void session_introduce(Session *session) {
               pinfold_version(), machine->cpu, machine->cores, pinfold_cpu_instructions(),
               machine->has_gpu ? " and " : "", machine->has_gpu ? machine->gpu.name : "",
               machine->realtime ? "real-time" : "no real-time");
+  // Two builds may have one version, and a preload that fails is passed over.
+  if (getenv("LD_PRELOAD"))
+    session_say(session, "The library is %s", machine_library());
   if (machine->has_gpu && !session->request->in_process)
     child_start(&session->keeper, keep_driver_open, NULL, NULL);
 }
@@ -74,8 +77,9 @@ const char *session_scratch(Session *session, PinfoldError *why) {
     return session->scratch;
   const char *parent = getenv("TMPDIR");
   parent = parent && *parent ? parent : "/tmp";
-  snprintf(session->scratch, sizeof session->scratch, "%s/pinfold-bench-XXXXXX", parent);
-  if (mkdtemp(session->scratch))
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s/pinfold-bench-XXXXXX", parent);
+  if (mkdtemp(folder) && realpath(folder, session->scratch))
     return session->scratch;
   *session->scratch = '\0';
   return FAIL(why, NULL, "%s: %s", parent, strerror(errno));
@@ -222,7 +226,7 @@ static const RowFigures *run_row(Session *session, RowSpec spec, bool trial) {
   }
   Row *row = &kept->row;
   *row = (Row){.spec = spec, .result.figures = unknown};
-  if (spec.kind == ROW_LADSPA || spec.kind == ROW_LV2) {
+  if (row_has_plugins(&spec)) {
     row->spec.scratch = session_scratch(session, &row->why);
     row->failed = row->spec.scratch ? PINFOLD_OK : PINFOLD_IO_ERROR;
   }

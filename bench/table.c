@@ -21,7 +21,8 @@ static const Column columns[] = {
     {"p99.9", FIGURE(p999_us), 1, 6, false, false},
     {"worst", FIGURE(worst_us), 1, 6, true, false},
     {"miss", FIGURE(misses), 1, 4, true, true},
-    {"over", FIGURE(overruns), 1, 4, false, true},
+    {"over", FIGURE(overruns), 1, 4, true, true},
+    {"stand-in", FIGURE(stand_ins), 1, 8, false, true},
     {"late", FIGURE(late_wakeups), 1, 4, false, true},
     {"CPU %", FIGURE(cpu_percent), 1, 6, true, false},
     {"host MB", FIGURE(host_bytes), BYTES_PER_MB, 7, false, true},
@@ -63,7 +64,7 @@ static void put_conditions(FILE *to, const Row *row) {
   const RowFigures *figures = &row->result.figures;
   if (spec->kind < ROW_FLOOR && !spec->settings.backend && row->result.plan.backend)
     fprintf(to, "  on %s", pinfold_backend_name(row->result.plan.backend));
-  if (spec->kind == ROW_LADSPA || spec->kind == ROW_LV2)
+  if (row_has_plugins(spec))
     fprintf(to, "  via %s", record_via_name(spec->kind));
   if (spec->signal != SIGNAL_NOISE)
     fprintf(to, "  %s", record_signal_name(spec->signal));
@@ -83,10 +84,10 @@ static void put_conditions(FILE *to, const Row *row) {
     fprintf(to, "  %.0f swaps", figures->swaps);
 }
 
-static void put_ratios(FILE *to, const Ratios *ratios) {
+static void put_ratios(FILE *to, const RowSpec *spec, const Ratios *ratios) {
   if (isfinite(ratios->p50_to_floor))
-    fprintf(to, "  %.2fx floor (p99 %.2fx)", ratios->p50_to_floor, ratios->p99_to_floor);
-  if (isfinite(ratios->p50_to_memcpy))
+    fprintf(to, "  %.2fx floor", ratios->p50_to_floor);
+  if (isfinite(ratios->p50_to_memcpy) && row_is_like_memcpy(spec))
     fprintf(to, "  %.2fx memcpy", ratios->p50_to_memcpy);
   if (isfinite(ratios->cpu_to_zita))
     fprintf(to, "  %.*fx zita's CPU", table_decimals(ratios->cpu_to_zita), ratios->cpu_to_zita);
@@ -114,7 +115,9 @@ void table_row(FILE *to, const Row *row, const Ratios *ratios, bool brief) {
                  figure_value(&row->result.figures, column->figure) / column->unit, column->whole);
   if (!brief) {
     put_conditions(to, row);
-    put_ratios(to, ratios);
+    put_ratios(to, spec, ratios);
+  } else if (row->result.figures.stand_ins > 0) {
+    fprintf(to, "  %.0f stand-ins", row->result.figures.stand_ins);
   }
   fputc('\n', to);
 }

@@ -51,7 +51,7 @@ static void put_strip(FILE *to, const json_t *row, const Axis *axis, double top)
   const double p50 = number_in(row, "p50_us");
   const double p99 = number_in(row, "p99_us");
   const double worst = number_in(row, "worst_us");
-  const double missed = number_in(row, "misses") + number_in(row, "overruns");
+  const double missed = row_late_calls(row);
   fprintf(to, "<g class='%s'><title>p50 %g, p99 %g, worst %g of %g \u00B5s</title>",
           row_classes(row).text, p50, p99, worst, number_in(row, "period_us"));
   fprintf(to, "<rect class=overdue x='%.1f' y='%.1f' width='%.1f' height='%d'/>", deadline, top,

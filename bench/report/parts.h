@@ -36,6 +36,12 @@ static inline bool flag_in(const json_t *object, const char *key) {
   return json_is_true(json_object_get(object, key));
 }
 
+/// Misses, overruns and, where they were counted, stand-ins.
+static inline double row_late_calls(const json_t *row) {
+  return number_in(row, "misses") + number_in(row, "overruns") +
+         fmax(number_in(row, "stand_ins"), 0);
+}
+
 #define EACH_OF(entry, array)                                                                      \
   for (size_t entry##_index = 0; ((entry) = json_array_get((array), entry##_index));               \
        entry##_index++)

@@ -80,7 +80,7 @@ static void put_summary(FILE *to, const json_t *document) {
       rows++;
       right += !*text_in(entry, "failure");
       paced += flag_in(entry, "paced");
-      punctual += number_in(entry, "misses") + number_in(entry, "overruns") == 0;
+      punctual += row_late_calls(entry) == 0;
       worst_db = fmax(worst_db, number_in(entry, "error_db"));
     }
   }
@@ -92,7 +92,7 @@ static void put_summary(FILE *to, const json_t *document) {
   put_tile(to, right, rows, "Pinfold rows gave the right output");
   if (!isnan(worst_db))
     fprintf(to, "<div><b>%.0f dB</b>their largest error</div>", worst_db);
-  put_tile(to, punctual, paced, "paced rows missed no deadline");
+  put_tile(to, punctual, paced, "paced rows had no miss, overrun or stand-in");
   put_tile(to, met, targets, "targets were met");
   fputs("</div>\n", to);
 }

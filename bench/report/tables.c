@@ -98,6 +98,7 @@ void report_figures(FILE *to, const json_t *document) {
                                 {"worst", "worst_us", 1},
                                 {"miss", "misses", 1},
                                 {"over", "overruns", 1},
+                                {"stand-in", "stand_ins", 1},
                                 {"late", "late_wakeups", 1},
                                 {"CPU %", "cpu_percent", 1},
                                 {"host MB", "host_bytes", BYTES_PER_MB},
@@ -120,7 +121,8 @@ void report_figures(FILE *to, const json_t *document) {
             rows);
   if (json_array_size(all))
     fputs("<p><b>miss</b>: calls that left out a late part. <b>over</b>: callbacks longer than the "
-          "period. <b>late</b>: deadlines lost because the system woke the benchmark late. "
+          "period. <b>stand-in</b>: calls in which the CPU stood in for a late GPU. <b>late</b>: "
+          "deadlines lost because the system woke the benchmark late. "
           "<b>error</b>: against a float64 convolution.\n",
           to);
 }

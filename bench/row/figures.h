@@ -8,7 +8,7 @@
 /// All doubles, and NaN for what was not measured.
 typedef struct {
   double calls, p50_us, p99_us, p999_us, worst_us;
-  double misses, overruns, late_wakeups;
+  double misses, stand_ins, overruns, late_wakeups;
   double cpu_percent, speed, spectra_bytes_per_second;
   double host_bytes, peak_host_bytes, device_bytes, bytes_per_tap;
   double load_ms, later_load_ms, latency;

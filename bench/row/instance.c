@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "child.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,8 +53,10 @@ PinfoldStatus instance_open(Instance *instance, PinfoldError *why) {
                                            [ROW_LV2] = subject_open_lv2,
                                            [ROW_FLOOR] = subject_open_echo};
   const RowSpec *spec = instance->spec;
-  return (spec->kind == ROW_ZITA ? spec->open : openers[spec->kind])(spec, &instance->matrix,
-                                                                     &instance->subject, why);
+  SubjectOpener *open = spec->kind == ROW_ZITA ? spec->open : openers[spec->kind];
+  const PinfoldStatus status = open(spec, &instance->matrix, &instance->subject, why);
+  child_progress();
+  return status;
 }
 
 void instance_close(Instance *instance) {
@@ -84,7 +87,7 @@ void instance_feed(Instance *instance, const float *loop) {
 }
 
 PinfoldStats instance_stats(const Instance *instance) {
-  PinfoldStats stats = {0};
+  PinfoldStats stats = {.stand_ins = NOT_COUNTED};
   instance->subject->stats(instance->subject, &stats);
   return stats;
 }

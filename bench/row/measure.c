@@ -97,7 +97,7 @@ static PinfoldStatus time_callbacks(Rig *rig, RowResult *result, PinfoldError *w
     count.unwatched = (uint32_t)((double)result->calls.count * WATCH_EVERY_NS /
                                  (double)(clock_now() - pacer.origin));
   memset(&result->calls, 0, sizeof result->calls);
-  const uint64_t misses = rig_misses(rig);
+  const LateCounts before = rig_late_counts(rig);
   const double cpu = machine_cpu_seconds();
   const int64_t start = clock_now();
   status = run(rig, &pacer, spec->seconds, (uint64_t)(spec->audio_seconds * BENCH_RATE),
@@ -106,7 +106,9 @@ static PinfoldStatus time_callbacks(Rig *rig, RowResult *result, PinfoldError *w
   RowFigures *figures = &result->figures;
   figures->cpu_percent = 100 * (machine_cpu_seconds() - cpu) / audio;
   figures->speed = audio * NS_PER_S / (double)(clock_now() - start);
-  figures->misses = (double)(rig_misses(rig) - misses);
+  const LateCounts after = rig_late_counts(rig);
+  figures->misses = after.misses - before.misses;
+  figures->stand_ins = after.stand_ins - before.stand_ins;
   if (!spec->free_running) {
     figures->overruns = (double)count.overruns;
     figures->late_wakeups = (double)count.late_wakeups;

@@ -5,10 +5,15 @@
 #include "base/numbers.h"
 #include "child.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <sndfile.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#define POOL_FILE "pool.wav"
 #define OFFSETS (1u << 18)
 #define OFFSET_STEP 40503u // Odd, so that OFFSETS paths in a row have different offsets.
 #define LOOP_STREAM (UINT64_C(1) << 40)
@@ -119,16 +124,46 @@ static bool write_paths(const NoiseMatrix *matrix, SNDFILE *file) {
   return true;
 }
 
-PinfoldStatus noise_write(const NoiseMatrix *matrix, uint32_t rate, const char *path,
-                          PinfoldError *why) {
+static SNDFILE *create_wav(const char *path, uint32_t rate, uint32_t channels) {
   SF_INFO info = {.samplerate = (int)rate,
-                  .channels = (int)(matrix->noise->inputs * matrix->noise->outputs),
+                  .channels = (int)channels,
                   .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
-  SNDFILE *file = sf_open(path, SFM_WRITE, &info);
-  const PinfoldStatus status = file && write_paths(matrix, file)
-                                   ? PINFOLD_OK
-                                   : FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, sf_strerror(file));
+  return sf_open(path, SFM_WRITE, &info);
+}
+
+static PinfoldStatus finish_wav(SNDFILE *file, bool written, const char *path, PinfoldError *why) {
+  const PinfoldStatus status =
+      written ? PINFOLD_OK : FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, sf_strerror(file));
   if (file)
     sf_close(file);
   return status;
+}
+
+PinfoldStatus noise_write(const NoiseMatrix *matrix, uint32_t rate, const char *path,
+                          PinfoldError *why) {
+  SNDFILE *file = create_wav(path, rate, matrix->noise->inputs * matrix->noise->outputs);
+  return finish_wav(file, file && write_paths(matrix, file), path, why);
+}
+
+PinfoldStatus noise_write_pool(const Noise *noise, const char *folder, PinfoldError *why) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/" POOL_FILE, folder);
+  const sf_count_t frames = (sf_count_t)(noise->taps + OFFSETS);
+  SNDFILE *file = create_wav(path, BENCH_RATE, 1);
+  return finish_wav(file, file && sf_writef_float(file, noise->pool, frames) == frames, path, why);
+}
+
+PinfoldStatus noise_write_conf(const NoiseMatrix *matrix, const char *path, PinfoldError *why) {
+  const Noise *noise = matrix->noise;
+  FILE *file = fopen(path, "we");
+  if (file)
+    fprintf(file, "/convolver/new %u %u 64 %zu\n", noise->inputs, noise->outputs, noise->taps);
+  for (uint32_t i = 0; file && i < noise->inputs; i++)
+    for (uint32_t o = 0; o < noise->outputs; o++) {
+      const NoisePath taps = noise_path(matrix, i, o);
+      fprintf(file, "/impulse/read %u %u %.9g 0 %zu %zu 1 " POOL_FILE "\n", i + 1, o + 1,
+              (double)taps.gain, taps.offset, noise->taps);
+    }
+  return file && fclose(file) == 0 ? PINFOLD_OK
+                                   : FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));
 }

@@ -48,6 +48,12 @@ uint32_t noise_input_start(const NoiseMatrix *matrix, uint32_t input);
 /// A filter that reads the pool, which must outlive it.
 PinfoldStatus noise_filter(const NoiseMatrix *matrix, PinfoldFilter **filter, PinfoldError *why);
 
+/// Writes the pool as a file in `folder`.
+PinfoldStatus noise_write_pool(const Noise *noise, const char *folder, PinfoldError *why);
+
+/// Writes a .conf that takes the paths from the pool's file beside it.
+PinfoldStatus noise_write_conf(const NoiseMatrix *matrix, const char *path, PinfoldError *why);
+
 /// Writes the paths, ordered by input, as the channels of a float WAV file that claims `rate`.
 PinfoldStatus noise_write(const NoiseMatrix *matrix, uint32_t rate, const char *path,
                           PinfoldError *why);

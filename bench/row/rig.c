@@ -11,10 +11,8 @@
 #include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/sysinfo.h>
 
 enum {
-  MOST_THREADS = 8,
   CHECKED_OUTPUTS = 16,   ///< In one callback, so that checking costs little.
   FADING_STEPS = 15,      ///< Each a tenth of the one before, from 1e-30.
   WAKING_BUDGET = 256,    ///< Loops times paths in the reference for the sound after silence.
@@ -30,7 +28,7 @@ typedef struct Share Share;
 struct Share {
   const Rig *rig;
   Instance *first, *end;
-  PinfoldStatus (*chore)(const Share *share, PinfoldError *why);
+  PinfoldStatus (*task)(const Share *share, PinfoldError *why);
   pthread_t thread;
   PinfoldStatus status;
   PinfoldError why;
@@ -38,25 +36,23 @@ struct Share {
 
 static void *do_share(void *argument) {
   Share *share = argument;
-  share->status = share->chore(share, &share->why);
+  share->status = share->task(share, &share->why);
   return NULL;
 }
 
 // With hundreds of instances, setting up on one thread would take far longer than measuring.
-// Plugins are set up through the environment, and so one at a time.
-static PinfoldStatus share_out(const Rig *rig, uint32_t from,
-                               PinfoldStatus (*chore)(const Share *, PinfoldError *),
+static PinfoldStatus share_out(const Rig *rig, uint32_t from, size_t cores,
+                               PinfoldStatus (*task)(const Share *, PinfoldError *),
                                PinfoldError *why) {
   const size_t count = rig->spec->instances - from;
-  const size_t spare = rig->spec->kind == ROW_API ? ((size_t)get_nprocs() + 2) / 2 : 1;
-  const size_t threads = MAX(MIN(MIN(spare, MOST_THREADS), count), 1);
-  Share shares[MOST_THREADS];
-  bool apart[MOST_THREADS];
+  const size_t threads = MAX(MIN(MIN(cores, MOST_SETUP_THREADS), count), 1);
+  Share shares[MOST_SETUP_THREADS];
+  bool apart[MOST_SETUP_THREADS];
   for (size_t t = 0; t < threads; t++) {
     shares[t] = (Share){.rig = rig,
                         .first = rig->instances + from + count * t / threads,
                         .end = rig->instances + from + count * (t + 1) / threads,
-                        .chore = chore};
+                        .task = task};
     apart[t] = t + 1 < threads && !pthread_create(&shares[t].thread, NULL, do_share, &shares[t]);
     if (!apart[t])
       do_share(&shares[t]);
@@ -141,10 +137,12 @@ PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why) {
                                     spec->settings.block, why);
   if (!status)
     status = check_room(rig, why);
+  if (!status && row_has_plugins(spec))
+    status = subject_prepare_plugins(spec, &rig->noise, why);
   if (!status && spec->signal != SIGNAL_NOISE)
     status = make_quiet_loops(rig, why);
   if (!status)
-    status = share_out(rig, 0, expect_share, why);
+    status = share_out(rig, 0, machine_usable_cores(), expect_share, why);
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
@@ -152,12 +150,12 @@ PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why) {
   // The first goes alone, as its load is timed.
   if (!status)
     status = instance_open(rig->instances, why);
-  return status ? status : share_out(rig, 1, open_share, why);
+  return status ? status : share_out(rig, 1, machine_usable_cores(), open_share, why);
 }
 
 void rig_close(Rig *rig) {
   if (rig->instances)
-    share_out(rig, 0, close_share, NULL);
+    share_out(rig, 0, machine_usable_cores(), close_share, NULL);
   free(rig->instances);
   free(rig->quiet_loops);
   noise_free(&rig->noise);
@@ -168,11 +166,14 @@ void rig_set_live(Rig *rig, bool live) {
     instance_set_live(&rig->instances[n], live);
 }
 
-uint64_t rig_misses(const Rig *rig) {
-  uint64_t misses = 0;
-  for (uint32_t n = 0; n < rig->spec->instances; n++)
-    misses += instance_stats(&rig->instances[n]).misses;
-  return misses;
+LateCounts rig_late_counts(const Rig *rig) {
+  LateCounts counts = {0};
+  for (uint32_t n = 0; n < rig->spec->instances; n++) {
+    const PinfoldStats stats = instance_stats(&rig->instances[n]);
+    counts.misses += (double)stats.misses;
+    counts.stand_ins += stats.stand_ins == NOT_COUNTED ? NAN : (double)stats.stand_ins;
+  }
+  return counts;
 }
 
 static const float *loop_for(const Rig *rig, RowSignal signal, int64_t frame) {
@@ -237,7 +238,8 @@ static PinfoldStatus run_in_share(const Share *share, PinfoldError *why) {
 
 PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why) {
   rig_set_live(rig, false);
-  return share_out(rig, 0, run_in_share, why);
+  // The other cores are for the executors' threads.
+  return share_out(rig, 0, machine_usable_cores() / 2 + 1, run_in_share, why);
 }
 
 PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {

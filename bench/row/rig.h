@@ -21,6 +21,11 @@ typedef struct {
   int64_t start, end;
 } Span;
 
+/// Of all instances so far. NaN where they do not show it.
+typedef struct {
+  double misses, stand_ins;
+} LateCounts;
+
 /// Close it whatever the result.
 PinfoldStatus rig_open(Rig *rig, const RowSpec *spec, PinfoldError *why);
 void rig_close(Rig *rig);
@@ -39,6 +44,6 @@ void rig_hurry(Rig *rig, uint32_t callbacks);
 PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why);
 
 void rig_set_live(Rig *rig, bool live);
-uint64_t rig_misses(const Rig *rig);
+LateCounts rig_late_counts(const Rig *rig);
 
 #endif

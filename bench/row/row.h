@@ -45,7 +45,7 @@ struct RowSpec {
   bool swaps;          ///< Each second, one instance gets another filter.
   bool hog;            ///< A second process keeps the GPU busy.
   double stall_ms;     ///< Other processes take the GPU for this long, twice a second.
-  const char *scratch; ///< A folder for the files that plugins load.
+  const char *scratch; ///< The absolute path of a folder for the files that plugins load.
 };
 
 typedef struct {
@@ -67,6 +67,16 @@ void row_run(Row *row);
 
 /// The child's part of that: a ChildJob from a RowSpec to a RowResult.
 PinfoldStatus row_measure(const void *task, void *result, PinfoldError *why);
+
+static inline bool row_has_plugins(const RowSpec *spec) {
+  return spec->kind == ROW_LADSPA || spec->kind == ROW_LV2;
+}
+
+/// Whether the copies are all that sets it apart from the cudaMemcpy yardstick.
+static inline bool row_is_like_memcpy(const RowSpec *spec) {
+  return spec->settings.backend == PINFOLD_BACKEND_CUFFT &&
+         spec->settings.timing == PINFOLD_TIMING_DIRECT;
+}
 
 static inline size_t row_taps(const RowSpec *spec) {
   const size_t taps = (size_t)(spec->ir_seconds * BENCH_RATE + 0.5);

@@ -7,9 +7,15 @@
 
 #include <pinfold/engine.h>
 
+/// The most subjects that are opened at once.
+#define MOST_SETUP_THREADS 32u
+
+/// What `stand_ins` stays at where a subject does not show them.
+#define NOT_COUNTED UINT64_MAX
+
 struct Subject {
   void (*process)(Subject *subject, const float *const *in, float *const *out, uint32_t frames);
-  /// Sets at least `backend`, `latency` and `misses` of stats that were zeroed.
+  /// Sets at least `backend`, `latency` and `misses`.
   void (*stats)(const Subject *subject, PinfoldStats *stats);
   void (*close)(Subject *subject);
   /// May be NULL.
@@ -23,6 +29,9 @@ struct Subject {
 };
 
 SubjectOpener subject_open_engine, subject_open_echo, subject_open_ladspa, subject_open_lv2;
+
+/// Writes the file of noise and sets the environment for a row of plugins. [the only thread]
+PinfoldStatus subject_prepare_plugins(const RowSpec *spec, const Noise *noise, PinfoldError *why);
 
 /// Gives a subject that is an engine a filter.
 PinfoldStatus subject_load(Subject *subject, const RowSpec *spec, const NoiseMatrix *matrix,

@@ -19,7 +19,7 @@ static double try_size(Session *session, RowSpec spec, Growth growth, uint32_t s
     spec.inputs = spec.outputs = size;
   else
     spec.instances = size;
-  // A stray miss may be the machine's doing, so it gets one more try.
+  // A stray late call may be the machine's doing, so it gets one more try.
   for (int tries = 0; tries < 2; tries++) {
     const RowFigures *got = session_trial(session, spec);
     if (!keeps_up(&spec, got))
@@ -28,7 +28,7 @@ static double try_size(Session *session, RowSpec spec, Growth growth, uint32_t s
     const double of_cores = got->cpu_percent / 100 / (double)session->machine.cores;
     if (of_cores > MOST_OF_CORES)
       break;
-    if (got->misses == 0)
+    if (late_calls(got) == 0)
       return fmax(got->p99_us / row_period_us(&spec), of_cores);
   }
   return 0;
@@ -93,7 +93,7 @@ void run_capacity(Session *session) {
   static const uint32_t usual_blocks[] = {USUAL_BLOCK, 0};
   const BenchRequest *request = session->request;
   session_section(session, "capacity",
-                  "Capacity: the most that runs with no miss, and p99 inside the period");
+                  "Capacity: the most that runs with no miss, overrun or stand-in");
   const double ir_seconds = list_first_or(&request->ir_seconds, 2);
   RowSpec spec = session_spec(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_AUTO, 2, ir_seconds, 1);
   if (request->matrices.count) {

@@ -48,8 +48,9 @@ void suite_cpu(Session *session) {
   const List vias = wanted_vias(session);
   FOR_EACH(via, vias) {
     crowd.kind = (RowKind)via->whole;
-    session_target(session, session_row(session, crowd)->p99_us / row_period_us(&crowd), AT_MOST, 1,
-                   "32 instances of 3 s by %s, p99 over the period", record_via_name(crowd.kind));
+    const RowFigures *got = session_row(session, crowd);
+    expect_p99(session, &crowd, got, 1);
+    expect_to_hold(session, &crowd, got);
   }
 }
 

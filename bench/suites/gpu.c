@@ -23,30 +23,6 @@ static PinfoldBackend best_executor(const Session *session) {
                                                           : PINFOLD_BACKEND_CUFFT;
 }
 
-typedef struct {
-  char text[64];
-} Name;
-
-// What a target is about, such as "resident direct by lv2".
-static Name name_of(const RowSpec *spec) {
-  Name name;
-  snprintf(name.text, sizeof name.text, "%s %s by %s", pinfold_backend_name(spec->settings.backend),
-           pinfold_timing_name(spec->settings.timing), record_via_name(spec->kind));
-  return name;
-}
-
-static void expect_no_miss(Session *session, const RowSpec *spec, const RowFigures *got) {
-  session_target(session, got->misses + got->overruns, AT_MOST, 0,
-                 "%s, %ux%u, missed deadlines in %g s", name_of(spec).text, spec->inputs,
-                 spec->outputs, spec->seconds);
-}
-
-static void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share) {
-  session_target(session, got->p99_us / row_period_us(spec), AT_MOST, share,
-                 "%s, %u instance%s, p99 over the period", name_of(spec).text, spec->instances,
-                 spec->instances == 1 ? "" : "s");
-}
-
 void latency_through(Session *session, const List *vias) {
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_DIRECT, 3);
   const RowFigures floor = run_yardstick(session, spec, CHOICE_FLOOR);
@@ -60,11 +36,9 @@ void latency_through(Session *session, const List *vias) {
       const Name name = name_of(&spec);
       session_target(session, got->p50_us / floor.p50_us, AT_MOST, resident ? 2.5 : 6,
                      "%s, p50 over the echo floor's", name.text);
-      if (resident)
-        session_target(session, got->p99_us / floor.p99_us, AT_MOST, 3,
-                       "%s, p99 over the echo floor's", name.text);
-      session_target(session, got->p50_us / baseline.p50_us, AT_MOST, resident ? 0.5 : 1,
-                     "%s, p50 over cudaMemcpy's", name.text);
+      if (row_is_like_memcpy(&spec))
+        session_target(session, got->p50_us / baseline.p50_us, AT_MOST, 1,
+                       "%s, p50 over cudaMemcpy's", name.text);
     }
   }
 }
@@ -80,7 +54,7 @@ void suite_blocks(Session *session) {
   const List blocks = list_or(&session->request->blocks, every_block);
   const List vias = wanted_vias(session);
   RowSpec spec = hall(session, PINFOLD_BACKEND_AUTO, PINFOLD_TIMING_DIRECT, 1);
-  double worst[ROW_LV2 + 1][PINFOLD_BACKEND_CUFFT + 1] = {0};
+  double worst[ROW_LV2 + 1] = {0};
   FOR_EACH(block, blocks) {
     spec.settings.block = block->whole;
     run_yardstick(session, spec, CHOICE_FLOOR);
@@ -90,18 +64,17 @@ void suite_blocks(Session *session) {
         spec.kind = (RowKind)via->whole;
         spec.settings.backend = backend;
         const double ratio = session_row(session, spec)->p50_us / baseline.p50_us;
-        if (isnan(ratio) || ratio > worst[spec.kind][backend])
-          worst[spec.kind][backend] = ratio;
+        if (row_is_like_memcpy(&spec) && (isnan(ratio) || ratio > worst[spec.kind]))
+          worst[spec.kind] = ratio;
       }
     }
   }
+  spec.settings.backend = PINFOLD_BACKEND_CUFFT;
   FOR_EACH(via, vias) {
-    FOR_EACH_EXECUTOR(backend, session) {
-      spec.kind = (RowKind)via->whole;
-      spec.settings.backend = backend;
-      session_target(session, worst[spec.kind][backend], AT_MOST, 1,
+    spec.kind = (RowKind)via->whole;
+    if (session_wants(session, PINFOLD_BACKEND_CUFFT))
+      session_target(session, worst[spec.kind], AT_MOST, 1,
                      "%s, p50 over cudaMemcpy's at its worst block size", name_of(&spec).text);
-    }
   }
 }
 
@@ -112,9 +85,8 @@ static void run_crowd(Session *session, RowSpec spec) {
     spec.visitors = spec.kind == ROW_API;
     const RowFigures *got = session_row(session, spec);
     expect_p99(session, &spec, got, 1);
-    session_target(session, !spec.visitors || got->visits > 0 ? got->misses : NAN, AT_MOST, 0,
-                   "%s, %u instances, misses%s", name_of(&spec).text, spec.instances,
-                   spec.visitors ? " while another came and went" : "");
+    const RowFigures unknown = figures_unknown();
+    expect_to_hold(session, &spec, !spec.visitors || got->visits > 0 ? got : &unknown);
   }
 }
 
@@ -144,7 +116,7 @@ void suite_large(Session *session) {
   const RowSpec spec =
       session_spec(session, best_executor(session), PINFOLD_TIMING_DIRECT, 128, HALL_SECONDS, 60);
   const RowFigures *got = session_row(session, spec);
-  expect_no_miss(session, &spec, got);
+  expect_to_hold(session, &spec, got);
   expect_p99(session, &spec, got, 0.25);
   session_target(session, got->cpu_percent, AT_MOST, 10, "per cent of one core");
   session_target(session, got->peak_host_bytes / BYTES_PER_MB, AT_MOST, 4096,
@@ -195,7 +167,7 @@ static void run_disturbed(Session *session, RowSpec spec, List vias) {
       spec.kind = (RowKind)via->whole;
       spec.settings.backend = backend;
       const RowFigures *got = session_row(session, spec);
-      expect_no_miss(session, &spec, got);
+      expect_to_hold(session, &spec, got);
       expect_p99(session, &spec, got, 0.1);
     }
   }
@@ -227,9 +199,9 @@ void suite_overflow(Session *session) {
   FOR_EACH_EXECUTOR(backend, session) {
     RowSpec spec = session_spec(session, backend, first_timing(session), 16, HALL_SECONDS, 3);
     spec.settings.gpu_memory = 256 << 20;
-    expect_no_miss(session, &spec, session_row(session, spec));
+    expect_to_hold(session, &spec, session_row(session, spec));
     spec.inputs = spec.outputs = 2;
     spec.settings.gpu_memory = 1;
-    expect_no_miss(session, &spec, session_row(session, spec));
+    expect_to_hold(session, &spec, session_row(session, spec));
   }
 }

@@ -2,6 +2,7 @@
 #include "suites/suites.h"
 
 #include "peers.h"
+#include "record.h"
 
 #define LIST_SUITE(name, gpu) {suite_##name, gpu},
 const Suite suite_table[] = {SUITES(LIST_SUITE){0}};
@@ -16,4 +17,27 @@ RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice) {
   if (!present || session->request->alone)
     return figures_unknown();
   return *session_row(session, session_yardstick(spec, choice));
+}
+
+Name name_of(const RowSpec *spec) {
+  Name name;
+  snprintf(name.text, sizeof name.text, "%s %s by %s", pinfold_backend_name(spec->settings.backend),
+           pinfold_timing_name(spec->settings.timing), record_via_name(spec->kind));
+  return name;
+}
+
+void expect_to_hold(Session *session, const RowSpec *spec, const RowFigures *got) {
+  Name load;
+  snprintf(load.text, sizeof load.text, "%.64s, %u of %ux%u", name_of(spec).text, spec->instances,
+           spec->inputs, spec->outputs);
+  session_target(session, got->misses + got->overruns, AT_MOST, 0,
+                 "%s, misses and overruns in %g s", load.text, spec->seconds);
+  if (spec->settings.backend != PINFOLD_BACKEND_CPU)
+    session_target(session, got->stand_ins, AT_MOST, 0, "%s, stand-ins", load.text);
+}
+
+void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share) {
+  session_target(session, got->p99_us / row_period_us(spec), AT_MOST, share,
+                 "%s, %u instance%s, p99 over the period", name_of(spec).text, spec->instances,
+                 spec->instances == 1 ? "" : "s");
 }

@@ -5,6 +5,8 @@
 
 #include "session.h"
 
+#include <math.h>
+
 typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
 
 /// Each is a function suite_NAME.
@@ -67,6 +69,19 @@ void latency_through(Session *session, const List *vias);
 /// Runs the yardstick `choice` for `spec`, unless it is not wanted or not there: then all is NaN.
 RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice);
 
+/// The targets of a load that holds: no miss, no overrun and no stand-in.
+void expect_to_hold(Session *session, const RowSpec *spec, const RowFigures *got);
+
+/// The target of a p99 within `share` of the period.
+void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share);
+
+typedef struct {
+  char text[128];
+} Name;
+
+/// What a target is about, such as "resident direct by lv2".
+Name name_of(const RowSpec *spec);
+
 /// The back ends from `first` on that the session wants.
 #define FOR_EACH_BACKEND(backend, first, session)                                                  \
   for (PinfoldBackend(backend) = (first); (backend) <= PINFOLD_BACKEND_CUFFT; (backend)++)         \
@@ -92,9 +107,14 @@ static inline PinfoldTiming first_timing(const Session *session) {
   return (PinfoldTiming)session->request->timings.items[0].whole;
 }
 
-/// Whether a paced row kept up, but for stray misses that may be the machine's doing.
+/// Misses, overruns and, where they were counted, stand-ins. A load holds only if there are none.
+static inline double late_calls(const RowFigures *got) {
+  return got->misses + got->overruns + fmax(got->stand_ins, 0);
+}
+
+/// Whether a paced row kept up, but for stray late calls that may be the machine's doing.
 static inline bool keeps_up(const RowSpec *spec, const RowFigures *got) {
-  return got->p99_us <= row_period_us(spec) && got->misses <= got->calls / 100;
+  return got->p99_us <= row_period_us(spec) && late_calls(got) <= got->calls / 100;
 }
 
 #endif

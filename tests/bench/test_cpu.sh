@@ -24,7 +24,12 @@ holds '[.rows[].latency > 0] == [false, true, false, true, false, true]'
 
 measure --alone --block 128 --ir-seconds 0.1 --matrix 1x1,2x2 --instances 2 --via ladspa,lv2
 all_rows_are_right
-holds '[.rows[].via] == ["ladspa", "lv2", "ladspa", "lv2"]'
+holds '[.rows[] | .via, .stand_ins] == ["ladspa", null, "lv2", 0, "ladspa", null, "lv2", 0]'
+
+# More instances than slots, each checked against taps of its own.
+measure --alone --free --check-all --block 64 --ir-seconds 0.001 --matrix 1x1 --instances 130 \
+  --via ladspa
+all_rows_are_right
 
 measure --quick --block 256
 all_rows_are_right
@@ -39,7 +44,7 @@ holds '.renders | length >= 2 and all(.error_db < -100)'
 measure --capacity --block 1 --ir-seconds 0.01 --seconds 0.02
 # shellcheck disable=SC2016 # jq's variables.
 holds '.capacity[0].most_instances as $most | [.rows[] | select(.inputs == 2)]
-  | map(select(.p99_us <= .period_us and .misses == 0 and .failure == null).instances) as $held
+  | map(select(.misses + .overruns + .stand_ins == 0 and .failure == null).instances) as $held
   | ($most == 0 or ($held | index($most))) and any(.instances > $most and .instances <= $most * 1.125 + 1)'
 
 expect_status 0 "$PINFOLD" bench --quick --block 64 --seconds 0.05 --late wait --json -

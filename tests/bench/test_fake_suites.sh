@@ -9,15 +9,16 @@ sees() {
   measure --suite "$1" --ir-seconds 0.05 "${@:4}"
   all_rows_are_right
   holds "[.rows[] | .backend + \"/\" + .via] | join(\" \") == \"$3\""
-  holds ".targets | length == $2 and all(.value != null) and (map(.what) | unique | length) == $2"
+  holds ".targets | length == $2 and (map(.what) | unique | length) == $2"
+  holds '.targets | all((.value == null) == (.what | test("ladspa.*stand-ins")))'
 }
 plugins=(--via 'ladspa,lv2' --backend cufft)
-sees latency 5 'floor/api memcpy/api resident/api cufft/api'
+sees latency 3 'floor/api memcpy/api resident/api cufft/api'
 sees blocks 2 'floor/api memcpy/api cufft/ladspa cufft/lv2' "${plugins[@]}" --block 256
-sees instances 4 'cufft/ladspa cufft/lv2' "${plugins[@]}"
-sees shared 4 'floor/api cufft/ladspa cufft/lv2' "${plugins[@]}"
+sees instances 6 'cufft/ladspa cufft/lv2' "${plugins[@]}"
+sees shared 6 'floor/api cufft/ladspa cufft/lv2' "${plugins[@]}"
 holds '.rows | all(.hog)'
-sees stalls 2 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
+sees stalls 3 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
 holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
 
 measure --backend auto --block 256 --ir-seconds 0.01 --report "$scratch/page.html"

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "row/figures.h"
 #include "row/histogram.h"
-#include "row/reference.h"
+#include "row/instance.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -71,6 +71,20 @@ static void paths_of_the_largest_matrix_are_distinct(void **state) {
   free(taken);
 }
 
+// Instances with equal taps would share their spectra, and flatter a crowd.
+static void instances_of_a_crowd_share_no_path(void **state) {
+  (void)state;
+  const Noise noise = {.inputs = 2, .outputs = 2, .taps = 1};
+  bool *taken = test_zeros(1 << 18, sizeof *taken);
+  for (uint32_t cell = 0; cell < 4096 * 4; cell++) {
+    const NoiseMatrix matrix = instance_matrix(&noise, cell / 4);
+    const size_t offset = noise_path(&matrix, cell % 2, cell / 2 % 2).offset;
+    assert_false(taken[offset]);
+    taken[offset] = true;
+  }
+  free(taken);
+}
+
 static void comparing_counts_wrong_samples(void **state) {
   (void)state;
   enum { COUNT = 11 };
@@ -122,6 +136,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(references_equal_plain_convolution),
       cmocka_unit_test(paths_of_the_largest_matrix_are_distinct),
+      cmocka_unit_test(instances_of_a_crowd_share_no_path),
       cmocka_unit_test(comparing_counts_wrong_samples),
       cmocka_unit_test(quantiles_are_within_half_a_per_cent),
       cmocka_unit_test(figures_are_read_by_their_whole_name),

@@ -11,6 +11,7 @@ typedef enum {
   LAST_TAP_LOST,
   ONE_SAMPLE_OFF,
   ONE_MISS,
+  ONE_STAND_IN,
   ONE_SLOW_CALL,
   BRIEF_RESCUE,
   LAST_OUTPUT_OFF
@@ -38,6 +39,7 @@ static void process(Subject *subject, const float *const *in, float *const *out,
 static void read_stats(const Subject *subject, PinfoldStats *stats) {
   pinfold_stats(subject->engine, stats);
   stats->misses = misses;
+  stats->stand_ins = flaw == ONE_STAND_IN && calls >= FLAWED_CALL;
   if (flaw == BRIEF_RESCUE && calls == FLAWED_CALL)
     stats->health = PINFOLD_HEALTH_FALLBACK;
 }
@@ -99,7 +101,7 @@ static RowFigures measure_flawed(RowSpec spec, Flaw chosen) {
 static void a_sound_engine_passes(void **state) {
   (void)state;
   const RowFigures got = measure_flawed(usual, FLAWLESS);
-  assert_true(got.wrong_samples == 0 && got.misses == 0);
+  assert_true(got.wrong_samples == 0 && got.misses == 0 && got.stand_ins == 0);
   assert_db_below(got.error_db, -120);
   assert_true(got.calls >= 50 && got.checked_samples >= got.calls * 2 * BLOCK);
   assert_true(got.p50_us > 0 && got.p50_us <= got.p99_us && got.p99_us <= got.worst_us);
@@ -120,6 +122,12 @@ static void a_miss_is_counted_and_is_not_wrong(void **state) {
   (void)state;
   const RowFigures got = measure_flawed(usual, ONE_MISS);
   assert_true(got.misses == 1 && got.wrong_samples == 0);
+}
+
+static void a_stand_in_is_counted(void **state) {
+  (void)state;
+  const RowFigures got = measure_flawed(usual, ONE_STAND_IN);
+  assert_true(got.stand_ins == 1 && got.misses == 0);
 }
 
 static void a_slow_call_is_an_overrun(void **state) {
@@ -164,6 +172,7 @@ int main(void) {
       cmocka_unit_test(one_lost_tap_at_the_very_end_shows),
       cmocka_unit_test(one_wrong_sample_shows),
       cmocka_unit_test(a_miss_is_counted_and_is_not_wrong),
+      cmocka_unit_test(a_stand_in_is_counted),
       cmocka_unit_test(a_slow_call_is_an_overrun),
       cmocka_unit_test(a_rescue_fails_the_row_though_it_passes),
       cmocka_unit_test(sampling_reaches_the_last_output),
