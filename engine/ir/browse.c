@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: ISC
 // Other IRs near a file: its neighbours in the folder, and its partners by name.
-#include "ir/file.h"
+#include "ir/readers/file.h"
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ir/list.h"
-#include "ir/text.h"
+#include "ir/common/list.h"
+#include "ir/common/text.h"
 
 #include <dirent.h>
 #include <string.h>

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: ISC
 // The loader from end to end: files, a recipe, a filter at the stream's rate, shaping, a slice.
-#include "ir/readers.h"
+#include <pinfold/ir.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ir/maker.h"
-#include "ir/shape.h"
+#include "ir/configs/conf.h"
+#include "ir/layouts/fit.h"
+#include "ir/layouts/routing.h"
+#include "ir/layouts/sofa.h"
+#include "ir/shaping/generator.h"
+#include "ir/shaping/parameters.h"
+#include "ir/shaping/shaping.h"
 #include "lane/filter.h"
 
 #include <stdlib.h>
@@ -14,8 +19,8 @@
 static PinfoldStatus check_options(const PinfoldIrOptions *options, PinfoldError *why) {
   if (options->file_count > PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS)
     return FAIL(why, PINFOLD_TOO_LARGE, "more files than a matrix has paths");
-  if ((unsigned)options->layout > PINFOLD_LAYOUT_PACKED ||
-      (unsigned)options->ir_format > PINFOLD_RAW_S32)
+  const PinfoldLayoutInfo *layout = pinfold_layout_info(options->layout);
+  if (!layout || !layout->selectable || (unsigned)options->ir_format > PINFOLD_RAW_S32)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such layout or sample format");
   PinfoldStatus status = filter_check_dimensions(MAX(options->inputs, 1), MAX(options->outputs, 1),
                                                  file_assumed_rate(options), why);
@@ -43,14 +48,14 @@ static PinfoldStatus read_side_by_side(const Load *load, Clip **clips, PinfoldEr
   for (size_t i = 0; i < options->file_count; i++) {
     Named named;
     find_named(options, i, &named);
-    const PinfoldStatus status = shelf_open(&load->recipe->shelf, named.name.text, named.path,
-                                            options->ir_format, load->report, &clips[i], why);
+    const PinfoldStatus status = clip_cache_open(&load->recipe->clips, named.name.text, named.path,
+                                                 options->ir_format, load->report, &clips[i], why);
     if (status)
       return status;
     if (named.at_stream_rate && !clips[i]->rate)
       clips[i]->rate = options->rate;
   }
-  return layout_read(load, clips, options->file_count, why);
+  return routing_read(load, clips, options->file_count, why);
 }
 
 static PinfoldStatus read_conf(const Load *load, PinfoldError *why) {
@@ -99,16 +104,16 @@ static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
 }
 
 static void report_clips(const Load *load) {
-  const Shelf *shelf = &load->recipe->shelf;
+  const ClipCache *cache = &load->recipe->clips;
   PinfoldIr *ir = &load->report->ir;
-  for (size_t i = 0; i < shelf->count; i++) {
-    ir->channels += shelf->clips[i]->channels;
-    ir->file_frames = MAX(ir->file_frames, shelf->clips[i]->frames);
+  for (size_t i = 0; i < cache->count; i++) {
+    ir->channels += cache->clips[i]->channels;
+    ir->file_frames = MAX(ir->file_frames, cache->clips[i]->frames);
   }
   ir->all_outputs = load->recipe->outputs;
   ir->format = ir->layout == PINFOLD_LAYOUT_CONF
                    ? "jconvolver configuration"
-                   : report_text(load->report, "%s", shelf->clips[0]->format);
+                   : report_text(load->report, "%s", cache->clips[0]->format);
 }
 
 static PinfoldStatus write_recipe(const Load *load, PinfoldError *why) {
@@ -123,7 +128,7 @@ static PinfoldStatus write_recipe(const Load *load, PinfoldError *why) {
   if (!status)
     status = recipe_load(load->recipe, why);
   if (!status) {
-    layout_check_b_format(load, clips, load->options->file_count);
+    routing_check_b_format(load, clips, load->options->file_count);
     report_clips(load);
   }
   free(clips);
@@ -145,8 +150,8 @@ static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError
     ir->filter = shaped;
     return status;
   }
-  status =
-      maker_select(shaped, options->slice_first, options->slice_count, 1, memory, &ir->filter, why);
+  status = generator_select(shaped, options->slice_first, options->slice_count, 1, memory,
+                            &ir->filter, why);
   pinfold_filter_unref(shaped);
   ir->output_ports += options->slice_first;
   return status;
@@ -161,8 +166,9 @@ static bool is_silent(const PinfoldFilter *filter) {
 
 static PinfoldStatus run(const Load *load, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
-  const uint64_t memory = options->memory_limit ? options->memory_limit : maker_default_memory();
-  load->recipe->shelf.memory = memory;
+  const uint64_t memory =
+      options->memory_limit ? options->memory_limit : generator_default_memory();
+  load->recipe->clips.memory = memory;
   PinfoldStatus status = check_options(options, why);
   if (!status)
     status = write_recipe(load, why);

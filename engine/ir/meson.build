@@ -11,10 +11,16 @@ if mpg123_dep.found()
   engine_deps += declare_dependency(dependencies: mpg123_dep, compile_args: '-DPINFOLD_HAVE_MPEG')
 endif
 
+# Each folder uses only those above it in this list.
 ir_sources = files(
-  'analysis.c', 'audio.c', 'b_format.c', 'browse.c', 'coefficients.c', 'conf.c', 'conf_files.c',
-  'conf_words.c', 'file.c', 'fit.c', 'layout.c', 'load.c', 'maker.c', 'mpeg.c', 'names.c',
-  'parameters.c', 'path.c', 'recipe.c', 'report.c', 'resample.c', 'shape.c', 'shelf.c', 'sofa.c',
-  'spectrum.c', 'table.c', 'text.c', 'truncation.c', 'visit.c',
+  'common/path.c', 'common/report.c', 'common/text.c',
+  'readers/audio.c', 'readers/clip_cache.c', 'readers/coefficients.c', 'readers/file.c',
+  'readers/mpeg.c', 'readers/raw_formats.c', 'readers/table.c', 'readers/truncation.c',
+  'analysis/analysis.c', 'analysis/spectrum.c', 'analysis/visit.c',
+  'shaping/generator.c', 'shaping/parameters.c', 'shaping/resample.c', 'shaping/shaping.c',
+  'layouts/b_format.c', 'layouts/fit.c', 'layouts/layouts.c', 'layouts/recipe.c',
+  'layouts/routing.c', 'layouts/sofa.c',
+  'configs/conf.c', 'configs/conf_files.c', 'configs/conf_words.c',
+  'browse.c', 'load.c',
 )
 engine_sources += ir_sources

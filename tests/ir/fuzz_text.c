@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "support/fuzzing.h"
 
-#include "ir/clip.h"
-#include "ir/text.h"
+#include "ir/common/text.h"
+#include "ir/readers/coefficients.h"
 #include "support/require.h"
 
 #include <math.h>

@@ -38,7 +38,7 @@ bool has_warning(const PinfoldIr *ir, const char *words) {
   return false;
 }
 
-void assert_shape(const PinfoldIr *ir, uint32_t inputs, uint32_t outputs, uint32_t paths) {
+void assert_dimensions(const PinfoldIr *ir, uint32_t inputs, uint32_t outputs, uint32_t paths) {
   assert_int_equal(pinfold_filter_inputs(ir->filter), inputs);
   assert_int_equal(pinfold_filter_outputs(ir->filter), outputs);
   assert_int_equal(pinfold_filter_paths(ir->filter), paths);

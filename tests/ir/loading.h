@@ -30,7 +30,7 @@ void must_refuse(const PinfoldIrOptions *options, PinfoldStatus status, const ch
 
 bool has_warning(const PinfoldIr *ir, const char *words);
 
-void assert_shape(const PinfoldIr *ir, uint32_t inputs, uint32_t outputs, uint32_t paths);
+void assert_dimensions(const PinfoldIr *ir, uint32_t inputs, uint32_t outputs, uint32_t paths);
 
 /// The path has just these taps, to a float's precision.
 void assert_path(const PinfoldFilter *filter, uint32_t input, uint32_t output, const float *taps,

@@ -22,7 +22,7 @@ static void reads_and_diracs_are_summed(void **state) {
                                              "/impulse/dirac 1 2 0.5 3\n"
                                              "/impulse/read\t2 1 -1 0 2 0 1 ir.wav")));
   assert_int_equal(ir->layout, PINFOLD_LAYOUT_CONF);
-  assert_shape(ir, 2, 2, 2);
+  assert_dimensions(ir, 2, 2, 2);
   assert_path(ir->filter, 0, 1, TAPS(-3, 0, 100.5F, 101.5F));
   assert_path(ir->filter, 1, 0, TAPS(-102, -103));
   assert_int_equal(ir->warning_count, 0);
@@ -38,7 +38,7 @@ static void hilbert_has_jconvolvers_taps(void **state) {
   const float around_centre[] = {0.2070F, 0, 0.6349F, 0, -0.6349F, 0, -0.2070F};
   for (size_t i = 0; i < COUNT_OF(around_centre); i++)
     assert_near(taps[29 + i], around_centre[i], 5e-5);
-  assert_shape(ir, 2, 2, 1);
+  assert_dimensions(ir, 2, 2, 1);
   assert_true(has_warning(ir, "test.conf:3: the delay is less than half"));
   free(taps);
   pinfold_ir_free(ir);
@@ -50,7 +50,7 @@ static void copies_share_and_follow_their_source(void **state) {
                               "/impulse/dirac 2 2 9 0\n/impulse/copy 2 2 1 1\n"
                               "/impulse/dirac 1 1 2 1\n/impulse/dirac 2 2 5 2\n");
   PinfoldIr *ir = must_load(OPTIONS(path));
-  assert_shape(ir, 2, 2, 2);
+  assert_dimensions(ir, 2, 2, 2);
   assert_path(ir->filter, 1, 1, TAPS(1, 2));
   assert_true(has_warning(ir, ":2: the path to copy is still empty"));
   assert_true(has_warning(ir, ":5: the copy replaces"));
@@ -70,7 +70,7 @@ static void lengths_are_padded_and_cut(void **state) {
                                          "/impulse/dirac 1 3 1 4\n")));
   assert_path(ir->filter, 0, 0, TAPS(103, 0, 0));
   assert_path(ir->filter, 0, 1, TAPS(0, 0, 100, 101));
-  assert_shape(ir, 1, 3, 2);
+  assert_dimensions(ir, 1, 3, 2);
   assert_true(has_warning(ir, ":2: the length reaches past"));
   assert_true(has_warning(ir, ":3: the impulse is cut"));
   assert_true(has_warning(ir, ":4: the impulse starts past"));
@@ -82,7 +82,7 @@ static void compensation_comes_off_every_delay(void **state) {
   const char *path = conf(NEW "/impulse/dirac 1 1 1 4\n/impulse/dirac 1 2 1 2\n"
                               "/impulse/read 2 1 1 1 0 0 1 ir.wav\n/impulse/hilbert 2 2 1 34 64\n");
   PinfoldIr *ir = must_load(OPTIONS(path, .compensation = 3));
-  assert_shape(ir, 2, 2, 2);
+  assert_dimensions(ir, 2, 2, 2);
   assert_path(ir->filter, 0, 0, TAPS(0, 1));
   assert_path(ir->filter, 1, 0, TAPS(102, 103));
   assert_int_equal(ir->warning_count, 3);
@@ -92,7 +92,7 @@ static void compensation_comes_off_every_delay(void **state) {
 static void mcfx_packs_a_matrix_and_declares_nothing(void **state) {
   (void)state;
   PinfoldIr *ir = must_load(OPTIONS(conf("/cd\n/impulse/packedmatrix 2 2 1 1 2 ir.wav\n")));
-  assert_shape(ir, 2, 2, 4);
+  assert_dimensions(ir, 2, 2, 4);
   assert_path(ir->filter, 0, 0, TAPS(0, 202, 0));
   assert_path(ir->filter, 1, 1, TAPS(0, 406, 0));
   pinfold_ir_free(ir);

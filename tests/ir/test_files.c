@@ -272,7 +272,7 @@ static void limits_are_held(void **state) {
   must_refuse(OPTIONS(save("grows.wav", test_audio_silence(1, 800000, 8000)), .rate = 768000),
               PINFOLD_TOO_LARGE, "the limit");
   PinfoldIr *ir = must_load(OPTIONS(path, .inputs = 256));
-  assert_shape(ir, 256, 256, 256);
+  assert_dimensions(ir, 256, 256, 256);
   pinfold_ir_free(ir);
 }
 

@@ -60,7 +60,7 @@ static void slices_equal_the_whole(void **state) {
     options.slice_count = outputs / 2;
     for (; options.slice_first < outputs; options.slice_first += options.slice_count) {
       PinfoldIr *slice = must_load(&options);
-      assert_shape(slice, 5, outputs / 2, 5 * outputs / 2);
+      assert_dimensions(slice, 5, outputs / 2, 5 * outputs / 2);
       assert_true(slice->in_memory && slice->all_outputs == outputs);
       assert_part_of(slice->filter, whole->filter, options.slice_first);
       pinfold_ir_free(slice);
@@ -97,7 +97,7 @@ static void a_matrix_of_terabytes_is_never_held(void **state) {
                         cell) > 0);
   assert_int_equal(fclose(file), 0);
   PinfoldIr *ir = must_load(OPTIONS(path));
-  assert_shape(ir, 256, 256, 65536);
+  assert_dimensions(ir, 256, 256, 65536);
   assert_false(ir->in_memory);
   float tap;
   assert_int_equal(pinfold_filter_read(ir->filter, 255, 254, 16777215, 1, &tap, NULL), PINFOLD_OK);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// Which channel lands on which path, for the command's free shapes and the plugins' fixed ones.
+// Which channel lands on which path, for the command's free dimensions and the plugins' fixed ones.
 #include "loading.h"
 
 #include <stdio.h>
@@ -48,6 +48,14 @@ static void hesuvi_from_stereo_and_surround(void **state) {
   expect(14, WITH(.inputs = 2), PINFOLD_LAYOUT_HESUVI, 2, 2, TAPS(100, 200, 900, 800));
 }
 
+static void matrices_in_other_orders(void **state) {
+  (void)state;
+  expect(6, WITH(.layout = PINFOLD_LAYOUT_BY_OUTPUT, .inputs = 3), PINFOLD_LAYOUT_BY_OUTPUT, 3, 2,
+         TAPS(100, 400, 200, 500, 300, 600));
+  expect(12, WITH(.layout = PINFOLD_LAYOUT_BINAURAL, .inputs = 2), PINFOLD_LAYOUT_BINAURAL, 2, 2,
+         TAPS(100, 200, 300, 400));
+}
+
 static void files_stand_side_by_side(void **state) {
   (void)state;
   const char *files[] = {save_numbered("left.wav", 2, 1), save_taps("rl.wav", 48000, TAPS(3, 4)),
@@ -81,7 +89,7 @@ static void packed_matrices(void **state) {
   must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 4), PINFOLD_BAD_LAYOUT,
               "divide");
   PinfoldIr *ir = must_load(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED, .inputs = 3));
-  assert_shape(ir, 3, 2, 6);
+  assert_dimensions(ir, 3, 2, 6);
   assert_path(ir->filter, 0, 1, TAPS(200, 201));
   assert_path(ir->filter, 2, 0, TAPS(104, 105));
 
@@ -95,7 +103,7 @@ static void packed_matrices(void **state) {
   path = save_numbered("diagonal.wav", 4, 1);
   tag(path, "LIST\20\0\0\0INFOIKEY\3\0\0\0-1\0", 24);
   ir = must_load(OPTIONS(path, .layout = PINFOLD_LAYOUT_PACKED));
-  assert_shape(ir, 4, 4, 4);
+  assert_dimensions(ir, 4, 4, 4);
   pinfold_ir_free(ir);
 }
 
@@ -131,7 +139,7 @@ static void files_are_fitted_to_plugins(void **state) {
 static void a_matrix_takes_a_corner_of_a_plugin(void **state) {
   (void)state;
   PinfoldIr *ir = must_load(OPTIONS(save_numbered("six.wav", 36, 1), .inputs = 8, .outputs = 8));
-  assert_shape(ir, 8, 8, 36);
+  assert_dimensions(ir, 8, 8, 36);
   assert_path(ir->filter, 5, 4, TAPS(3500));
   assert_int_equal(ir->warning_count, 0);
   pinfold_ir_free(ir);
@@ -158,10 +166,15 @@ static void every_file_fits_every_plugin(void **state) {
 static void names_go_both_ways(void **state) {
   (void)state;
   PinfoldLayout layout;
-  for (PinfoldLayout each = PINFOLD_LAYOUT_AUTO; each <= PINFOLD_LAYOUT_PACKED; each++) {
-    assert_int_equal(pinfold_layout_parse(pinfold_layout_name(each), &layout, NULL), PINFOLD_OK);
-    assert_int_equal(layout, each);
+  for (PinfoldLayout each = 0; each < PINFOLD_LAYOUT_COUNT; each++) {
+    const PinfoldLayoutInfo *info = pinfold_layout_info(each);
+    assert_string_equal(info->name, pinfold_layout_name(each));
+    assert_true(info->label[0] && info->help[0]);
+    assert_int_equal(pinfold_layout_parse(info->name, &layout, NULL) == PINFOLD_OK,
+                     info->selectable);
+    assert_true(!info->selectable || layout == each);
   }
+  assert_null(pinfold_layout_info(PINFOLD_LAYOUT_COUNT));
   assert_int_equal(pinfold_layout_parse("conf", &layout, NULL), PINFOLD_BAD_ARGUMENT);
   PinfoldRawFormat format;
   assert_int_equal(pinfold_raw_format_parse("s24_4_rj_le", &format, NULL), PINFOLD_OK);
@@ -172,6 +185,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(auto_takes_the_first_that_fits),
       cmocka_unit_test(hesuvi_from_stereo_and_surround),
+      cmocka_unit_test(matrices_in_other_orders),
       cmocka_unit_test(files_stand_side_by_side),
       cmocka_unit_test(packed_matrices),
       cmocka_unit_test(a_misfit_says_what_would_fit),

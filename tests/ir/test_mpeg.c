@@ -62,7 +62,7 @@ static const char *save_tagged(const char *name, size_t first, size_t tag_size) 
 
 static void assert_whole(const PinfoldIrOptions *options) {
   PinfoldIr *ir = must_load(options);
-  assert_shape(ir, 2, 2, 2);
+  assert_dimensions(ir, 2, 2, 2);
   assert_int_equal(ir->file_rate, 44100);
   for (uint32_t c = 0; c < 2; c++)
     assert_path(ir->filter, c, c, decoded.samples[c], FRAMES);

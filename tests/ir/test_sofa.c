@@ -61,7 +61,7 @@ static void each_speaker_has_its_measurement(void **state) {
   for (size_t r = 0; r < COUNT_OF(rooms); r++) {
     PinfoldIr *ir = must_load(OPTIONS(KEMAR, .inputs = rooms[r].inputs));
     assert_int_equal(ir->layout, PINFOLD_LAYOUT_SOFA);
-    assert_shape(ir, rooms[r].inputs, 2, 2 * rooms[r].inputs);
+    assert_dimensions(ir, rooms[r].inputs, 2, 2 * rooms[r].inputs);
     for (uint32_t path = 0; path < 2 * rooms[r].inputs; path++)
       assert_path(ir->filter, path / 2, path % 2,
                   measured(hrtf, rooms[r].azimuths[path / 2], path % 2), hrtf->N);

@@ -6,7 +6,7 @@
 
 static void assert_reads(const char *path) {
   PinfoldIr *ir = must_load(OPTIONS(path));
-  assert_shape(ir, 1, 1, 1);
+  assert_dimensions(ir, 1, 1, 1);
   assert_path(ir->filter, 0, 0, TAPS(0.125F, -0.5F, 1, 0.001F, 0));
   pinfold_ir_free(ir);
 }

@@ -16,7 +16,20 @@ typedef enum {
   PINFOLD_LAYOUT_PACKED = 6,      ///< Each channel is an output, with its N paths end to end.
   PINFOLD_LAYOUT_CONF = 7,        ///< Only as a result: a .conf gave the paths.
   PINFOLD_LAYOUT_SOFA = 8,        ///< Only as a result: virtual loudspeakers to two ears.
+  PINFOLD_LAYOUT_BY_OUTPUT = 9,   ///< C / N outputs; the channels are ordered by output.
+  PINFOLD_LAYOUT_BINAURAL = 10,   ///< Pairs of ears, of which the inputs take the first N.
 } PinfoldLayout;
+
+#define PINFOLD_LAYOUT_COUNT 11u
+
+/// Describes a layout for a flag, a port or a menu.
+typedef struct {
+  const char *name;  ///< As a flag spells it: "true-stereo".
+  const char *label; ///< For people: "True stereo".
+  const char *help;  ///< One short line.
+  const char *needs; ///< What the files and the stream must have, or "".
+  bool selectable;   ///< If not, it is only a result.
+} PinfoldLayoutInfo;
 
 /// The little-endian samples of a file with no header.
 typedef enum {
@@ -93,6 +106,9 @@ PINFOLD_API PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, Pinfo
 
 /// NULL is ignored. [not audio]
 PINFOLD_API void pinfold_ir_free(PinfoldIr *ir);
+
+/// In static storage; NULL past the last one. [any thread]
+PINFOLD_API PINFOLD_REALTIME const PinfoldLayoutInfo *pinfold_layout_info(PinfoldLayout layout);
 
 /// The names that flags use, in static storage. [any thread]
 PINFOLD_API PINFOLD_REALTIME const char *pinfold_layout_name(PinfoldLayout layout);

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: ISC
+#include "ir/common/report.h"
+
+#include "base/error.h"
+#include "ir/common/list.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+Report *report_new(void) {
+  Report *report = calloc(1, sizeof *report);
+  if (report)
+    report->ir = (PinfoldIr){.format = "",
+                             .warnings = report->warnings,
+                             .input_ports = report->input_ports,
+                             .output_ports = report->output_ports};
+  return report;
+}
+
+void pinfold_ir_free(PinfoldIr *ir) {
+  Report *report = (Report *)ir;
+  if (!report)
+    return;
+  pinfold_filter_unref(ir->filter);
+  for (size_t i = 0; i < report->text_count; i++)
+    free(report->texts[i]);
+  free(report->texts);
+  free(report->files);
+  free(report);
+}
+
+const char *report_text(Report *report, const char *format, ...) {
+  char **texts = list_grow(report->texts, report->text_count, sizeof *texts);
+  int written = -1;
+  if (texts) {
+    report->texts = texts;
+    va_list arguments;
+    va_start(arguments, format);
+    written = vasprintf(&texts[report->text_count], format, arguments);
+    va_end(arguments);
+  }
+  if (written >= 0)
+    return texts[report->text_count++];
+  report->incomplete = true;
+  return "";
+}
+
+void report_warn(Report *report, const char *format, ...) {
+  size_t *count = &report->ir.warning_count;
+  char *text;
+  va_list arguments;
+  va_start(arguments, format);
+  const int written = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (written < 0) {
+    report->incomplete = true;
+    return;
+  }
+  PinfoldError line;
+  error_format(&line, "%s", text); // Makes it one line.
+  free(text);
+  for (size_t i = 0; i < *count; i++)
+    if (strcmp(report->warnings[i], line.message) == 0)
+      return;
+  if (*count == MAX_WARNINGS)
+    report->warnings[MAX_WARNINGS - 1] = "further warnings are left out";
+  else
+    report->warnings[(*count)++] = report_text(report, "%s", line.message);
+}
+
+void report_file(Report *report, const char *name, const char *path) {
+  PinfoldIrFile *files = list_grow(report->files, report->ir.file_count, sizeof *files);
+  if (!files) {
+    report->incomplete = true;
+    return;
+  }
+  report->ir.files = report->files = files;
+  files[report->ir.file_count++] =
+      (PinfoldIrFile){report_text(report, "%s", name), report_text(report, "%s", path)};
+}

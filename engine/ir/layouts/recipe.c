@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: ISC
+#include "ir/layouts/recipe.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "ir/common/list.h"
+#include "ir/shaping/generator.h"
+#include "ir/shaping/resample.h"
+
+#include <math.h>
+
+#define MAX_TERMS (1u << 20)
+
+void recipe_free(Recipe *recipe) {
+  if (!recipe)
+    return;
+  for (uint32_t s = 0; s < recipe->sum_count; s++)
+    free(recipe->sums[s].terms);
+  free(recipe->sums);
+  clip_cache_clear(&recipe->clips);
+  free(recipe);
+}
+
+Term term_of_channel(const Clip *clip, uint32_t channel) {
+  return (Term){
+      .gain = 1, .length = clip->frames, .clip = clip, .channel = channel, .end = clip->frames};
+}
+
+PinfoldStatus recipe_add(Recipe *recipe, uint32_t input, uint32_t output, const Term *term,
+                         PinfoldError *why) {
+  if (recipe->term_count++ == MAX_TERMS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "more than %u impulses", MAX_TERMS);
+  uint32_t *number = &recipe->paths[input][output];
+  if (!*number) {
+    Sum *sums = list_grow(recipe->sums, recipe->sum_count, sizeof *sums);
+    if (!sums)
+      return FAIL_NO_MEMORY(why);
+    recipe->sums = sums;
+    sums[recipe->sum_count++] = (Sum){0};
+    *number = recipe->sum_count;
+  }
+  Sum *sum = &recipe->sums[*number - 1];
+  Term *terms = list_grow(sum->terms, sum->count, sizeof *terms);
+  if (!terms)
+    return FAIL_NO_MEMORY(why);
+  sum->terms = terms;
+  terms[sum->count++] = *term;
+  return PINFOLD_OK;
+}
+
+static void warn_of(const Term *term, const char *name, const char *what, Report *report) {
+  if (term->line)
+    report_warn(report, "%s:%u: %s", name, term->line, what);
+  else
+    report_warn(report, "%s: %s", name, what);
+}
+
+static void compensate(Term *term, uint64_t frames, const char *name, Report *report) {
+  if (frames <= term->delay) {
+    term->delay -= frames;
+    return;
+  }
+  const bool read = term->kind == TERM_CLIP;
+  const uint64_t lost = read ? MIN(frames - term->delay, term->length) : term->length;
+  warn_of(term, name,
+          read ? "latency compensation removes the start of the IR"
+               : "latency compensation removes this impulse",
+          report);
+  term->delay = 0;
+  term->offset += lost;
+  term->length -= lost;
+}
+
+static void limit_length(Term *term, uint64_t longest, const char *name, Report *report) {
+  if (!longest || !term->length || term->delay + term->length <= longest)
+    return;
+  term->length = longest - MIN(term->delay, longest);
+  warn_of(term, name,
+          term->length ? "the impulse is cut at the length that /convolver/new gives"
+                       : "the impulse starts past the length that /convolver/new gives",
+          report);
+}
+
+void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
+                   Report *report) {
+  const ClipCache *cache = &recipe->clips;
+  uint32_t file_rate = 0;
+  for (size_t i = 0; !file_rate && i < cache->count; i++)
+    file_rate = cache->clips[i]->rate;
+  // Diracs and Hilbert transformers count in the frames of the files beside them.
+  const uint32_t conf_rate = file_rate ? file_rate : file_assumed_rate(options);
+  recipe->rate = options->rate ? options->rate : conf_rate;
+  const uint32_t unsaid_rate = options->ir_rate ? options->ir_rate : recipe->rate;
+  for (uint32_t s = 0; s < recipe->sum_count; s++) {
+    for (size_t t = 0; t < recipe->sums[s].count; t++) {
+      Term *term = &recipe->sums[s].terms[t];
+      term->rate = !term->clip ? conf_rate : term->clip->rate ? term->clip->rate : unsaid_rate;
+      const uint64_t scaled = (uint64_t)options->compensation * term->rate + recipe->rate / 2;
+      compensate(term, scaled / recipe->rate, name, report);
+      limit_length(term, recipe->longest, name, report);
+      if (term->rate != recipe->rate)
+        recipe->lead = MAX(recipe->lead, resample_lead(term->rate, recipe->rate));
+    }
+  }
+  report->ir.file_rate = file_rate;
+  report->ir.added_frames = recipe->lead;
+}
+
+static uint64_t end_of(const Term *term) {
+  return term->length ? term->delay + term->length : 0;
+}
+
+static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
+  const Recipe *recipe = context;
+  if (!recipe->paths[input][output])
+    return (GeneratedPath){0};
+  GeneratedPath path = {.key = recipe->paths[input][output] - 1};
+  const Sum *sum = &recipe->sums[path.key];
+  for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+    const Resampling resampling = {term->rate, recipe->rate, recipe->lead};
+    const uint64_t end = term->rate == recipe->rate ? recipe->lead + end_of(term)
+                                                    : resample_length(&resampling, end_of(term));
+    if (term->length)
+      path.length = MAX(path.length, end);
+  }
+  return path;
+}
+
+/// jconvolver's kernel, whose sign is the opposite of the textbook's.
+static void add_hilbert(const Term *term, float *taps) {
+  for (uint32_t i = 1; i < term->half; i += 2) {
+    const double window = 0.43 + 0.57 * cos(M_PI * i / term->half);
+    const float tap = (float)(term->gain * 2 / (M_PI * i) * window);
+    if (term->half - i < term->length)
+      taps[term->half - i] += tap;
+    if (term->half + i < term->length)
+      taps[term->half + i] -= tap;
+  }
+}
+
+static PinfoldStatus add_term(ClipCache *cache, const Term *term, float *path, PinfoldError *why) {
+  float *taps = path + term->delay;
+  if (term->kind == TERM_DIRAC)
+    taps[0] += (float)term->gain;
+  if (term->kind == TERM_HILBERT)
+    add_hilbert(term, taps);
+  if (term->kind != TERM_CLIP || term->offset >= term->end)
+    return PINFOLD_OK;
+  const uint64_t frames = MIN(term->length, term->end - term->offset);
+  const float *samples;
+  const PinfoldStatus status =
+      clip_cache_samples(cache, term->clip, term->channel, term->offset, frames, &samples, why);
+  if (status)
+    return status;
+  const float gain = (float)term->gain;
+  for (uint64_t i = 0; i < frames; i++)
+    taps[i] += gain * samples[i];
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus add_terms_at(ClipCache *cache, const Sum *sum, uint32_t rate, float *taps,
+                                  PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  for (size_t t = 0; !status && t < sum->count; t++)
+    if (sum->terms[t].rate == rate && sum->terms[t].length)
+      status = add_term(cache, &sum->terms[t], taps, why);
+  return status;
+}
+
+static PinfoldStatus add_resampled(Recipe *recipe, const Sum *sum, uint32_t rate, float *taps,
+                                   PinfoldError *why) {
+  uint64_t length = 0;
+  for (size_t t = 0; t < sum->count; t++)
+    if (sum->terms[t].rate == rate)
+      length = MAX(length, end_of(&sum->terms[t]));
+  if (!length)
+    return PINFOLD_OK;
+  float *original = calloc(length, sizeof *original);
+  if (!original)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = add_terms_at(&recipe->clips, sum, rate, original, why);
+  if (!status)
+    status =
+        resample_add(&(Resampling){rate, recipe->rate, recipe->lead}, original, length, taps, why);
+  free(original);
+  return status;
+}
+
+/// The lowest rate of a term above `rate`; 0 if there is none.
+static uint32_t next_rate(const Sum *sum, uint32_t rate) {
+  uint32_t next = 0;
+  for (size_t t = 0; t < sum->count; t++)
+    if (sum->terms[t].rate > rate && (!next || sum->terms[t].rate < next))
+      next = sum->terms[t].rate;
+  return next;
+}
+
+static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, float *taps,
+                             size_t length, PinfoldError *why) {
+  (void)length;
+  Recipe *recipe = context;
+  const Sum *sum = &recipe->sums[recipe->paths[input][output] - 1];
+  PinfoldStatus status = PINFOLD_OK;
+  for (uint32_t rate = next_rate(sum, 0); !status && rate; rate = next_rate(sum, rate))
+    status = rate == recipe->rate
+                 ? add_terms_at(&recipe->clips, sum, rate, taps + recipe->lead, why)
+                 : add_resampled(recipe, sum, rate, taps, why);
+  return status;
+}
+
+PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why) {
+  uint64_t longest = 0;
+  for (uint32_t s = 0; s < recipe->sum_count; s++)
+    for (size_t t = 0; t < recipe->sums[s].count; t++)
+      longest = MAX(longest, end_of(&recipe->sums[s].terms[t]));
+  const PinfoldStatus status = generator_check_length(longest, why);
+  return status ? status : clip_cache_load(&recipe->clips, why);
+}
+
+static void release(void *context) {
+  recipe_free(context);
+}
+
+PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
+                           PinfoldError *why) {
+  const Generator generator = {.inputs = recipe->inputs,
+                               .outputs = recipe->outputs,
+                               .rate = recipe->rate,
+                               .key_count = recipe->sum_count,
+                               .describe = describe,
+                               .produce = produce,
+                               .release = release,
+                               .context = recipe};
+  return generator_build(&generator, memory, filter, why);
+}

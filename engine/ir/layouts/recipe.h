@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: ISC
+// A matrix as sums of terms, before any tap is made. Layouts, SOFA and .conf files all write one,
+// so its size is known, and can be refused, before anything large is allocated.
+#ifndef PINFOLD_IR_LAYOUTS_RECIPE_H
+#define PINFOLD_IR_LAYOUTS_RECIPE_H
+
+#include "ir/readers/clip_cache.h"
+
+typedef enum { TERM_CLIP, TERM_DIRAC, TERM_HILBERT } TermKind;
+
+/// `length` taps from tap `delay`, all counted at `rate`.
+typedef struct {
+  TermKind kind;
+  uint32_t rate; ///< 0 until the recipe is settled.
+  double gain;
+  uint64_t delay, length;
+  const Clip *clip;
+  uint32_t channel;
+  uint32_t half;   ///< The taps before a Hilbert transformer's centre.
+  uint64_t offset; ///< The clip's first frame.
+  uint64_t end;    ///< The frame from which it counts as zeros.
+  uint32_t line;   ///< Of the .conf; else 0.
+} Term;
+
+typedef struct {
+  Term *terms;
+  size_t count;
+} Sum;
+
+typedef struct {
+  ClipCache clips;
+  uint32_t inputs, outputs;
+  /// The number of each path's sum, from 1, by input and then output. Paths may share one.
+  uint32_t paths[PINFOLD_MAX_CHANNELS][PINFOLD_MAX_CHANNELS];
+  Sum *sums;
+  uint32_t sum_count;
+  size_t term_count;
+  uint64_t longest; ///< A .conf's limit on a path; else 0.
+  uint32_t rate;    ///< The stream's, once settled.
+  uint32_t lead;    ///< The frames that resampling adds to every path.
+} Recipe;
+
+/// NULL is ignored.
+void recipe_free(Recipe *recipe);
+
+/// A term for the whole of one channel.
+Term term_of_channel(const Clip *clip, uint32_t channel);
+
+/// Adds a term to a path, and to those that share its sum.
+PinfoldStatus recipe_add(Recipe *recipe, uint32_t input, uint32_t output, const Term *term,
+                         PinfoldError *why);
+
+/// Gives every term its rate, and applies the compensation and the limit on length.
+void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
+                   Report *report);
+
+/// Refuses a path past the limit, and decodes the clips.
+PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why);
+
+/// Makes the filter, as generator_build does. Takes over the recipe, also on failure.
+PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
+                           PinfoldError *why);
+
+#endif

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: ISC
+#include "ir/readers/file.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "ir/common/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TEXT_BYTES (512u << 20)
+
+static bool replace(Path *path, const char *token, uint32_t value) {
+  bool replaced = false;
+  for (const char *at; (at = strstr(path->text, token)); replaced = true)
+    path_format(path, "%.*s%u%s", (int)(at - path->text), path->text, value, at + strlen(token));
+  return replaced;
+}
+
+bool file_expand_name(Path *path, const char *name, const PinfoldIrOptions *options) {
+  path_format(path, "%s", name);
+  if (options->inputs)
+    replace(path, "$channels$", options->inputs);
+  return replace(path, "$samplerate$", options->rate ? options->rate : file_assumed_rate(options));
+}
+
+const char *file_moved_to(const PinfoldIrOptions *options, const char *name) {
+  for (size_t i = 0; i < options->moved_count; i++) {
+    const PinfoldIrFile *file = &options->moved[i];
+    if (file->name && file->path && strcmp(file->name, name) == 0 && path_is_file(file->path))
+      return file->path;
+  }
+  return NULL;
+}
+
+uint32_t file_assumed_rate(const PinfoldIrOptions *options) {
+  return options->ir_rate ? options->ir_rate : options->rate ? options->rate : 48000;
+}
+
+typedef struct {
+  const char *extension;
+  FileKind kind;
+  PinfoldRawFormat raw_format;
+} Extension;
+
+static const Extension *find_extension(const char *path) {
+  static const Extension extensions[] = {
+      {".wav", FILE_AUDIO, 0},
+      {".wave", FILE_AUDIO, 0},
+      {".irs", FILE_AUDIO, 0},
+      {".flac", FILE_AUDIO, 0},
+      {".aif", FILE_AUDIO, 0},
+      {".aiff", FILE_AUDIO, 0},
+      {".aifc", FILE_AUDIO, 0},
+      {".sdir", FILE_AUDIO, 0},
+      {".amb", FILE_AUDIO, 0},
+      {".caf", FILE_AUDIO, 0},
+      {".w64", FILE_AUDIO, 0},
+      {".rf64", FILE_AUDIO, 0},
+      {".au", FILE_AUDIO, 0},
+      {".ogg", FILE_AUDIO, 0},
+      {".opus", FILE_AUDIO, 0},
+      {".mp3", FILE_MPEG, 0},
+      {".sofa", FILE_SOFA, 0},
+      {".conf", FILE_CONF, 0},
+      {".txt", FILE_TEXT, 0},
+      {".csv", FILE_TEXT, 0},
+      {".tsv", FILE_TEXT, 0},
+      {".raw", FILE_RAW, 0},
+      {".pcm", FILE_RAW, PINFOLD_RAW_F32},
+      {".f32", FILE_RAW, PINFOLD_RAW_F32},
+      {".dbl", FILE_RAW, PINFOLD_RAW_F64},
+      {".f64", FILE_RAW, PINFOLD_RAW_F64},
+  };
+  for (size_t i = 0; i < COUNT_OF(extensions); i++)
+    if (text_equal(path_extension(path), extensions[i].extension))
+      return &extensions[i];
+  return NULL;
+}
+
+bool file_has_ir_extension(const char *path) {
+  return find_extension(path) != NULL;
+}
+
+PinfoldStatus file_fail(const char *path, PinfoldError *why) {
+  const int cause = errno;
+  char words[128];
+  return FAIL(why, cause == ENOMEM ? PINFOLD_NO_MEMORY : PINFOLD_IO_ERROR, "%s: %s", path,
+              strerror_r(cause, words, sizeof words));
+}
+
+PinfoldStatus file_read_bytes(const char *path, long offset, char *bytes, size_t *size,
+                              PinfoldError *why) {
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return file_fail(path, why);
+  *size = fseek(file, offset, SEEK_SET) == 0 ? fread(bytes, 1, *size, file) : 0;
+  const PinfoldStatus status = ferror(file) ? file_fail(path, why) : PINFOLD_OK;
+  (void)fclose(file);
+  return status;
+}
+
+static bool has_audio_header(const char *head) {
+  static const char *const marks[] = {"RIFF", "RIFX", "RF64", "riff", "FORM",
+                                      "fLaC", "OggS", "caff", ".snd", "NIST"};
+  for (size_t i = 0; i < COUNT_OF(marks); i++)
+    if (memcmp(head, marks[i], 4) == 0)
+      return true;
+  return false;
+}
+
+/// An MPEG frame starts with eleven set bits.
+static bool has_mpeg_sync(const char *head) {
+  return head[0] == '\xff' && (head[1] & 0xe0) == 0xe0;
+}
+
+/// A WAV file whose format is layer III. libmpg123 finds the frames in it.
+static bool wraps_mpeg(const char *head) {
+  return memcmp(head + 8, "WAVEfmt ", 8) == 0 && memcmp(head + 20, "\x55", 2) == 0;
+}
+
+/// The bytes of the ID3v2 tag that a file starts with; else 0.
+static long id3_tag_size(const char *head) {
+  enum { VERSION_AT = 3, SIZE_AT = 6, HEADER_SIZE = 10 };
+  if (memcmp(head, "ID3", 3) != 0 || head[VERSION_AT] < 2 || head[VERSION_AT] > 4)
+    return 0;
+  long size = 0;
+  for (size_t i = SIZE_AT; i < HEADER_SIZE; i++)
+    size = size << 7 | (head[i] & 0x7f);
+  return HEADER_SIZE + size;
+}
+
+/// Such a tag is mostly on an MP3 file, but some programs put one on any format.
+static PinfoldStatus examine_behind_tag(const char *path, long tag_size, FileFacts *facts,
+                                        PinfoldError *why) {
+  char head[4] = {0};
+  size_t size = sizeof head;
+  const PinfoldStatus status = file_read_bytes(path, tag_size, head, &size, why);
+  facts->kind = has_audio_header(head) ? FILE_AUDIO : FILE_MPEG;
+  return status;
+}
+
+/// Content decides, but raw samples can look like anything: there the name and the option count.
+static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_expected) {
+  if (has_audio_header(head))
+    return wraps_mpeg(head) ? FILE_MPEG : FILE_AUDIO;
+  if (memcmp(head, "\x89HDF\r\n", 6) == 0)
+    return FILE_SOFA;
+  if (named == FILE_MPEG && has_mpeg_sync(head))
+    return FILE_MPEG;
+  const bool named_text = named == FILE_TEXT || named == FILE_CONF;
+  if (raw_expected && !named_text && !text_is_ascii_lines(head, size))
+    return FILE_RAW;
+  const TextLook look = text_look(head, size);
+  if (look == LOOKS_LIKE_COMMANDS || (named == FILE_CONF && look == LOOKS_LIKE_WORDS))
+    return FILE_CONF;
+  if (look != LOOKS_BINARY)
+    return FILE_TEXT;
+  if (raw_expected)
+    return FILE_RAW;
+  if (named_text)
+    return named;
+  return named == FILE_MPEG || has_mpeg_sync(head) ? FILE_MPEG : FILE_AUDIO;
+}
+
+PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
+                           PinfoldError *why) {
+  if (stat(path, &facts->status) != 0)
+    return file_fail(path, why);
+  if (S_ISDIR(facts->status.st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
+  if (!S_ISREG(facts->status.st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
+  char head[16384] = {0};
+  size_t size = sizeof head;
+  const PinfoldStatus status = file_read_bytes(path, 0, head, &size, why);
+  if (status)
+    return status;
+  if (size == 0)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: the file is empty", path);
+  if (memcmp(head, "wvIR", 4) == 0)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: Waves .wir files are not read: convert it to WAV",
+                path);
+  const Extension *extension = find_extension(path);
+  const FileKind named = extension ? extension->kind : FILE_AUDIO;
+  facts->raw_format = raw_format || !extension ? raw_format : extension->raw_format;
+  if (id3_tag_size(head))
+    return examine_behind_tag(path, id3_tag_size(head), facts, why);
+  facts->kind = kind_of(head, size, named, facts->raw_format || named == FILE_RAW);
+  if (facts->kind == FILE_RAW && !facts->raw_format)
+    return FAIL(why, PINFOLD_BAD_FILE,
+                "%s: raw samples do not say their format: give --ir-format f32, f64, s16, s24, "
+                "s24in32 or s32",
+                path);
+  return PINFOLD_OK;
+}
+
+PinfoldStatus file_read_text(const char *path, char **text, PinfoldError *why) {
+  *text = NULL;
+  struct stat file;
+  if (stat(path, &file) != 0)
+    return file_fail(path, why);
+  if (file.st_size > MAX_TEXT_BYTES)
+    return FAIL(why, PINFOLD_TOO_LARGE, "%s: %lld MiB of text: the limit is %u MiB", path,
+                (long long)file.st_size >> 20, MAX_TEXT_BYTES >> 20);
+  size_t size = (size_t)file.st_size;
+  *text = malloc(size + 1);
+  if (!*text)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = file_read_bytes(path, 0, *text, &size, why);
+  if (!status)
+    status = text_decode(path, text, size, why);
+  if (status) {
+    free(*text);
+    *text = NULL;
+  }
+  return status;
+}

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: ISC
+// The one table of shaping parameters, from which flags, ports and knobs are made.
+#ifndef PINFOLD_IR_SHAPING_PARAMETERS_H
+#define PINFOLD_IR_SHAPING_PARAMETERS_H
+
+#include <pinfold/shaping.h>
+
+/// Refuses a field that is out of its range.
+PinfoldStatus shaping_check(const PinfoldShaping *shaping, PinfoldError *why);
+
+#endif

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: ISC
+// Applies a PinfoldShaping. Times count on the whole matrix, so its paths stay aligned.
+#include "ir/shaping/shaping.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "ir/analysis/visit.h"
+#include "ir/shaping/generator.h"
+#include "ir/shaping/parameters.h"
+#include "ir/shaping/resample.h"
+#include "lane/filter.h"
+
+#include <pinfold/analysis.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SILENCE_BELOW_PEAK 1e-3F
+#define LOWEST_CUT_HZ 1.0
+
+typedef struct {
+  float peak;
+  size_t onset;
+} Onset;
+
+static PinfoldStatus find_peak(void *context, const Visit *visit, PinfoldError *why) {
+  (void)why;
+  float peak = ((Onset *)context)->peak;
+  for (size_t i = 0; i < visit->length; i++)
+    peak = MAX(peak, fabsf(visit->taps[i]));
+  ((Onset *)context)->peak = peak;
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus find_onset(void *context, const Visit *visit, PinfoldError *why) {
+  (void)why;
+  Onset *found = context;
+  for (size_t i = 0; i < MIN(visit->length, found->onset); i++)
+    if (fabsf(visit->taps[i]) > found->peak * SILENCE_BELOW_PEAK)
+      found->onset = i;
+  return PINFOLD_OK;
+}
+
+PinfoldStatus pinfold_leading_silence(const PinfoldFilter *filter, size_t *frames,
+                                      PinfoldError *why) {
+  Onset found = {0, SIZE_MAX};
+  PinfoldStatus status = visit_paths(filter, PINFOLD_ALL, PINFOLD_ALL, find_peak, &found, why);
+  if (!status)
+    status = visit_paths(filter, PINFOLD_ALL, PINFOLD_ALL, find_onset, &found, why);
+  *frames = found.onset == SIZE_MAX ? 0 : found.onset;
+  return status;
+}
+
+/// A second-order Butterworth filter.
+typedef struct {
+  double b0, b1, a1, a2; ///< b2 is b0.
+  size_t ringing;        ///< Frames until it has died away; 0 if the filter is off.
+} Cut;
+
+static Cut design_cut(double hz, uint32_t rate, bool passes_high) {
+  if (hz == 0 || (!passes_high && hz >= 0.49 * rate))
+    return (Cut){0};
+  const double k = tan(M_PI * fmin(fmax(hz, LOWEST_CUT_HZ) / rate, 0.49));
+  const double norm = 1 / (1 + M_SQRT2 * k + k * k);
+  Cut cut = {.b0 = passes_high ? norm : k * k * norm,
+             .a1 = 2 * (k * k - 1) * norm,
+             .a2 = (1 - M_SQRT2 * k + k * k) * norm};
+  cut.b1 = (passes_high ? -2 : 2) * cut.b0;
+  cut.ringing = 2 + (size_t)ceil(log(1e-6) / log(sqrt(cut.a2)));
+  return cut;
+}
+
+static void apply_cut(const Cut *cut, float *taps, size_t length) {
+  double s1 = 0, s2 = 0;
+  for (size_t i = 0; cut->ringing && i < length; i++) {
+    const double in = taps[i], sum = cut->b0 * in + s1;
+    const double out = fabs(sum) < 1e-30 ? 0 : sum; // Keeps clear of denormals.
+    s1 = cut->b1 * in - cut->a1 * out + s2;
+    s2 = cut->b0 * in - cut->a2 * out;
+    taps[i] = (float)out;
+  }
+}
+
+/// A PinfoldShaping in frames, for one filter.
+typedef struct {
+  PinfoldFilter *from;
+  size_t skipped, kept, fade_in, fade_out, predelay;
+  double decay; ///< The envelope's factor from one frame to the next.
+  bool reverse;
+  Resampling stretch;
+  Cut low_cut, high_cut;
+  float crossfeed; ///< The share of the other output in each of two.
+} Edit;
+
+static bool stretches(const Edit *edit) {
+  return edit->stretch.from != edit->stretch.to;
+}
+
+/// The taps of a path that lie between start and length.
+static size_t kept_length(const Edit *edit, uint32_t input, uint32_t output) {
+  size_t length = pinfold_filter_path_length(edit->from, input, output);
+  if (edit->crossfeed != 0)
+    length = MAX(length, pinfold_filter_path_length(edit->from, input, 1 - output));
+  if (length <= edit->skipped)
+    return 0;
+  return edit->reverse ? edit->kept : MIN(length - edit->skipped, edit->kept);
+}
+
+static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
+  const Edit *edit = context;
+  uint64_t length = kept_length(edit, input, output);
+  if (!length)
+    return (GeneratedPath){0};
+  if (stretches(edit))
+    length = resample_length(&edit->stretch, length);
+  return (GeneratedPath){edit->predelay + length + edit->low_cut.ringing + edit->high_cut.ringing,
+                         edit->crossfeed != 0 ? 2 * input + output
+                                              : filter_response_of(edit->from, input, output)};
+}
+
+static PinfoldStatus read_kept(const Edit *edit, uint32_t input, uint32_t output, float *taps,
+                               size_t length, PinfoldError *why) {
+  PinfoldStatus status =
+      pinfold_filter_read(edit->from, input, output, edit->skipped, length, taps, why);
+  if (status || edit->crossfeed == 0)
+    return status;
+  float *other = malloc(length * sizeof *other);
+  if (!other)
+    return FAIL_NO_MEMORY(why);
+  status = pinfold_filter_read(edit->from, input, 1 - output, edit->skipped, length, other, why);
+  for (size_t i = 0; !status && i < length; i++)
+    taps[i] = (1 - edit->crossfeed) * taps[i] + edit->crossfeed * other[i];
+  free(other);
+  return status;
+}
+
+/// A raised cosine, `step` frames from its silent end.
+static float fade(size_t step, size_t frames) {
+  return (float)(0.5 - 0.5 * cos(M_PI * ((double)step + 0.5) / (double)frames));
+}
+
+static void apply_envelope(const Edit *edit, float *taps, size_t length) {
+  double level = 1;
+  for (size_t i = 0; edit->decay != 1 && i < length; i++) {
+    taps[i] = (float)(taps[i] * level);
+    level = level < 1e-15 ? 0 : level * edit->decay;
+  }
+  for (size_t i = 0; i < MIN(edit->fade_in, length); i++)
+    taps[i] *= fade(i, edit->fade_in);
+  for (size_t i = edit->kept - edit->fade_out; i < length; i++)
+    taps[i] *= fade(edit->kept - 1 - i, edit->fade_out);
+  for (size_t i = 0; edit->reverse && i < length / 2; i++) {
+    const float early = taps[i];
+    taps[i] = taps[length - 1 - i];
+    taps[length - 1 - i] = early;
+  }
+}
+
+static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, float *taps,
+                             size_t length, PinfoldError *why) {
+  const Edit *edit = context;
+  const size_t kept = kept_length(edit, input, output);
+  if (!kept)
+    return PINFOLD_OK;
+  float *delayed = taps + edit->predelay;
+  float *apart = stretches(edit) ? malloc(kept * sizeof *apart) : NULL;
+  if (stretches(edit) && !apart)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = read_kept(edit, input, output, apart ? apart : delayed, kept, why);
+  if (!status)
+    apply_envelope(edit, apart ? apart : delayed, kept);
+  if (!status && apart)
+    status = resample_add(&edit->stretch, apart, kept, delayed, why);
+  free(apart);
+  apply_cut(&edit->low_cut, delayed, length - edit->predelay);
+  apply_cut(&edit->high_cut, delayed, length - edit->predelay);
+  return status;
+}
+
+static void release(void *context) {
+  pinfold_filter_unref(((Edit *)context)->from);
+  free(context);
+}
+
+static size_t frames_of(float ms, uint32_t rate) {
+  return (size_t)llround((double)ms * rate / 1000);
+}
+
+static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shaping, Edit *edit,
+                               PinfoldError *why) {
+  const uint32_t rate = filter->rate;
+  const size_t length = pinfold_filter_length(filter);
+  size_t silence = 0;
+  const PinfoldStatus status =
+      shaping->trim ? pinfold_leading_silence(filter, &silence, why) : PINFOLD_OK;
+  if (status)
+    return status;
+  const size_t skipped = silence + frames_of(shaping->start_ms, rate);
+  if (skipped && skipped >= length)
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "a start of %g ms leaves nothing of an IR of %.1f ms",
+                shaping->start_ms, (double)(length - silence) * 1000 / rate);
+  size_t kept = length - skipped;
+  if (shaping->length_ms > 0)
+    kept = MIN(kept, MAX(frames_of(shaping->length_ms, rate), 1));
+  const double stretched = rate * (1 + shaping->stretch_percent / 100.0);
+  *edit = (Edit){
+      .skipped = skipped,
+      .kept = kept,
+      .fade_in = MIN(frames_of(shaping->fade_in_ms, rate), kept),
+      .fade_out = MIN(frames_of(shaping->fade_out_ms, rate), kept),
+      .predelay = frames_of(shaping->predelay_ms, rate),
+      .decay = shaping->decay_ms > 0 ? pow(1e-3, 1000 / ((double)shaping->decay_ms * rate)) : 1,
+      .reverse = shaping->reverse,
+      .stretch = {rate, stretched, (uint32_t)ceil(RESAMPLE_FULL_LEAD * fmax(stretched / rate, 1))},
+      .low_cut = design_cut(shaping->low_cut_hz, rate, true),
+      .high_cut = design_cut(shaping->high_cut_hz, rate, false),
+      .crossfeed = filter->outputs == 2 ? -shaping->width_percent / 200 : 0,
+  };
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
+                                 uint64_t memory, PinfoldFilter **edited, PinfoldError *why) {
+  bool edits = false;
+  for (unsigned id = 0; id < PINFOLD_SHAPE_COUNT; id++)
+    if (id != PINFOLD_SHAPE_GAIN && id != PINFOLD_SHAPE_NORMALISE)
+      edits = edits || pinfold_shaping_get(shaping, id) != 0;
+  if (!edits) {
+    *edited = pinfold_filter_ref(filter);
+    return PINFOLD_OK;
+  }
+  Edit *edit = malloc(sizeof *edit);
+  if (!edit)
+    return FAIL_NO_MEMORY(why);
+  const PinfoldStatus status = plan_edit(filter, shaping, edit, why);
+  if (status) {
+    free(edit);
+    return status;
+  }
+  edit->from = pinfold_filter_ref(filter);
+  const Generator generator = {.inputs = filter->inputs,
+                               .outputs = filter->outputs,
+                               .rate = filter->rate,
+                               .key_count = MAX(filter->response_count, 2 * filter->inputs),
+                               .describe = describe,
+                               .produce = produce,
+                               .release = release,
+                               .context = edit};
+  return generator_build(&generator, memory, edited, why);
+}
+
+PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping, uint64_t memory,
+                           PinfoldFilter **shaped, PinfoldError *why) {
+  *shaped = NULL;
+  PinfoldFilter *edited = NULL;
+  PinfoldStatus status = edit_filter(filter, shaping, memory, &edited, why);
+  double gain_db = shaping->gain_db;
+  if (!status && shaping->normalise) {
+    PinfoldAnalysis analysis = {0};
+    status = pinfold_analyse(edited, PINFOLD_ALL, PINFOLD_ALL, &analysis, why);
+    const float level =
+        shaping->normalise == PINFOLD_NORMALISE_PEAK ? analysis.peak_gain_db : analysis.level_db;
+    gain_db -= level > PINFOLD_SILENCE_DB ? level : 0;
+  }
+  if (!status && gain_db != 0)
+    status =
+        generator_select(edited, 0, filter->outputs, pow(10, gain_db / 20), memory, shaped, why);
+  else if (!status)
+    *shaped = pinfold_filter_ref(edited);
+  pinfold_filter_unref(edited);
+  return status;
+}
+
+PinfoldStatus pinfold_shape(PinfoldFilter *filter, const PinfoldShaping *shaping,
+                            PinfoldFilter **shaped, PinfoldError *why) {
+  *shaped = NULL;
+  const PinfoldStatus status = shaping_check(shaping, why);
+  return status ? status : shape_filter(filter, shaping, generator_default_memory(), shaped, why);
+}
