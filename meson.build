@@ -22,6 +22,7 @@ sndfile_dep = dependency('sndfile')
 
 subdir('kernels')
 subdir('engine')
+subdir('plugin/common')
 subdir('bench')
 subdir('plugin/jack')
 subdir('cli')

@@ -1,30 +1,28 @@
 # SPDX-License-Identifier: ISC
 bench_include = [include_directories('.'), engine_include]
-bench_deps = [dl_dep, m_dep, sndfile_dep, threads_dep]
+bench_deps = [common_dep, dl_dep, sndfile_dep, threads_dep]
 
 # Measuring one row: all that the peers and the tests need.
 bench_rows = static_library('pinfold-bench-rows',
   'child.c', 'machine.c', 'peers.c',
   'row/figures.c', 'row/histogram.c', 'row/instance.c', 'row/measure.c', 'row/noise.c',
   'row/reference.c', 'row/rig.c', 'row/row.c', 'row/subject_echo.c', 'row/subject_engine.c',
-  'row/plugin.c', 'row/subject_ladspa.c', 'row/subject_lv2.c', 'row/upheaval.c', '../ttl/ports.c',
-  '../ttl/protocol.c',
+  'row/plugin.c', 'row/subject_ladspa.c', 'row/subject_lv2.c', 'row/upheaval.c',
   objects: engine_base.extract_objects(base_sources, 'gpu_module.c'),
-  include_directories: [bench_include, include_directories('../ttl')],
-  dependencies: [bench_deps, dependency('lv2')],
+  include_directories: bench_include,
+  dependencies: bench_deps,
 )
 bench_rows_dep = declare_dependency(
   include_directories: bench_include, link_with: bench_rows, dependencies: bench_deps)
 
-# The subcommand. It reads flags and writes files with cli/common, which the command links.
+# The subcommand.
 bench_library = static_library('pinfold-bench',
   'main.c', 'record.c', 'request.c', 'session.c', 'table.c',
   'report/chart.c', 'report/costs.c', 'report/distributions.c', 'report/labels.c',
   'report/report.c', 'report/tables.c',
   'suites/capacity.c', 'suites/cpu.c', 'suites/gpu.c', 'suites/grid.c', 'suites/level.c',
   'suites/link.c', 'suites/load.c', 'suites/render.c', 'suites/suites.c',
-  include_directories: include_directories('../cli'),
-  dependencies: [bench_rows_dep, dependency('jansson')],
+  dependencies: [bench_rows_dep, program_dep],
 )
 bench_dep = declare_dependency(
   include_directories: '.', link_with: bench_library, dependencies: pinfold_dep)

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_BENCH_RECORD_H
 #define PINFOLD_BENCH_RECORD_H
 
-#include "common/text.h"
+#include "common/json.h"
 #include "machine.h"
 #include "row/row.h"
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "request.h"
 
-#include "common/settings_flags.h"
+#include "common/command_line.h"
+#include "common/shared_flags.h"
 #include "common/target.h"
 #include "suites/suites.h"
 
@@ -77,8 +78,8 @@ static void add_grid_flags(CommandLine *line, BenchRequest *r) {
   const Flag flags[] = {
       {"backend", "auto|cpu|resident|cufft|memcpy|floor|zita",
        "back ends and yardsticks (those that are here)", read_list, .target = &r->backends},
-      {"timing", "auto|direct|hybrid|pipelined", "timings on a GPU (direct,hybrid)", read_list,
-       .target = &r->timings},
+      {"timing", NULL, "timings on a GPU (direct,hybrid)", read_list, .target = &r->timings,
+       .parameter = &pinfold_setting_info(PINFOLD_SETTING_TIMING)->parameter},
       {"block", "FRAMES", "frames in a callback (64,128,...,4096)", read_list, .target = &r->blocks,
        1, LARGEST_BLOCK, OF_COUNTS},
       {"matrix", "NxM", "inputs and outputs, with every path present (2x2)", read_list,
@@ -113,7 +114,10 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
        .target = &r->alone},
       {0}};
   flags_add(line, "In each row", flags);
-  settings_flags_add(line, &r->settings);
+  static const PinfoldSettingId settings[] = {PINFOLD_SETTING_LATE, PINFOLD_SETTING_DEVICE,
+                                              PINFOLD_SETTING_SLACK, PINFOLD_SETTING_GPU_MEMORY};
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+    flags_add_one(line, NULL, setting_flag(settings[i], &r->settings));
 }
 
 static void add_run_flags(CommandLine *line, BenchRequest *r) {

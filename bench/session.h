@@ -5,7 +5,7 @@
 #define PINFOLD_BENCH_SESSION_H
 
 #include "child.h"
-#include "common/text.h"
+#include "common/json.h"
 #include "machine.h"
 #include "request.h"
 

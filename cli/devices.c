@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 // pinfold devices. A machine with no GPU is no failure.
 #include "commands.h"
+#include "common/command_line.h"
 #include "common/console.h"
-#include "common/flags.h"
-#include "json.h"
+#include "common/json.h"
 
 #include <pinfold/devices.h>
 

@@ -2,8 +2,8 @@
 // pinfold info: what was read, and the plan that it would get.
 #include "commands.h"
 #include "common/console.h"
+#include "common/json.h"
 #include "common/target.h"
-#include "json.h"
 #include "options.h"
 #include "plot.h"
 

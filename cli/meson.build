@@ -10,21 +10,10 @@ if not get_option('libdir').startswith('/') and not get_option('bindir').startsw
   library_from_bin = library_from_bin / get_option('libdir')
 endif
 
-# What every subcommand may use, the benchmark included.
-cli_common_deps = [dependency('jansson'), m_dep, pinfold_dep]
-cli_common_dep = declare_dependency(
-  include_directories: '.',
-  link_whole: static_library('pinfold-cli-common',
-    'common/console.c', 'common/flags.c', 'common/settings_flags.c', 'common/target.c',
-    'common/text.c',
-    dependencies: cli_common_deps),
-  dependencies: cli_common_deps,
-)
-
 pinfold_exe = executable('pinfold',
-  'devices.c', 'info.c', 'input.c', 'jack.c', 'json.c', 'main.c', 'options.c', 'output.c',
+  'devices.c', 'info.c', 'input.c', 'jack.c', 'main.c', 'options.c', 'output.c',
   'pipeline.c', 'plot.c', 'render.c',
-  dependencies: [bench_dep, cli_common_dep, live_dep, sndfile_dep, threads_dep],
+  dependencies: [bench_dep, live_dep, program_dep, sndfile_dep, threads_dep],
   install: true,
   install_rpath: library_from_bin,
 )

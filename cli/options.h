@@ -4,7 +4,7 @@
 #ifndef PINFOLD_CLI_OPTIONS_H
 #define PINFOLD_CLI_OPTIONS_H
 
-#include "common/flags.h"
+#include "common/command_line.h"
 
 #include <pinfold/ir.h>
 #include <pinfold/settings.h>
@@ -14,7 +14,6 @@ typedef struct {
   PinfoldSettings settings;
   float dry, wet; ///< Linear.
   const char **files;
-  char shaping_values[PINFOLD_SHAPE_COUNT][48]; ///< For the help.
 } Options;
 
 /// Adds the shared flags to the command's own, and reads the arguments as flags_parse does.

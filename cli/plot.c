@@ -2,8 +2,8 @@
 #include "plot.h"
 
 #include "common/console.h"
+#include "common/markup.h"
 #include "common/target.h"
-#include "common/text.h"
 
 #include <math.h>
 #include <string.h>

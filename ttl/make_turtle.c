@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: ISC
 // Writes the bundle's Turtle from the table of ports.
 //   make-turtle MANIFEST PLUGINS PRESETS [--editor]
-#include "ports.h"
+#include "common/ports.h"
+#include "common/protocol.h"
 #include "presets.h"
-#include "protocol.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -30,17 +30,13 @@ static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix urid: <http://lv2plug.in/ns/ext/urid#> .\n"
                                "@prefix work: <http://lv2plug.in/ns/ext/worker#> .\n";
 
-/// Each group of controls runs from its first port up to the next group's.
 static const struct {
-  PortId first;
   const char *symbol, *name;
-} groups[] = {{PORT_ENABLED, "mix", "Mix"},
-              {PORT_PREVIOUS, "file", "File"},
-              {PORT_GAIN, "shaping", "Shaping"},
-              {PORT_USE_BACKEND, "engine", "Engine"},
-              {PORT_LATENCY, "meters", "Meters"}};
-
-enum { GROUP_COUNT = sizeof groups / sizeof groups[0] };
+} groups[PORT_GROUP_COUNT] = {[PORT_GROUP_MIX] = {"mix", "Mix"},
+                              [PORT_GROUP_FILE] = {"file", "File"},
+                              [PORT_GROUP_SHAPING] = {"shaping", "Shaping"},
+                              [PORT_GROUP_ENGINE] = {"engine", "Engine"},
+                              [PORT_GROUP_METERS] = {"meters", "Meters"}};
 
 static FILE *out;
 static bool with_editor;
@@ -134,10 +130,7 @@ static void put_control_port(const PluginInfo *plugin, PortId id) {
     put_text("    lv2:scalePoint [\n      rdfs:label", port.choices[i]);
     put("      rdf:value %u\n    ] ;\n", i);
   }
-  size_t group = GROUP_COUNT - 1;
-  while (groups[group].first > id)
-    group--;
-  put("    pg:group <" PINFOLD_URN "group:%s>\n  ] ;\n", groups[group].symbol);
+  put("    pg:group <" PINFOLD_URN "group:%s>\n  ] ;\n", groups[port.group].symbol);
 }
 
 static void put_audio_group(const PluginInfo *plugin, bool output) {
@@ -207,7 +200,7 @@ static void put_plugins(void) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
     put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
         property_table[id].uri, property_table[id].label, property_table[id].range);
-  for (size_t i = 0; i < GROUP_COUNT; i++)
+  for (size_t i = PORT_GROUP_MIX; i < PORT_GROUP_COUNT; i++)
     put("\n<" PINFOLD_URN "group:%s> a pg:Group ;\n  lv2:symbol \"%s\" ;\n  lv2:name \"%s\" ;\n"
         "  rdfs:label \"%s\" .\n",
         groups[i].symbol, groups[i].symbol, groups[i].name, groups[i].name);

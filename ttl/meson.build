@@ -1,23 +1,6 @@
 # SPDX-License-Identifier: ISC
-lv2_dep = dependency('lv2', version: '>=1.18.0')
-
-# The table of ports and the protocol, for the plugins, the editor and their tests.
-port_table = static_library('pinfold-ports', 'ports.c', 'protocol.c',
-  include_directories: public_include,
-  dependencies: lv2_dep,
-  gnu_symbol_visibility: 'hidden',
-)
-ports_dep = declare_dependency(
-  include_directories: include_directories('.'),
-  link_with: port_table,
-  dependencies: [pinfold_dep, lv2_dep, m_dep],
-)
-
 lv2_install_dir = get_option('libdir') / 'lv2' / 'pinfold.lv2'
 lv2_install_rpath = '$ORIGIN/../..'
-
-# A plugin exports its entry point alone, whatever static libraries it takes in.
-plugin_link_args = ['-Wl,--exclude-libs,ALL']
 
 editor_enabled = (dependency('cairo-ft', required: get_option('editor')).found()
   and dependency('fontconfig', required: get_option('editor')).found()
@@ -27,7 +10,7 @@ editor_enabled = (dependency('cairo-ft', required: get_option('editor')).found()
 turtle = custom_target('turtle',
   output: ['manifest.ttl', 'pinfold.ttl', 'presets.ttl'],
   command: [
-    executable('make-turtle', 'make_turtle.c', 'presets.c', dependencies: ports_dep),
+    executable('make-turtle', 'make_turtle.c', 'presets.c', dependencies: common_dep),
     '@OUTPUT@',
     editor_enabled ? ['--editor'] : [],
   ],

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "presets.h"
 
-#include "protocol.h"
+#include "common/protocol.h"
 
 typedef struct {
   const char *name;
@@ -34,18 +34,17 @@ static float value_in(const Preset *preset, PortId id) {
 
 static void write_link(FILE *out, const PluginInfo *plugin, const Preset *preset) {
   (void)plugin, (void)preset;
-  (void)fputs("  rdfs:seeAlso <presets.ttl> .\n", out);
+  (void)fputs("  rdfs:seeAlso <presets.ttl> ;\n", out);
 }
 
 static void write_settings(FILE *out, const PluginInfo *plugin, const Preset *preset) {
   if (preset->room)
     (void)fprintf(out, "  state:state [ <%s> <%s%s.flac> ] ;\n", property_table[PROPERTY_IR].uri,
                   preset->name, plugin->inputs == 1 ? "-one-input" : "");
-  for (PortId id = PORT_DRY; id <= PORT_WIDTH; id++)
-    if (port_info(id).kind != PORT_KIND_TRIGGER)
-      (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] %c\n",
-                    port_info(id).symbol, (double)value_in(preset, id),
-                    id == PORT_WIDTH ? '.' : ';');
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    if (id == PORT_DRY || id == PORT_WET || port_changes_filter(id))
+      (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] ;\n",
+                    port_info(id).symbol, (double)value_in(preset, id));
 }
 
 static void write_each(FILE *out, void (*write_body)(FILE *, const PluginInfo *, const Preset *)) {
@@ -55,10 +54,10 @@ static void write_each(FILE *out, void (*write_body)(FILE *, const PluginInfo *,
         continue;
       (void)fprintf(out,
                     "\n<%s:preset:%s> a pset:Preset ;\n"
-                    "  lv2:appliesTo <%s> ;\n"
-                    "  rdfs:label \"%s\" ;\n",
-                    plugin->uri, presets[i].name, plugin->uri, presets[i].label);
+                    "  lv2:appliesTo <%s> ;\n",
+                    plugin->uri, presets[i].name, plugin->uri);
       write_body(out, plugin, &presets[i]);
+      (void)fprintf(out, "  rdfs:label \"%s\" .\n", presets[i].label);
     }
   }
 }

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_TTL_PRESETS_H
 #define PINFOLD_TTL_PRESETS_H
 
-#include "ports.h"
+#include "common/ports.h"
 
 #include <stdio.h>
 

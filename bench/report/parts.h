@@ -4,7 +4,8 @@
 #ifndef PINFOLD_BENCH_REPORT_PARTS_H
 #define PINFOLD_BENCH_REPORT_PARTS_H
 
-#include "common/text.h"
+#include "common/json.h"
+#include "common/markup.h"
 
 #include <math.h>
 #include <stdbool.h>

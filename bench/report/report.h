@@ -2,7 +2,7 @@
 #ifndef PINFOLD_BENCH_REPORT_H
 #define PINFOLD_BENCH_REPORT_H
 
-#include "common/text.h"
+#include "common/json.h"
 
 /// Writes a run's document as one HTML page that needs no other file and runs no script.
 void report_write(FILE *to, const json_t *document);

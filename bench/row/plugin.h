@@ -4,7 +4,7 @@
 #ifndef PINFOLD_BENCH_PLUGIN_H
 #define PINFOLD_BENCH_PLUGIN_H
 
-#include "ports.h"
+#include "common/ports.h"
 #include "row/subject.h"
 
 /// The start of either kind of subject.

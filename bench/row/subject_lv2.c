@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "protocol.h"
+#include "common/protocol.h"
 
 #include <lv2/atom/atom.h>
 #include <lv2/buf-size/buf-size.h>

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: ISC
-install_man('pinfold.1')
+manual = custom_target('manual', input: 'pinfold.1.in', output: 'pinfold.1',
+  command: executable('make-manual', 'make_manual.c', dependencies: common_dep),
+  feed: true, capture: true, install: true, install_dir: get_option('mandir') / 'man1')
 install_data('pinfold.bash', rename: 'pinfold',
   install_dir: get_option('datadir') / 'bash-completion' / 'completions')
 

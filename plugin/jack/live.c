@@ -2,6 +2,7 @@
 // The main loop: everything that is not audio happens here, one thing at a time.
 #include "live.h"
 
+#include "common/console.h"
 #include "events.h"
 #include "osc.h"
 #include "watch.h"
@@ -46,7 +47,7 @@ static void show_status(const Live *live, const PinfoldStats *stats) {
                  stats->stand_ins, atomic_load(&session->stream.xruns),
                  pinfold_backend_name(stats->backend), session->bypass ? " bypass" : "",
                  meters->output_peak > 1 ? " CLIP" : "");
-  live->options->show(line);
+  console_status(line);
 }
 
 /// For a log, where there is no status line.
@@ -54,7 +55,7 @@ static void warn_of_misses(Live *live, uint64_t misses) {
   if (live->ticks_until_warning) {
     live->ticks_until_warning--;
   } else if (misses > live->misses_told) {
-    live->options->say("warning: %" PRIu64 " missed deadlines so far", misses);
+    console_say("warning: %" PRIu64 " missed deadlines so far", misses);
     live->misses_told = misses;
     live->ticks_until_warning = TICKS_BETWEEN_WARNINGS;
   }
@@ -62,8 +63,8 @@ static void warn_of_misses(Live *live, uint64_t misses) {
 
 static void connect_ports(Live *live) {
   Stream *stream = &live->session.stream;
-  ports_connect(&stream->inputs, stream->client, live->options);
-  ports_connect(&stream->outputs, stream->client, live->options);
+  ports_connect(&stream->inputs, stream->client);
+  ports_connect(&stream->outputs, stream->client);
 }
 
 static void tick(Live *live) {
@@ -78,7 +79,7 @@ static void tick(Live *live) {
   stream_set_latency(&session->stream, stats.latency);
   pinfold_player_meters(session->player, &session->meters);
   warn_of_misses(live, stats.misses);
-  if (live->options->show)
+  if (!live->options->quiet)
     show_status(live, &stats);
 }
 
@@ -102,7 +103,7 @@ static State handle(Live *live, Event event) {
   case EVENT_STOP:
     return STOPPED;
   case EVENT_SERVER_GONE:
-    live->options->fail("the JACK server has gone");
+    console_fail("the JACK server has gone");
     // jackd has more to say as it ends. If nobody listens it dies of SIGPIPE, and its place among
     // the machine's eight servers stays taken.
     poll(NULL, 0, FAREWELL_MS);
@@ -149,38 +150,37 @@ static bool open_sources(Live *live) {
   if ((live->events = events_open()) < 0 ||
       (live->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0 ||
       timerfd_settime(live->timer, 0, &period, NULL) != 0) {
-    options->fail("cannot start: %s", strerror(errno));
+    console_fail("cannot start: %s", strerror(errno));
     return false;
   }
   if (options->watch && !watch_open(&live->watch)) {
-    options->fail("cannot watch %s: %s", options->ir.files[0], strerror(errno));
+    console_fail("cannot watch %s: %s", options->ir.files[0], strerror(errno));
     return false;
   }
   return !options->osc || (live->osc = osc_open(options)) >= 0;
 }
 
 static bool run(Live *live) {
-  const LiveOptions *options = live->options;
   Stream *stream = &live->session.stream;
   events_catch_stop();
   follow_files(live);
   connect_ports(live);
   if (live->osc >= 0)
-    osc_announce(live->osc, options);
-  options->say("running as '%s': %u in, %u out, %u Hz, period %u",
-               jack_get_client_name(stream->client), stream->inputs.count, stream->outputs.count,
-               live->session.ir.rate, jack_get_buffer_size(stream->client));
+    osc_announce(live->osc);
+  console_say("running as '%s': %u in, %u out, %u Hz, period %u",
+              jack_get_client_name(stream->client), stream->inputs.count, stream->outputs.count,
+              live->session.ir.rate, jack_get_buffer_size(stream->client));
   State state;
   while ((state = serve(live)) == RUNNING)
     continue;
   if (state == BROKEN)
     return false;
   const PinfoldStats stats = stats_of(live);
-  options->say("stopped: back end %s, timing %s, %u reloads, %" PRIu64 " misses, %u xruns, %" PRIu64
-               " stand-ins",
-               pinfold_backend_name(stats.backend), pinfold_timing_name(stats.timing),
-               atomic_load(&live->session.reloads), stats.misses, atomic_load(&stream->xruns),
-               stats.stand_ins);
+  console_say("stopped: back end %s, timing %s, %u reloads, %" PRIu64 " misses, %u xruns, %" PRIu64
+              " stand-ins",
+              pinfold_backend_name(stats.backend), pinfold_timing_name(stats.timing),
+              atomic_load(&live->session.reloads), stats.misses, atomic_load(&stream->xruns),
+              stats.stand_ins);
   return true;
 }
 

@@ -5,14 +5,13 @@ liblo_dep = dependency('liblo', required: get_option('osc'))
 if jack_dep.found()
   live_sources = files('events.c', 'live.c', 'ports.c', 'session.c', 'stream.c', 'watch.c',
     liblo_dep.found() ? 'osc.c' : 'without_osc.c')
-  live_deps = [jack_dep, liblo_dep, m_dep, pinfold_dep]
+  live_deps = [jack_dep, liblo_dep, common_dep]
 else
   live_sources = files('without_jack.c')
-  live_deps = [pinfold_dep]
+  live_deps = [common_dep]
 endif
 
 live_dep = declare_dependency(
-  include_directories: '.',
   link_with: static_library('pinfold-jack', live_sources, dependencies: live_deps),
   dependencies: live_deps,
 )

@@ -2,6 +2,9 @@
 // liblo reads and writes the messages. The socket is ours, since liblo's listens on every address.
 #include "osc.h"
 
+#include "common/console.h"
+#include "common/levels.h"
+
 #include <lo/lo.h>
 
 #include <errno.h>
@@ -14,7 +17,6 @@
 #include <unistd.h>
 
 #define STATUS_PATH "/pinfold/status"
-#define MAX_GAIN_DB 24.0
 
 typedef struct {
   int socket;
@@ -61,18 +63,18 @@ int osc_open(const LiveOptions *options) {
       freeaddrinfo(found);
   }
   if (descriptor < 0)
-    options->fail("cannot take OSC on %s: %s", text, problem);
+    console_fail("cannot take OSC on %s: %s", text, problem);
   return descriptor;
 }
 
-void osc_announce(int socket, const LiveOptions *options) {
+void osc_announce(int socket) {
   struct sockaddr_storage address;
   socklen_t size = sizeof address;
   char host[NI_MAXHOST], port[NI_MAXSERV];
   if (getsockname(socket, (struct sockaddr *)&address, &size) == 0 &&
       getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                   NI_NUMERICHOST | NI_NUMERICSERV) == 0)
-    options->say("OSC on %s, UDP port %s", host, port);
+    console_say("OSC on %s, UDP port %s", host, port);
 }
 
 /// The one argument as a number, whichever type the sender chose; else NaN.
@@ -108,7 +110,7 @@ static bool reload(Call *call) {
 
 static bool set_gain(Call *call) {
   const double decibels = number_of(call);
-  if (!(decibels <= MAX_GAIN_DB))
+  if (!(decibels <= LEVEL_MAXIMUM_DB))
     return false;
   call->session->gain_db = (float)fmax(decibels, -1000);
   session_apply_mix(call->session);
@@ -208,7 +210,7 @@ static void serve_message(Call *call, char *data, size_t size) {
   call->values = lo_message_get_argv(message);
   for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
     if (strcmp(data, methods[i].path) == 0 && !methods[i].run(call))
-      call->session->options->say("warning: OSC: %s takes %s", methods[i].path, methods[i].takes);
+      console_say("warning: OSC: %s takes %s", methods[i].path, methods[i].takes);
   lo_message_free(message);
 }
 

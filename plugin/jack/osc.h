@@ -9,7 +9,7 @@
 int osc_open(const LiveOptions *options);
 
 /// Says where the socket listens: with port 0, the system chose.
-void osc_announce(int socket, const LiveOptions *options);
+void osc_announce(int socket);
 
 /// Carries out one packet. Call when the socket is readable.
 void osc_serve(int socket, Session *session);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ports.h"
 
+#include "common/console.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,15 +21,15 @@ static bool name_is_taken(jack_client_t *client, const char *name) {
 static bool open_port(Port *port, jack_client_t *client, const char *name, bool input,
                       const LiveOptions *options) {
   if (name_is_taken(client, name)) {
-    options->fail("%s: two ports are named '%s'", options->ir.files[0], name);
+    console_fail("%s: two ports are named '%s'", options->ir.files[0], name);
     return false;
   }
   port->handle = jack_port_register(client, name, JACK_DEFAULT_AUDIO_TYPE,
                                     input ? JackPortIsInput : JackPortIsOutput, 0);
   if (!port->handle)
-    options->fail("JACK refuses the port '%s': the name is too long, or the server has no more "
-                  "ports (see jackd --port-max)",
-                  name);
+    console_fail("JACK refuses the port '%s': the name is too long, or the server has no more "
+                 "ports (see jackd --port-max)",
+                 name);
   return port->handle;
 }
 
@@ -38,8 +40,8 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
   const PinfoldIrPort *named = input ? ir->input_ports : ir->output_ports;
   const LivePeers *peers = input ? &options->sources : &options->destinations;
   if (peers->count > count) {
-    options->fail("%s: has %u %s, but %u ports are given to connect", options->ir.files[0], count,
-                  input ? "inputs" : "outputs", peers->count);
+    console_fail("%s: has %u %s, but %u ports are given to connect", options->ir.files[0], count,
+                 input ? "inputs" : "outputs", peers->count);
     return false;
   }
   // The outputs of a slice keep the numbers that they have in the whole.
@@ -54,7 +56,7 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
     const char *peer = i < peers->count ? peers->names[i] : named[i].connection;
     port->wanted = peer && *peer;
     if (port->wanted && !(port->peer = strdup(peer))) {
-      options->fail("out of memory");
+      console_fail("out of memory");
       return false;
     }
   }
@@ -90,7 +92,7 @@ static bool connect_port(const Port *port, bool input, jack_client_t *client) {
   return result == 0 || result == EEXIST;
 }
 
-void ports_connect(Ports *ports, jack_client_t *client, const LiveOptions *options) {
+void ports_connect(Ports *ports, jack_client_t *client) {
   const int direction = ports->input ? JackPortIsOutput : JackPortIsInput;
   for (Port *port = ports->ports; port < ports->ports + ports->count; port++) {
     if (!port->wanted)
@@ -102,10 +104,10 @@ void ports_connect(Ports *ports, jack_client_t *client, const LiveOptions *optio
     port->wanted = !(fits && connect_port(port, ports->input, client));
     const char *own = jack_port_short_name(port->handle);
     if (!peer && !port->warned)
-      options->say("%s waits for the port %s", own, port->peer);
+      console_say("%s waits for the port %s", own, port->peer);
     else if (!fits && !port->warned)
-      options->say("warning: %s stays unconnected: %s is not an audio %s", own, port->peer,
-                   ports->input ? "output" : "input");
+      console_say("warning: %s stays unconnected: %s is not an audio %s", own, port->peer,
+                  ports->input ? "output" : "input");
     port->warned |= !fits;
   }
 }

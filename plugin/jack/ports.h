@@ -3,7 +3,7 @@
 #ifndef PINFOLD_JACK_PORTS_H
 #define PINFOLD_JACK_PORTS_H
 
-#include "live.h"
+#include "live_options.h"
 
 #include <jack/jack.h>
 
@@ -31,7 +31,7 @@ void ports_free(Ports *ports);
 void ports_notice(Ports *ports, jack_port_t *other);
 
 /// Makes the connections that are wanted and possible.
-void ports_connect(Ports *ports, jack_client_t *client, const LiveOptions *options);
+void ports_connect(Ports *ports, jack_client_t *client);
 
 /// Gives `to` the latency range that spans `from`, plus `delay`. [JACK's latency callback]
 void ports_pass_latency(const Ports *from, const Ports *to, jack_latency_callback_mode_t mode,

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: ISC
 #include "session.h"
 
+#include "common/console.h"
 #include "events.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void announce(const Session *session, const char *verb, const PinfoldReport *report) {
-  const LiveOptions *options = session->options;
+static void announce(const char *verb, const PinfoldReport *report) {
   for (size_t i = 0; i < report->warning_count; i++)
-    options->say("warning: %s", report->warnings[i]);
-  options->say("%s %s%s: back end %s, timing %s, latency %u frames", verb,
-               report->file_count ? report->files[0] : "nothing",
-               report->file_count > 1 ? " and others" : "",
-               pinfold_backend_name(report->plan.backend), pinfold_timing_name(report->plan.timing),
-               report->plan.latency);
+    console_say("warning: %s", report->warnings[i]);
+  console_say("%s %s%s: back end %s, timing %s, latency %u frames", verb,
+              report->file_count ? report->files[0] : "nothing",
+              report->file_count > 1 ? " and others" : "",
+              pinfold_backend_name(report->plan.backend), pinfold_timing_name(report->plan.timing),
+              report->plan.latency);
 }
 
 /// [the player's thread]
@@ -24,12 +24,12 @@ static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
   if (!atomic_load(&session->started))
     return;
   if (news == PINFOLD_NEWS_FAILED) {
-    session->options->say("warning: the old filter stays: %s", report->error);
+    console_say("warning: the old filter stays: %s", report->error);
   } else if (news == PINFOLD_NEWS_PLAN) {
-    session->options->say("new plan: %s", report->plan.reason);
+    console_say("new plan: %s", report->plan.reason);
   } else {
     atomic_fetch_add(&session->reloads, 1);
-    announce(session, "reloaded", report);
+    announce("reloaded", report);
   }
   events_post(EVENT_NEWS, 0);
 }
@@ -59,10 +59,10 @@ static bool start_player(Session *session, const PinfoldRequest *request) {
   if (!session->player || pinfold_player_request(session->player, request, &why) ||
       pinfold_player_work(session->player, &why)) {
     if (setup.settings.backend == PINFOLD_BACKEND_AUTO)
-      session->options->fail("%s", why.message);
+      console_fail("%s", why.message);
     else
-      session->options->fail("the %s back end cannot run %s",
-                             pinfold_backend_name(setup.settings.backend), why.message);
+      console_fail("the %s back end cannot run %s", pinfold_backend_name(setup.settings.backend),
+                   why.message);
     return false;
   }
   session_apply_mix(session);
@@ -106,7 +106,7 @@ bool session_open(Session *session, const LiveOptions *options) {
   PinfoldError why;
   PinfoldIr *ir = join_and_load(session, &why);
   if (!ir) {
-    options->fail("%s", why.message);
+    console_fail("%s", why.message);
     return false;
   }
   if (!ports_open(&stream->inputs, true, stream->client, ir, options) ||
@@ -122,15 +122,15 @@ bool session_open(Session *session, const LiveOptions *options) {
     return false;
   PinfoldReport *report = NULL;
   if (pinfold_player_report(session->player, &report, &why)) {
-    options->fail("%s", why.message);
+    console_fail("%s", why.message);
     return false;
   }
   atomic_store(&stream->latency, report->plan.latency);
   const bool active = stream_activate(stream);
   if (active)
-    announce(session, "loaded", report);
+    announce("loaded", report);
   else
-    options->fail("the JACK server does not activate the client");
+    console_fail("the JACK server does not activate the client");
   pinfold_report_free(report);
   atomic_store(&session->started, true);
   return active;
@@ -149,13 +149,13 @@ bool session_follow_rate(Session *session) {
   PinfoldReport *report = NULL;
   PinfoldError why;
   if (pinfold_player_report(session->player, &report, &why)) {
-    session->options->fail("%s", why.message);
+    console_fail("%s", why.message);
     return false;
   }
   stream_set_player(&session->stream, NULL);
   pinfold_player_free(session->player);
   session->player = NULL;
-  session->options->say("the sample rate is now %u Hz", rate);
+  console_say("the sample rate is now %u Hz", rate);
   // The names as they were given may hold $samplerate$. Failing those, what sounded is resampled.
   PinfoldRequest request = {.loaded = load_at_server_rate(session, &why)};
   request.options = session->ir;
@@ -195,5 +195,5 @@ void session_load(Session *session, const char *const *files, size_t count) {
   }
   if (!names ||
       pinfold_player_request(session->player, &(PinfoldRequest){.options = session->ir}, &why))
-    session->options->say("warning: the old filter stays: %s", why.message);
+    console_say("warning: the old filter stays: %s", why.message);
 }

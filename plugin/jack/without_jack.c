@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "live.h"
 
+#include "common/console.h"
+
 bool live_run(const LiveOptions *options) {
-  options->fail("this build has no JACK client: install JACK's headers and build again");
+  (void)options;
+  console_fail("this build has no JACK client: install JACK's headers and build again");
   return false;
 }

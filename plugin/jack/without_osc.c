@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: ISC
 #include "osc.h"
 
+#include "common/console.h"
+
 int osc_open(const LiveOptions *options) {
-  options->fail("this build has no OSC: install liblo's headers and build again");
+  (void)options;
+  console_fail("this build has no OSC: install liblo's headers and build again");
   return -1;
 }
 
-void osc_announce(int socket, const LiveOptions *options) {
+void osc_announce(int socket) {
   (void)socket;
-  (void)options;
 }
 
 void osc_serve(int socket, Session *session) {

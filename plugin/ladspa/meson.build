@@ -5,7 +5,7 @@ slot_sources = files('slots.c')
 ladspa_build_path = meson.current_build_dir()
 ladspa_plugin = shared_module('pinfold', 'plugin.c', slot_sources,
   name_prefix: '',
-  dependencies: ports_dep,
+  dependencies: common_dep,
   gnu_symbol_visibility: 'hidden',
   link_args: plugin_link_args,
   install: true,

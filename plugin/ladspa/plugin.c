@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
-#include "ports.h"
+#include "common/ports.h"
 #include "slots.h"
 
 #include <ladspa.h>

@@ -3,8 +3,8 @@
 #ifndef PINFOLD_LV2_INSTANCE_H
 #define PINFOLD_LV2_INSTANCE_H
 
-#include "ports.h"
-#include "protocol.h"
+#include "common/ports.h"
+#include "common/protocol.h"
 
 #include <lv2/atom/forge.h>
 #include <lv2/log/logger.h>

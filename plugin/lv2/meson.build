@@ -3,7 +3,7 @@ lv2_sources = files('controls.c', 'plugin.c', 'receive.c', 'send.c', 'session_fi
 
 lv2_plugin = shared_module('pinfold', lv2_sources,
   name_prefix: '',
-  dependencies: ports_dep,
+  dependencies: common_dep,
   gnu_symbol_visibility: 'hidden',
   link_args: plugin_link_args,
   install: true,

@@ -8,7 +8,7 @@
 #include <string.h>
 
 void field_set(Field *field, const char *text) {
-  text_make_printable(field->text, sizeof field->text, text);
+  utf8_printable(field->text, sizeof field->text, text);
   field->caret = strlen(field->text);
   field->selected = field->caret > 0;
 }
@@ -21,7 +21,7 @@ static void replace(Field *field, size_t first, size_t end, const char *text) {
     end = length;
   }
   char added[sizeof field->text];
-  text_make_printable(added, sizeof added - (length - (end - first)), text);
+  utf8_printable(added, sizeof added - (length - (end - first)), text);
   field->caret = first + strlen(added);
   memmove(field->text + field->caret, field->text + end, length - end + 1);
   memcpy(field->text + first, added, field->caret - first);

@@ -70,11 +70,13 @@ Keystroke keyboard_press(Keyboard *keyboard, uint32_t symbol) {
   Keystroke stroke = {.key = KEY_TEXT};
   if (status == XKB_COMPOSE_NOTHING) {
     stroke.key = key_of(symbol);
-    text_from_character(stroke.text, xkb_keysym_to_utf32(symbol));
+    const uint32_t character = xkb_keysym_to_utf32(symbol);
+    if (utf8_is_printable(character))
+      utf8_put(stroke.text, character);
   } else if (status == XKB_COMPOSE_COMPOSED) {
-    char composed[4 * TEXT_CHARACTER_SIZE];
+    char composed[4 * UTF8_CHARACTER_SIZE];
     xkb_compose_state_get_utf8(keyboard->sequence, composed, sizeof composed);
-    text_make_printable(stroke.text, sizeof stroke.text, composed);
+    utf8_printable(stroke.text, sizeof stroke.text, composed);
   } else {
     stroke.is_in_sequence = true;
   }

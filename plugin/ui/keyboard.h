@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
   Key key;
-  char text[TEXT_CHARACTER_SIZE]; ///< Of KEY_TEXT; empty if it types nothing.
-  bool is_in_sequence;            ///< It begins, continues or gives up an accented letter.
+  char text[2 * UTF8_CHARACTER_SIZE]; ///< Of KEY_TEXT; empty if it types nothing.
+  bool is_in_sequence;                ///< It begins, continues or gives up an accented letter.
 } Keystroke;
 
 /// `symbol` is an X keysym.

@@ -82,7 +82,7 @@ static const Typeface *typeface_for(Painter *painter, bool bold, const char *tex
 
 /// Selects the font, and writes what is to be drawn to `line`, leaving room for an ellipsis.
 static void prepare(Painter *painter, Font font, const char *text, char line[LONGEST_LINE]) {
-  text_make_printable(line, LONGEST_LINE - sizeof ELLIPSIS, text);
+  utf8_printable(line, LONGEST_LINE - sizeof ELLIPSIS, text);
   cairo_set_font_face(painter->cr, typeface_for(painter, fonts[font].bold, line)->face);
   cairo_set_font_size(painter->cr, fonts[font].size);
 }

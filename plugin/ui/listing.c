@@ -3,7 +3,6 @@
 
 #include "text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +19,7 @@ static int by_name(const struct dirent **a, const struct dirent **b) {
   for (int which = 0; which < 2; which++) {
     const char *name = (*(which ? b : a))->d_name;
     for (size_t i = 0; name[i]; i++)
-      names[which][i] = (char)tolower((unsigned char)name[i]);
+      names[which][i] = ascii_lower(name[i]);
   }
   return strverscmp(names[0], names[1]);
 }

@@ -3,7 +3,7 @@ if not editor_enabled
   subdir_done()
 endif
 
-view_deps = [ports_dep, threads_dep, dependency('cairo-ft'), dependency('fontconfig'), dependency('xkbcommon')]
+view_deps = [common_dep, threads_dep, dependency('cairo-ft'), dependency('fontconfig'), dependency('xkbcommon')]
 
 # All that needs neither a host nor a display, which tests drive directly.
 editor_view = static_library('pinfold-view',

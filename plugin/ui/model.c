@@ -19,7 +19,7 @@ bool model_note(Model *model, PortId id, float value) {
   if (model->values[id] == held)
     return false;
   model->values[id] = held;
-  model->picture_due |= id >= PORT_LAYOUT && id <= PORT_WIDTH;
+  model->picture_due |= port_changes_filter(id);
   return true;
 }
 

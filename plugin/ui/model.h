@@ -3,8 +3,8 @@
 #ifndef PINFOLD_UI_MODEL_H
 #define PINFOLD_UI_MODEL_H
 
-#include "ports.h"
-#include "protocol.h"
+#include "common/ports.h"
+#include "common/protocol.h"
 
 #include <limits.h>
 

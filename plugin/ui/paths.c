@@ -54,7 +54,7 @@ static Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel
     return words("%s", port.name);
   Words name = words("%s", underscore + 1);
   for (char *letter = name.text; *letter; letter++)
-    *letter = text_capital(*letter);
+    *letter = ascii_upper(*letter);
   return name;
 }
 

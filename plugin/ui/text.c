@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: ISC
 #include "text.h"
 
+#include "base/quantity.h"
+
 #include <ctype.h>
-#include <fontconfig/fontconfig.h>
-#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define MINUS "−"
 
@@ -37,17 +36,6 @@ Words text_from_quantity(double value, const char *unit) {
   return words("%s%.*f%s%s", negative ? MINUS : "", decimals, size, *unit ? " " : "", unit);
 }
 
-/// What a number is multiplied by when `suffix` follows it; 0 if that is another unit.
-static double factor_of(const char *suffix, const char *unit) {
-  if (!*suffix || !strcasecmp(suffix, unit))
-    return 1;
-  if (!strcmp(unit, "ms") && !strcasecmp(suffix, "s"))
-    return 1000;
-  if (!strcmp(unit, "Hz") && (!strcasecmp(suffix, "k") || !strcasecmp(suffix, "kHz")))
-    return 1000;
-  return 0;
-}
-
 bool text_to_quantity(const char *text, const char *unit, double *value) {
   char plain[sizeof(Words)];
   size_t length = 0;
@@ -60,45 +48,7 @@ bool text_to_quantity(const char *text, const char *unit, double *value) {
     }
   }
   plain[length] = '\0';
-  const locale_t with_points = newlocale(LC_NUMERIC_MASK, "C", NULL);
-  if (!with_points)
-    return false;
-  char *suffix = NULL;
-  const double number = strtod_l(plain, &suffix, with_points);
-  freelocale(with_points);
-  *value = number * factor_of(suffix, unit);
-  return suffix != plain && !*text && factor_of(suffix, unit) != 0 && !isnan(*value);
-}
-
-static bool is_printable(uint32_t character) {
-  const bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
-  const bool surrogate = character >= 0xD800 && character <= 0xDFFF;
-  const bool reserved =
-      (character >= 0xFDD0 && character <= 0xFDEF) || (character & 0xFFFE) == 0xFFFE;
-  return !control && !surrogate && !reserved && character <= 0x10FFFF;
-}
-
-void text_from_character(char text[TEXT_CHARACTER_SIZE], uint32_t character) {
-  text[is_printable(character) ? FcUcs4ToUtf8(character, (FcChar8 *)text) : 0] = '\0';
-}
-
-void text_make_printable(char *to, size_t size, const char *from) {
-  size_t length = 0;
-  while (*from) {
-    FcChar32 character = 0;
-    int used = FcUtf8ToUcs4((const FcChar8 *)from, &character, (int)strnlen(from, FC_UTF8_MAX_LEN));
-    if (used <= 0) {
-      character = (unsigned char)*from;
-      used = 1;
-    }
-    from += used;
-    char bytes[TEXT_CHARACTER_SIZE];
-    text_from_character(bytes, is_printable(character) ? character : ' ');
-    if (length + strlen(bytes) >= size)
-      break;
-    length = (size_t)(stpcpy(to + length, bytes) - to);
-  }
-  to[length] = '\0';
+  return !*text && quantity_parse(plain, unit, value);
 }
 
 static bool continues(char byte) {
@@ -153,7 +103,7 @@ bool text_next_path(const char **list, char *path, size_t size) {
     const char *line = *list;
     const char *end = line + strcspn(line, "\r\n");
     *list = end + strspn(end, "\r\n");
-    const bool is_uri = !strncasecmp(line, "file:", 5);
+    const bool is_uri = ascii_starts(line, "file:");
     if (is_uri)
       line += 5;
     if (is_uri && !strncmp(line, "//", 2))

@@ -3,11 +3,12 @@
 #ifndef PINFOLD_UI_TEXT_H
 #define PINFOLD_UI_TEXT_H
 
+#include "base/ascii.h"
+#include "common/utf8.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum { TEXT_CHARACTER_SIZE = 8 };
 
 /// A short string, returned by value.
 typedef struct {
@@ -21,17 +22,6 @@ Words text_from_quantity(double value, const char *unit);
 
 /// The reverse. It takes a point or a comma, and "s" for 1000 ms or "k" for 1000 Hz.
 bool text_to_quantity(const char *text, const char *unit, double *value);
-
-/// As toupper, but the same in any locale that the host has set.
-static inline char text_capital(char letter) {
-  return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
-}
-
-/// A control character gives an empty string.
-void text_from_character(char text[TEXT_CHARACTER_SIZE], uint32_t character);
-
-/// Copies what cairo can draw. A stray byte counts as Latin-1, which old file names often are.
-void text_make_printable(char *to, size_t size, const char *from);
 
 /// The offset of the character before or after the one at `at`, or `at` where there is none.
 size_t text_previous(const char *text, size_t at);

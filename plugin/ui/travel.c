@@ -4,7 +4,6 @@
 #include "box.h"
 
 #include <string.h>
-#include <strings.h>
 
 /// The share of a logarithmic knob that its stop for 0 takes.
 #define STOP 0.02
@@ -74,7 +73,7 @@ Words control_text(PortId id, float value) {
   const PortInfo port = port_info(id);
   if (port.choices) {
     Words label = words("%s", port.choices[(int)value]);
-    label.text[0] = text_capital(label.text[0]);
+    label.text[0] = ascii_upper(label.text[0]);
     return label;
   }
   if (travels[id].word && value <= port.minimum)
@@ -87,7 +86,7 @@ bool control_parse(PortId id, const char *text, float *value) {
   const PortInfo port = port_info(id);
   double number = port.minimum;
   const bool lowest =
-      travels[id].word && (!strcasecmp(text, travels[id].word) || !strcasecmp(text, "off"));
+      travels[id].word && (ascii_equal(text, travels[id].word) || ascii_equal(text, "off"));
   if (!lowest && !text_to_quantity(text, port.unit, &number))
     return false;
   *value = port_value(id, (float)clamp(number, port.minimum, port.maximum));

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_UI_TRAVEL_H
 #define PINFOLD_UI_TRAVEL_H
 
-#include "ports.h"
+#include "common/ports.h"
 #include "text.h"
 
 /// From 0 to 1.

@@ -5,7 +5,7 @@ data=$(realpath "$(dirname "$0")/../../cli/data")
 # shellcheck source=tests/cli/common.sh
 . "$(dirname "$0")/common.sh"
 
-sed 's/\\-/-/g' "$data/pinfold.1" >manual
+sed 's/\\-/-/g' "$PINFOLD_MANUAL" >manual
 
 # flags_of COMMAND...
 flags_of() {
@@ -21,7 +21,7 @@ expect_equal "what the man page lacks" "$(comm -23 flags documented)" ""
 expect_equal "what only the man page has" \
   "$(flags_of render jack info devices bench | comm -13 - documented)" ""
 if command -v mandoc >/dev/null; then
-  mandoc -T lint -W warning "$data/pinfold.1"
+  mandoc -T lint -W warning "$PINFOLD_MANUAL"
 fi
 
 # shellcheck source=cli/data/pinfold.bash

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
-#include "common/text.h"
+#include "common/json.h"
+#include "common/markup.h"
 #include "support/support.h"
 
 static void names_stay_text(void **state) {

@@ -39,8 +39,8 @@ END {
     if (tag[entry] != "typedef" || name[entry] !~ /^Pinfold/)
       continue
     body = type[entry]
-    # The library allocates these three, and may add members at their end.
-    if (body in size && name[entry] !~ /^Pinfold(Ir|FileList|Report)$/)
+    # The library allocates these, and may add members at their end.
+    if (body in size && name[entry] !~ /^Pinfold(Ir|FileList|Report|SettingInfo)$/)
       print "size", name[entry], size[body]
     count = split(children[body], members, " ")
     for (i = 1; i <= count; i++) {

@@ -4,8 +4,8 @@
 // The input is lines of "KEY TYPE VALUE". KEY picks a state key and TYPE an atom type, each by one
 // character. A value that ends in '$' has a terminator there. Every path is mapped into one scratch
 // folder, which holds 0.wav, 1.wav and 2.conf.
+#include "common/protocol.h"
 #include "plugin/sounds.h"
-#include "protocol.h"
 #include "support/fuzzing.h"
 
 #include <lv2/atom/atom.h>

@@ -65,7 +65,7 @@ endforeach
 
 foreach name, target : {
   'slots': {'sources': [], 'needs': [test_support_dep, slots_dep]},
-  'state': {'sources': lv2_sources, 'needs': [plugin_hosts_dep, ports_dep]},
+  'state': {'sources': lv2_sources, 'needs': [plugin_hosts_dep, common_dep]},
 }
   sources = ['fuzz_@0@.c'.format(name), target['sources']]
   test('plugin-seeds-' + name,

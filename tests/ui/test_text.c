@@ -77,10 +77,10 @@ static void drops_give_their_local_paths(void **state) {
 
 static void any_bytes_become_printable(void **state) {
   (void)state;
-  char text[16];
-  text_make_printable(text, sizeof text, "caf\xE9\n\xED\xA0\x80!");
-  assert_string_equal(text, "café  !");
-  text_make_printable(text, 5, "café");
+  char text[24];
+  utf8_printable(text, sizeof text, "caf\xE9\n\xED\xA0\x80!");
+  assert_string_equal(text, "caf\uFFFD \uFFFD\uFFFD\uFFFD!");
+  utf8_printable(text, 5, "café");
   assert_string_equal(text, "caf");
 }
 

@@ -21,6 +21,7 @@
 #include <pinfold/filter.h>
 #include <pinfold/ir.h>
 #include <pinfold/player.h>
+#include <pinfold/setting_table.h>
 #include <pinfold/settings.h>
 #include <pinfold/shaping.h>
 #include <pinfold/status.h>

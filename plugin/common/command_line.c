@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: ISC
-#include "flags.h"
+#include "common/command_line.h"
 
-#include "console.h"
+#include "base/ascii.h"
+#include "common/console.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { HELP_COLUMN = 26, FIRST_LONG_CODE = 256 };
-
-bool flag_error(PinfoldError *why, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(why->message, sizeof why->message, format, arguments);
-  va_end(arguments);
-  return false;
-}
 
 void flags_refuse(const CommandLine *line, const char *format, ...) {
   PinfoldError why;
@@ -30,57 +21,15 @@ void flags_refuse(const CommandLine *line, const char *format, ...) {
   exit(EXIT_USAGE);
 }
 
-bool flag_switch(const Flag *flag, const char *text, PinfoldError *why) {
-  (void)text;
-  (void)why;
-  *(bool *)flag->target = true;
-  return true;
-}
-
-bool flag_text(const Flag *flag, const char *text, PinfoldError *why) {
-  *(const char **)flag->target = text;
-  return *text || flag_error(why, "the value is empty");
-}
-
-bool flag_count(const Flag *flag, const char *text, PinfoldError *why) {
-  char *end;
-  const long long value = strtoll(text, &end, 10);
-  if (end == text || *end || (double)value < flag->minimum || (double)value > flag->maximum)
-    return flag_error(why, "'%s' is not a whole number from %.0f to %.0f", text, flag->minimum,
-                      flag->maximum);
-  *(uint32_t *)flag->target = (uint32_t)value;
-  return true;
-}
-
-bool flag_number(const Flag *flag, const char *text, PinfoldError *why) {
-  char *end;
-  const double value = strtod(text, &end);
-  if (end == text || *end || !(value >= flag->minimum && value <= flag->maximum))
-    return flag_error(why, "'%s' is not a number from %g to %g", text, flag->minimum,
-                      flag->maximum);
-  *(float *)flag->target = (float)value;
-  return true;
-}
-
-bool flag_choice(const Flag *flag, const char *text, PinfoldError *why) {
-  const char *word = flag->value;
-  for (unsigned place = 0; *word; place++) {
-    const size_t length = strcspn(word, "|");
-    if (strlen(text) == length && strncasecmp(text, word, length) == 0) {
-      *(unsigned *)flag->target = place;
-      return true;
-    }
-    word += length + (word[length] == '|');
-  }
-  return flag_error(why, "'%s' is not one of %s", text, flag->value);
+void flags_add_one(CommandLine *line, const char *heading, Flag flag) {
+  assert(line->flag_count < MAX_FLAGS);
+  flag.heading = heading;
+  line->flags[line->flag_count++] = flag;
 }
 
 void flags_add(CommandLine *line, const char *heading, const Flag *flags) {
-  for (; flags->name; flags++, heading = NULL) {
-    assert(line->flag_count < MAX_FLAGS);
-    line->flags[line->flag_count] = *flags;
-    line->flags[line->flag_count++].heading = heading;
-  }
+  for (; flags->name; flags++, heading = NULL)
+    flags_add_one(line, heading, *flags);
 }
 
 // The bash completion reads this layout.
@@ -90,13 +39,13 @@ static _Noreturn void print_help(const CommandLine *line) {
     if (flag->heading)
       printf("\n%s:\n", flag->heading);
     int column = flag->letter ? printf("  -%c, ", flag->letter) : printf("  ");
-    column +=
-        printf("--%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
+    const FlagValue value = flag_value(flag);
+    column += printf("--%s%s%s", flag->name, *value.name ? " " : "", value.name);
     if (column > HELP_COLUMN - 2) {
       putchar('\n');
       column = 0;
     }
-    printf("%*s%c%s\n", HELP_COLUMN - column, "", toupper(flag->help[0]), flag->help + 1);
+    printf("%*s%c%s\n", HELP_COLUMN - column, "", ascii_upper(flag->help[0]), flag->help + 1);
   }
   exit(EXIT_SUCCESS);
 }
@@ -122,11 +71,12 @@ static void make_tables(const CommandLine *line, GetoptTables *tables) {
   char *letter = strchr(tables->letters, '\0');
   for (size_t i = 0; i < line->flag_count; i++) {
     const Flag *flag = &line->flags[i];
+    const bool takes_value = *flag_value(flag).name;
     tables->words[i + 1] = (struct option){
-        flag->name, flag->value ? required_argument : no_argument, NULL, code_of(line, i)};
+        flag->name, takes_value ? required_argument : no_argument, NULL, code_of(line, i)};
     if (flag->letter)
       *letter++ = flag->letter;
-    if (flag->letter && flag->value)
+    if (flag->letter && takes_value)
       *letter++ = ':';
   }
 }

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: ISC
-// What --json prints. [main thread]
-#ifndef PINFOLD_CLI_JSON_H
-#define PINFOLD_CLI_JSON_H
+// Making and printing JSON. [main thread]
+#ifndef PINFOLD_COMMON_JSON_H
+#define PINFOLD_COMMON_JSON_H
 
-#include "common/text.h"
+#include <jansson.h>
 
 #include <stdbool.h>
+
+/// A JSON string of `text`, in which bytes that are not UTF-8 become U+FFFD. NULL if memory is
+/// short.
+json_t *text_json(const char *text);
 
 /// Appends `item` and gives the array. If either is NULL, so is the result; json_pack passes that
 /// on, so a failure anywhere shows once, in json_print.

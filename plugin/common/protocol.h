@@ -8,8 +8,8 @@
 //
 // What sounds is pinfold_ir_load of the non-empty files, with `moved` from PROPERTY_LINKED, the
 // plugin's inputs and outputs, PROPERTY_RATE, and the layout and shaping of port_controls.
-#ifndef PINFOLD_TTL_PROTOCOL_H
-#define PINFOLD_TTL_PROTOCOL_H
+#ifndef PINFOLD_COMMON_PROTOCOL_H
+#define PINFOLD_COMMON_PROTOCOL_H
 
 #define PINFOLD_URN "urn:pinfold:"
 #define EDITOR_URI PINFOLD_URN "editor"

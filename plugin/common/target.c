@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
-#include "target.h"
+#include "common/target.h"
 
-#include "console.h"
+#include "common/console.h"
 
 #include <errno.h>
 #include <fcntl.h>

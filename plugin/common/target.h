@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // A file that appears whole or not at all. One may be open at a time. [main thread]
-#ifndef PINFOLD_CLI_TARGET_H
-#define PINFOLD_CLI_TARGET_H
+#ifndef PINFOLD_COMMON_TARGET_H
+#define PINFOLD_COMMON_TARGET_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,7 +1,23 @@
 // SPDX-License-Identifier: ISC
-#include "json.h"
+#include "common/json.h"
 
 #include "common/console.h"
+#include "common/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *text_json(const char *text) {
+  char *clean = malloc(strlen(text) * strlen("\uFFFD") + UTF8_CHARACTER_SIZE);
+  if (!clean)
+    return NULL;
+  char *end = clean;
+  while (*text)
+    end = utf8_put(end, utf8_next(&text));
+  json_t *string = json_stringn(clean, (size_t)(end - clean));
+  free(clean);
+  return string;
+}
 
 json_t *json_grow(json_t *array, json_t *item) {
   if (json_array_append_new(array, item) == 0)

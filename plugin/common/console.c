@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: ISC
-#include "console.h"
+#include "common/console.h"
+
+#include "common/utf8.h"
+
+#include <pinfold/status.h>
 
 #include <limits.h>
 #include <stdarg.h>
@@ -11,20 +15,18 @@
 
 static bool status_shown; // Under the lock of stderr.
 
-static char printable(char c) {
-  return (char)((unsigned char)c < ' ' || c == '\x7f' ? ' ' : c);
-}
+enum { LINE_BYTES = PATH_MAX + sizeof(PinfoldError) };
 
 void console_put_name(FILE *to, const char *name) {
-  for (; *name; name++)
-    (void)putc(printable(*name), to);
+  char shown[3 * LINE_BYTES];
+  utf8_printable(shown, sizeof shown, name);
+  (void)fputs(shown, to);
 }
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
-  char line[PATH_MAX + 1024];
-  (void)vsnprintf(line, sizeof line, format, arguments);
-  for (char *c = line; *c; c++)
-    *c = printable(*c);
+  char raw[LINE_BYTES], line[3 * LINE_BYTES];
+  (void)vsnprintf(raw, sizeof raw, format, arguments);
+  utf8_printable(line, sizeof line, raw);
   flockfile(stderr);
   (void)fprintf(stderr, "%spinfold: %s\n", status_shown ? ERASE_LINE : "", line);
   status_shown = false;

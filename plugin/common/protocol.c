@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "protocol.h"
+#include "common/protocol.h"
 
 #include <lv2/atom/atom.h>
 

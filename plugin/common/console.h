@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
-// All that the command says on standard error. Any thread but audio may call these.
-#ifndef PINFOLD_CLI_CONSOLE_H
-#define PINFOLD_CLI_CONSOLE_H
+// All that is said on standard error. Any thread but audio may call these.
+#ifndef PINFOLD_COMMON_CONSOLE_H
+#define PINFOLD_COMMON_CONSOLE_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -2,17 +2,16 @@
 // The one table of plugins and ports. The Turtle, the plugins and the editor are all made from it.
 //
 // A plugin's ports are its audio inputs, its audio outputs, and then each PortId in order. Indices
-// and symbols never change: new ports go at the end.
-#ifndef PINFOLD_TTL_PORTS_H
-#define PINFOLD_TTL_PORTS_H
+// and symbols never change: new ports go at the end. [any thread]
+#ifndef PINFOLD_COMMON_PORTS_H
+#define PINFOLD_COMMON_PORTS_H
+
+#include "common/levels.h"
 
 #include <pinfold/player.h>
 
 #define PLUGIN_COUNT 7u
 #define PLUGIN_MAX_CHANNELS 64u
-
-/// At this level and below, the dry and wet controls are off and the meters show silence.
-#define LEVEL_OFF_DB (-60.0F)
 
 typedef struct {
   const char *uri;
@@ -33,7 +32,7 @@ typedef enum {
   PORT_PREVIOUS, ///< A step is taken each time that this or the next rises above zero.
   PORT_NEXT,
   PORT_LAYOUT,
-  PORT_GAIN, ///< From here to PORT_WIDTH, in the order of PinfoldShapeId.
+  PORT_GAIN,
   PORT_NORMALISE,
   PORT_PREDELAY,
   PORT_TRIM,
@@ -82,12 +81,23 @@ typedef enum {
   PORT_KIND_ATOM,
 } PortKind;
 
+typedef enum {
+  PORT_GROUP_NONE,
+  PORT_GROUP_MIX,
+  PORT_GROUP_FILE,
+  PORT_GROUP_SHAPING,
+  PORT_GROUP_ENGINE,
+  PORT_GROUP_METERS,
+  PORT_GROUP_COUNT,
+} PortGroup;
+
 typedef struct {
   const char *symbol;
   const char *name;
   const char *help;
   const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames" or "".
   PortKind kind;
+  PortGroup group;
   bool output;
   float minimum, maximum, initial;
   /// The plugins' minor version that added it; 0 for the first release. Hosts may leave a later
@@ -110,6 +120,9 @@ static inline PortId port_at(const PluginInfo *plugin, uint32_t index) {
 }
 
 PortInfo port_info(PortId id);
+
+/// Whether the port changes the filter's taps.
+bool port_changes_filter(PortId id);
 
 /// What a control's value stands for: in range, whole where it must be, and the default for a NaN.
 float port_value(PortId id, float value);

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: ISC
+// Copies the man page from standard input to standard output, with the settings filled in from the
+// library's table. These lines are replaced: "@setting NAME", "@other settings" and "@variables".
+#include "common/shared_flags.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void put_roff(const char *text) {
+  for (; *text; text++)
+    printf(*text == '-' ? "\\%c" : "%c", *text);
+}
+
+static void put_setting(PinfoldSettingId id) {
+  const PinfoldSettingInfo *setting = pinfold_setting_info(id);
+  const PinfoldParameter *parameter = &setting->parameter;
+  const Flag flag = setting_flag(id, NULL);
+  printf(".TP\n.B%c \\-\\-", parameter->choices ? 'R' : 'I');
+  put_roff(flag.name);
+  printf(" \" %s\"\n%s.\n", flag_value(&flag).name, flag.help);
+  put_roff(setting->details);
+  putchar('\n');
+  if (!parameter->choices)
+    printf("From %.0f to %.0f.\n", parameter->minimum, parameter->maximum);
+}
+
+static void put_variable(const PinfoldSettingInfo *setting) {
+  if (setting->variable)
+    printf(".TP\n.B %s\nAs\n.BR \\-\\-%s ,\nwhere that is auto.\n", setting->variable,
+           setting->parameter.name);
+}
+
+int main(void) {
+  static const char one_setting[] = "@setting ";
+  bool written[PINFOLD_SETTING_COUNT] = {false};
+  for (char line[256]; fgets(line, sizeof line, stdin);) {
+    if (*line != '@') {
+      fputs(line, stdout);
+      continue;
+    }
+    line[strcspn(line, "\n")] = '\0';
+    const char *name = strstr(line, one_setting) ? line + strlen(one_setting) : "";
+    for (PinfoldSettingId id = 0; id < PINFOLD_SETTING_COUNT; id++) {
+      const PinfoldSettingInfo *setting = pinfold_setting_info(id);
+      if (strcmp(line, "@variables") == 0) {
+        put_variable(setting);
+      } else if (*name ? strcmp(name, setting->parameter.name) == 0 : !written[id]) {
+        put_setting(id);
+        written[id] = true;
+      }
+    }
+  }
+  return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: ISC
+#include "common/ports.h"
+
+#include "common/protocol.h"
+
+#include <pinfold/setting_table.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const PluginInfo plugin_table[PLUGIN_COUNT] = {
+    {PINFOLD_URN "mono", "Pinfold Mono", "Convolves one channel: a cabinet, a filter or a room.", 1,
+     1, "pinfold_mono"},
+    {PINFOLD_URN "mono-to-stereo", "Pinfold Mono to Stereo",
+     "Puts one channel into a stereo room or cabinet.", 1, 2, NULL},
+    {PINFOLD_URN "stereo", "Pinfold Stereo",
+     "Convolves two channels with a mono, stereo or true-stereo impulse response.", 2, 2,
+     "pinfold_stereo"},
+    {PINFOLD_URN "headphones", "Pinfold Headphones",
+     "Takes 7.1 to two ears through a HeSuVi or SOFA file.", 8, 2, "pinfold_headphones"},
+    {PINFOLD_URN "matrix8", "Pinfold Matrix 8", "A convolution matrix of 8 by 8.", 8, 8, NULL},
+    {PINFOLD_URN "matrix16", "Pinfold Matrix 16", "A convolution matrix of 16 by 16.", 16, 16,
+     NULL},
+    {PINFOLD_URN "matrix64", "Pinfold Matrix 64", "A convolution matrix of 64 by 64.", 64, 64,
+     NULL},
+};
+
+static const char *const layouts[] = {"Auto",   "Parallel", "Spread", "True stereo",
+                                      "Matrix", "HeSuVi",   "Packed"};
+static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed",
+                                       "No GPU: on the CPU"};
+
+#define RANGE(low, high) .minimum = (low), .maximum = (high)
+#define TOGGLE .kind = PORT_KIND_TOGGLE, RANGE(0, 1)
+#define TRIGGER .kind = PORT_KIND_TRIGGER, RANGE(0, 1)
+#define INTEGER(high) .kind = PORT_KIND_INTEGER, RANGE(0, high)
+#define CHOICE(labels, last) .kind = PORT_KIND_CHOICE, .choices = (labels), RANGE(0, last)
+
+#define MIX .group = PORT_GROUP_MIX
+#define FILES .group = PORT_GROUP_FILE
+#define ENGINE .group = PORT_GROUP_ENGINE
+#define METER .group = PORT_GROUP_METERS, .output = true
+#define PEAK RANGE(LEVEL_OFF_DB, LEVEL_KNOB_MAXIMUM_DB), .initial = LEVEL_OFF_DB
+#define SHAPING(id) .port = {.group = PORT_GROUP_SHAPING}, FROM_SHAPING, id
+
+typedef struct {
+  PortInfo port; ///< What a table leaves open.
+  enum { FROM_HERE, FROM_LEVEL, FROM_SHAPING, FROM_SETTING } table;
+  unsigned row; ///< In that table.
+} Entry;
+
+static const Entry entries[PORT_COUNT] = {
+    [PORT_CONTROL] = {.port = {"control", "Control", "Messages to the plugin", "",
+                               .kind = PORT_KIND_ATOM}},
+    [PORT_NOTIFY] = {.port = {"notify", "Notify", "Messages from the plugin", "",
+                              .kind = PORT_KIND_ATOM, .output = true}},
+    [PORT_ENABLED] = {.port = {"enabled", "Enabled", "Off fades to the dry signal", "", TOGGLE, MIX,
+                               .initial = 1}},
+    [PORT_DRY] = {.port = {MIX, .initial = LEVEL_OFF_DB}, FROM_LEVEL},
+    [PORT_WET] = {.port = {MIX}, FROM_LEVEL},
+    [PORT_PREVIOUS] = {.port = {"previous", "Previous IR", "Loads the previous file in the folder",
+                                "", TRIGGER, FILES}},
+    [PORT_NEXT] = {.port = {"next", "Next IR", "Loads the next file in the folder", "", TRIGGER,
+                            FILES}},
+    [PORT_LAYOUT] = {.port = {"layout", "Layout", "How the file's channels become paths", "",
+                              CHOICE(layouts, PINFOLD_LAYOUT_PACKED), FILES}},
+    [PORT_GAIN] = {SHAPING(PINFOLD_SHAPE_GAIN)},
+    [PORT_NORMALISE] = {SHAPING(PINFOLD_SHAPE_NORMALISE)},
+    [PORT_PREDELAY] = {SHAPING(PINFOLD_SHAPE_PREDELAY)},
+    [PORT_TRIM] = {SHAPING(PINFOLD_SHAPE_TRIM)},
+    [PORT_START] = {SHAPING(PINFOLD_SHAPE_START)},
+    [PORT_LENGTH] = {SHAPING(PINFOLD_SHAPE_LENGTH)},
+    [PORT_FADE_IN] = {SHAPING(PINFOLD_SHAPE_FADE_IN)},
+    [PORT_FADE_OUT] = {SHAPING(PINFOLD_SHAPE_FADE_OUT)},
+    [PORT_DECAY] = {SHAPING(PINFOLD_SHAPE_DECAY)},
+    [PORT_REVERSE] = {SHAPING(PINFOLD_SHAPE_REVERSE)},
+    [PORT_STRETCH] = {SHAPING(PINFOLD_SHAPE_STRETCH)},
+    [PORT_LOW_CUT] = {SHAPING(PINFOLD_SHAPE_LOW_CUT)},
+    [PORT_HIGH_CUT] = {SHAPING(PINFOLD_SHAPE_HIGH_CUT)},
+    [PORT_WIDTH] = {SHAPING(PINFOLD_SHAPE_WIDTH)},
+    [PORT_USE_BACKEND] = {.port = {"use_backend", ENGINE}, FROM_SETTING, PINFOLD_SETTING_BACKEND},
+    [PORT_TIMING] = {.port = {ENGINE}, FROM_SETTING, PINFOLD_SETTING_TIMING},
+    [PORT_SLACK] = {.port = {ENGINE}, FROM_SETTING, PINFOLD_SETTING_SLACK},
+    [PORT_DEVICE] = {.port = {ENGINE}, FROM_SETTING, PINFOLD_SETTING_DEVICE},
+    [PORT_FREEWHEEL] = {.port = {"freewheel", "Freewheel", "Set by the host during an export", "",
+                                 TOGGLE, ENGINE}},
+    [PORT_LATENCY] = {.port = {"latency", "Latency", "The delay that the plugin adds", "frames",
+                               INTEGER(131072), METER}},
+    [PORT_MISSES] = {.port = {"misses", "Missed deadlines",
+                              "Blocks whose output lacked a late part", "", INTEGER(1000000),
+                              METER}},
+    [PORT_BACKEND] = {.port = {"backend", "Back end in use", METER},
+                      FROM_SETTING,
+                      PINFOLD_SETTING_BACKEND},
+    [PORT_CLIPPING] = {.port = {"clipping", "Clipping", "The output went above full scale", "",
+                                TOGGLE, METER}},
+    [PORT_STATUS] = {.port = {"status", "Status", "The state of the impulse response", "",
+                              CHOICE(statuses, STATUS_FALLBACK), METER}},
+    [PORT_LEVEL_IN] = {.port = {"level_in", "Input level", "The peak of all inputs", "dB", PEAK,
+                                METER}},
+    [PORT_LEVEL_OUT] = {.port = {"level_out", "Output level", "The peak of all outputs", "dB", PEAK,
+                                 METER}},
+    [PORT_CALL_TIME] = {.port = {"call_time", "Callback time", "The longest recent call", "us",
+                                 RANGE(0, 100000), METER}},
+    [PORT_LOAD] = {.port = {"load", "Load", "The most that a recent call took of its deadline", "%",
+                            RANGE(0, 200), METER}},
+    [PORT_STAND_INS] = {.port = {"stand_ins", "Stand-ins",
+                                 "Blocks in which the CPU stood in for a late GPU", "",
+                                 INTEGER(1000000), METER, .since = 4}},
+};
+
+const PluginInfo *plugin_find(const char *uri) {
+  for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
+    if (strcmp(plugin_table[i].uri, uri) == 0)
+      return &plugin_table[i];
+  return NULL;
+}
+
+/// A port ends where a knob should. Sessions store its values, so that end never moves.
+static PortInfo described_by(PortInfo port, const PinfoldParameter *parameter) {
+  static const PortKind kinds[] = {[PINFOLD_PARAMETER_NUMBER] = PORT_KIND_NUMBER,
+                                   [PINFOLD_PARAMETER_TOGGLE] = PORT_KIND_TOGGLE,
+                                   [PINFOLD_PARAMETER_CHOICE] = PORT_KIND_CHOICE};
+  port.symbol = port.symbol ? port.symbol : parameter->symbol;
+  port.name = port.name ? port.name : parameter->label;
+  port.help = parameter->help;
+  port.unit = parameter->unit;
+  port.kind = kinds[parameter->kind];
+  port.choices = parameter->choices;
+  port.minimum = parameter->minimum;
+  port.maximum = parameter->usual_maximum;
+  return port;
+}
+
+static PortInfo setting_port(const Entry *entry) {
+  const PinfoldSettingInfo *setting = pinfold_setting_info((PinfoldSettingId)entry->row);
+  PortInfo port = described_by(entry->port, &setting->parameter);
+  port.kind = setting->whole ? PORT_KIND_INTEGER : port.kind;
+  port.choices = setting->labels;
+  if (port.output && port.choices) { // What is in use is never auto.
+    port.choices++;
+    port.maximum--;
+  }
+  return port;
+}
+
+PortInfo port_info(PortId id) {
+  const Entry *entry = &entries[id];
+  switch (entry->table) {
+  case FROM_LEVEL:
+    return described_by(entry->port, id == PORT_DRY ? &level_dry : &level_wet);
+  case FROM_SHAPING:
+    return described_by(entry->port, pinfold_shaping_parameter((PinfoldShapeId)entry->row));
+  case FROM_SETTING:
+    return setting_port(entry);
+  default:
+    return entry->port;
+  }
+}
+
+bool port_changes_filter(PortId id) {
+  return id == PORT_LAYOUT || entries[id].table == FROM_SHAPING;
+}
+
+float port_value(PortId id, float value) {
+  const PortInfo port = port_info(id);
+  if (isnan(value))
+    return port.initial;
+  if (port.kind == PORT_KIND_TOGGLE || port.kind == PORT_KIND_TRIGGER)
+    return value > 0 ? 1.0F : 0.0F;
+  const float held = fminf(fmaxf(value, port.minimum), port.maximum);
+  return port.kind == PORT_KIND_NUMBER ? held : roundf(held);
+}
+
+float port_gain(PortId id, float value) {
+  const float level = port_value(id, value);
+  return level <= LEVEL_OFF_DB ? 0.0F : powf(10.0F, level / 20.0F);
+}
+
+PinfoldControls port_controls(const float values[PORT_COUNT]) {
+  PinfoldControls controls = {
+      .layout = (PinfoldLayout)port_value(PORT_LAYOUT, values[PORT_LAYOUT]),
+      .backend = (PinfoldBackend)port_value(PORT_USE_BACKEND, values[PORT_USE_BACKEND]),
+      .timing = (PinfoldTiming)port_value(PORT_TIMING, values[PORT_TIMING]),
+      .slack_ms = port_value(PORT_SLACK, values[PORT_SLACK]),
+      .device = (uint32_t)port_value(PORT_DEVICE, values[PORT_DEVICE]),
+  };
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    if (entries[id].table == FROM_SHAPING)
+      pinfold_shaping_set(&controls.shaping, (PinfoldShapeId)entries[id].row,
+                          port_value(id, values[id]));
+  return controls;
+}
+
+AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {
+  // In the order of WAV files, as the loader takes 7.1.
+  static const struct {
+    const char *symbol, *name, *role;
+  } speakers[] = {{"l", "left", "left"},           {"r", "right", "right"},
+                  {"c", "centre", "center"},       {"lfe", "LFE", "lowFrequencyEffects"},
+                  {"rl", "rear left", "rearLeft"}, {"rr", "rear right", "rearRight"},
+                  {"sl", "side left", "sideLeft"}, {"sr", "side right", "sideRight"}};
+  const bool input = index < plugin->inputs;
+  const uint32_t channel = input ? index : index - plugin->inputs;
+  const char *symbol = input ? "in" : "out";
+  const char *name = input ? "In" : "Out";
+  AudioPortInfo port = {.role = NULL};
+  if ((input ? plugin->inputs : plugin->outputs) == 1) {
+    (void)snprintf(port.symbol, sizeof port.symbol, "%s", symbol);
+    (void)snprintf(port.name, sizeof port.name, "%s", name);
+    port.role = "center";
+  } else if (plugin->outputs == 2) {
+    (void)snprintf(port.symbol, sizeof port.symbol, "%s_%s", symbol, speakers[channel].symbol);
+    (void)snprintf(port.name, sizeof port.name, "%s %s", name, speakers[channel].name);
+    port.role = speakers[channel].role;
+  } else {
+    (void)snprintf(port.symbol, sizeof port.symbol, "%s_%u", symbol, channel + 1);
+    (void)snprintf(port.name, sizeof port.name, "%s %u", name, channel + 1);
+  }
+  return port;
+}

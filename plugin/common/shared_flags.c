@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: ISC
+#include "common/shared_flags.h"
+
+#include "base/ascii.h"
+#include "base/quantity.h"
+
+#include <math.h>
+
+static Flag flag_of(const PinfoldParameter *parameter, FlagReader *read, void *target,
+                    unsigned key) {
+  return (Flag){parameter->name, .help = parameter->help, .read = read, .target = target,
+                .key = key,      .parameter = parameter};
+}
+
+static bool read_layout(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_layout_parse(text, flag->target, why);
+}
+
+static bool read_raw_format(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_raw_format_parse(text, flag->target, why);
+}
+
+Flag reading_flag(ReadingFlagId id, PinfoldIrOptions *options) {
+  const Flag flags[READING_FLAG_COUNT] = {
+      [READING_LAYOUT] = {"layout", "auto|parallel|spread|true-stereo|matrix|hesuvi|packed",
+                          "how the files' channels become paths", read_layout,
+                          .target = &options->layout},
+      [READING_RATE] = {"ir-rate", "HZ", "the sample rate of files that do not say", flag_count,
+                        .target = &options->ir_rate, PINFOLD_MIN_RATE, PINFOLD_MAX_RATE},
+      [READING_FORMAT] = {"ir-format", "f32|f64|s16|s24|s24in32|s32",
+                          "the samples of files with no header", read_raw_format,
+                          .target = &options->ir_format},
+      [READING_COMPENSATION] = {"compensate", "FRAMES", "take this much delay off every path",
+                                flag_count, .target = &options->compensation, 0, PINFOLD_MAX_TAPS,
+                                .letter = 'L'}};
+  return flags[id];
+}
+
+static bool read_shaping(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_shaping_parse(flag->target, (PinfoldShapeId)flag->key, text ? text : "on", why);
+}
+
+Flag shaping_flag(PinfoldShapeId id, PinfoldShaping *shaping) {
+  return flag_of(pinfold_shaping_parameter(id), read_shaping, shaping, id);
+}
+
+static bool read_setting(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_setting_parse(flag->target, (PinfoldSettingId)flag->key, text, why);
+}
+
+Flag setting_flag(PinfoldSettingId id, PinfoldSettings *settings) {
+  return flag_of(&pinfold_setting_info(id)->parameter, read_setting, settings, id);
+}
+
+static bool read_level(const Flag *flag, const char *text, PinfoldError *why) {
+  const PinfoldParameter *level = flag->parameter;
+  double decibels = -INFINITY;
+  if (!ascii_equal(text, "off") &&
+      !(quantity_parse(text, level->unit, &decibels) && decibels <= level->maximum))
+    return flag_error(why, "'%s' is neither off nor a level of at most %g dB", text,
+                      level->maximum);
+  *(float *)flag->target = (float)pow(10, decibels / 20);
+  return true;
+}
+
+Flag level_flag(const PinfoldParameter *level, float *gain) {
+  return flag_of(level, read_level, gain, 0);
+}
