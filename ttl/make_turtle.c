@@ -187,10 +187,13 @@ static void put_editor(void) {
       "  lv2:optionalFeature ui:parent, ui:requestValue, ui:touch, opts:options,\n"
       "    log:log ;\n"
       "  opts:supportedOption ui:scaleFactor ;\n");
+  // By default a host tells an editor of the input controls only.
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
-    put("  ui:portNotification [ ui:plugin <%s> ; lv2:symbol \"%s\" ; ui:notifyType atom:Object ] "
-        ";\n",
-        plugin_table[i].uri, port_info(PORT_NOTIFY).symbol);
+    for (PortId id = 0; id < PORT_COUNT; id++)
+      if (port_info(id).output)
+        put("  ui:portNotification [ ui:plugin <%s> ; lv2:symbol \"%s\" ; %s ] ;\n",
+            plugin_table[i].uri, port_info(id).symbol,
+            id == PORT_NOTIFY ? "ui:notifyType atom:Object" : "ui:protocol ui:floatProtocol");
   put("  lv2:extensionData ui:idleInterface, ui:showInterface .\n");
 }
 

@@ -26,4 +26,10 @@ static inline bool ascii_equal(const char *a, const char *b) {
   return strlen(a) == strlen(b) && ascii_starts(a, b);
 }
 
+static inline bool ascii_holds(const char *text, const char *part) {
+  while (*text && !ascii_starts(text, part))
+    text++;
+  return ascii_starts(text, part);
+}
+
 #endif

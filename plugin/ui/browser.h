@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: ISC
-// A file browser in place of the waveform. A file sounds as soon as it is picked. [UI thread]
+// A file browser. A file sounds as soon as it is picked. [UI thread]
 #ifndef PINFOLD_UI_BROWSER_H
 #define PINFOLD_UI_BROWSER_H
 
 #include "field.h"
-#include "gesture.h"
 #include "listing.h"
+#include "model.h"
 #include "text.h"
 
 typedef struct {
@@ -20,21 +20,32 @@ typedef struct {
   Words trouble;
 } Browser;
 
-/// Opens the host's dialog, or the browser where the host has none.
-extern const Gesture opening;
+typedef enum { PLACE_UP, PLACE_HOME, PLACE_BUNDLE } Place;
 
 void browser_init(Browser *browser, const char *bundle);
 void browser_close(Browser *browser);
 
 /// Opens it at the loaded file, else where it was last, else at home.
-void browser_open(View *view);
+void browser_open(Browser *browser, const Model *model);
 
 /// Opens it at `folder`. False where that is no folder that can be read.
-bool browser_open_folder(View *view, const char *folder);
+bool browser_open_folder(Browser *browser, const char *folder);
 
 /// Takes a key or a paste. False where it is not for the browser.
-bool browser_key(View *view, const Event *event);
+bool browser_key(Browser *browser, const Model *model, const Event *event);
 
-void browser_paint(View *view, Box box);
+void browser_go(Browser *browser, Place place);
+
+/// Whether the search field holds a path, and not part of a name.
+bool browser_has_path(const Browser *browser);
+
+/// Whether the search lets an entry through.
+bool browser_shows(const Browser *browser, int entry);
+
+/// Picks an entry, and loads it if it is a file.
+void browser_audition(Browser *browser, const Model *model, int entry);
+
+/// Enters a folder, or loads a file and closes.
+void browser_take(Browser *browser, const Model *model, int entry);
 
 #endif

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: ISC
-#include "view.h"
+#include "controls.h"
+
+#include "taper.h"
 
 #include <string.h>
 
 /// The points of dragging that turn a knob from end to end.
 #define FULL_TURN 220.0
-
-void controls_init(Controls *controls) {
-  *controls = (Controls){.focus = PORT_COUNT, .typing = PORT_COUNT, .menu = PORT_COUNT};
-}
 
 static void step(View *view, PortId id, int steps, bool fine) {
   // A list reads downwards.
@@ -44,7 +42,7 @@ static void release(View *view, const Spot *spot) {
 }
 
 static void start_typing(View *view, PortId id) {
-  Controls *controls = &view->controls;
+  Focus *controls = &view->controls;
   controls->typing = id;
   controls->refused = false;
   field_set(&controls->field, control_text(id, view->model.values[id]).text);
@@ -52,7 +50,7 @@ static void start_typing(View *view, PortId id) {
 
 /// Ends typing, unless what was typed is no value.
 static bool finish_typing(View *view) {
-  Controls *controls = &view->controls;
+  Focus *controls = &view->controls;
   const PortId id = controls->typing;
   float value = 0;
   controls->refused = !control_parse(id, controls->field.text, &value);
@@ -118,7 +116,7 @@ static void stop_typing(View *view) {
 }
 
 void controls_before_press(View *view, const Spot *spot) {
-  Controls *controls = &view->controls;
+  Focus *controls = &view->controls;
   if (spot->gesture != &entering || (PortId)spot->id != controls->typing)
     stop_typing(view);
   controls->focus = takes_focus(spot) || spot->gesture == &turning ? (PortId)spot->id : PORT_COUNT;
@@ -152,7 +150,7 @@ static void move_focus(View *view, bool backwards) {
 }
 
 static void key_while_typing(View *view, const Event *event) {
-  Controls *controls = &view->controls;
+  Focus *controls = &view->controls;
   if (field_edit(&controls->field, event))
     controls->refused = false;
   else if (event->key == KEY_ESCAPE)
@@ -177,7 +175,7 @@ static bool key_on_spot(View *view, const Spot *spot, const Event *event) {
     control_reset(view, spot);
     return true;
   case KEY_ESCAPE:
-    controls_init(&view->controls);
+    view->controls = NO_FOCUS;
     return true;
   case KEY_TEXT:
     if (spot->gesture != &entering || event->kind != EVENT_KEY || event->control ||
@@ -191,7 +189,7 @@ static bool key_on_spot(View *view, const Spot *spot, const Event *event) {
 }
 
 bool controls_key(View *view, const Event *event) {
-  Controls *controls = &view->controls;
+  Focus *controls = &view->controls;
   const Spot *spot = focused_spot(view);
   if (controls->typing != PORT_COUNT) {
     key_while_typing(view, event);

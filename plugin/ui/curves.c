@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
-// The decay and the frequency response.
-#include "parts.h"
+#include "curves.h"
+
+#include "widgets.h"
 
 static const Gesture reading = {.tracks = true};
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: ISC
 // The LV2 UI: joins the host, the window and the view.
+#include "input.h"
 #include "messages.h"
 #include "pane.h"
-#include "view.h"
+#include "scene.h"
 
 #include <lv2/atom/util.h>
 #include <lv2/core/lv2_util.h>

@@ -63,7 +63,7 @@ typedef enum {
   POINTER_SIDEWAYS,
   POINTER_UPRIGHT,
   POINTER_TEXT,
-  POINTER_SHAPES,
+  POINTER_COUNT,
 } Pointer;
 
 #endif

@@ -4,7 +4,7 @@
 #define PINFOLD_UI_FIELD_H
 
 #include "event.h"
-#include "paint.h"
+#include "lettering.h"
 
 typedef struct {
   char text[1024];

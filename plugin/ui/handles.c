@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "handles.h"
 
-#include "parts.h"
+#include "controls.h"
+#include "taper.h"
+#include "widgets.h"
+#include "zoom.h"
 
 Timeline handles_timeline(const View *view) {
   const PinfoldControls controls = port_controls(view->model.values);
@@ -24,8 +27,8 @@ static void touch(View *view, PortId id, bool held) {
 static void grasp(View *view, const Spot *spot, const Event *event) {
   (void)event;
   const Timeline line = handles_timeline(view);
-  view->waveform.held = place_of(&line, (PortId)spot->id);
-  view->waveform.end_when_held = line.end;
+  view->axis.held = place_of(&line, (PortId)spot->id);
+  view->axis.end_when_held = line.end;
   touch(view, (PortId)spot->id, true);
 }
 
@@ -35,18 +38,18 @@ static void set_seconds(View *view, PortId id, double seconds) {
 
 static void drag(View *view, const Spot *spot, const Event *event, double right, double down) {
   (void)down;
-  Waveform *waveform = &view->waveform;
+  TimeAxis *axis = &view->axis;
   if (!view->picture.loaded)
     return;
   const Timeline line = handles_timeline(view);
-  const double least = fmax(fabs(waveform_pitch(waveform)), 1e-4);
-  waveform->held += right * waveform_pitch(waveform) * event_gearing(event);
-  const double at = waveform->held, kept = line.end - line.start;
+  const double least = fmax(fabs(axis_pitch(axis)), 1e-4);
+  axis->held += right * axis_pitch(axis) * event_gearing(event);
+  const double at = axis->held, kept = line.end - line.start;
   if (spot->id == PORT_START) {
-    set_seconds(view, PORT_START, fmin(at, waveform->end_when_held - least) - line.trimmed);
+    set_seconds(view, PORT_START, fmin(at, axis->end_when_held - least) - line.trimmed);
     if (view->model.values[PORT_LENGTH] > 0) // The other end stays where it is.
       set_seconds(view, PORT_LENGTH,
-                  fmax(waveform->end_when_held - handles_timeline(view).start, least));
+                  fmax(axis->end_when_held - handles_timeline(view).start, least));
   } else if (spot->id == PORT_LENGTH) {
     set_seconds(view, PORT_LENGTH, at >= line.whole ? 0 : fmax(at - line.start, least));
   } else {
@@ -60,7 +63,7 @@ static void release(View *view, const Spot *spot) {
 }
 
 static const Gesture sliding = {POINTER_SIDEWAYS, .press = grasp,     .double_click = control_reset,
-                                .drag = drag,     .release = release, .wheel = waveform_zoom};
+                                .drag = drag,     .release = release, .wheel = zoom_by_wheel};
 
 bool handles_in_hand(const View *view) {
   return view->pressed.gesture == &sliding;
@@ -69,7 +72,7 @@ bool handles_in_hand(const View *view) {
 /// Says what a handle is, and its value, beside it.
 static void paint_tag(View *view, PortId id, double x, double y) {
   Painter *painter = &view->painter;
-  const Box plot = view->waveform.plot;
+  const Box plot = view->axis.plot;
   const Words text =
       words("%s  %s", port_info(id).name, control_text(id, view->model.values[id]).text);
   const double width = paint_text_width(painter, FONT_SMALL, text.text) + 16;
@@ -78,15 +81,15 @@ static void paint_tag(View *view, PortId id, double x, double y) {
   paint_text(painter, tag, FONT_SMALL, ALIGN_CENTRE, COLOUR_WELL, text.text);
 }
 
-static bool in_sight(const Waveform *waveform, double x) {
-  return x > waveform->plot.x - 1 && x < waveform->plot.x + waveform->plot.w + 1;
+static bool in_sight(const TimeAxis *axis, double x) {
+  return x > axis->plot.x - 1 && x < axis->plot.x + axis->plot.w + 1;
 }
 
 static void paint_edge(View *view, const Timeline *line, PortId id) {
   Painter *painter = &view->painter;
-  const Box plot = view->waveform.plot;
-  const double x = waveform_x(&view->waveform, place_of(line, id));
-  if (!in_sight(&view->waveform, x))
+  const Box plot = view->axis.plot;
+  const double x = axis_x(&view->axis, place_of(line, id));
+  if (!in_sight(&view->axis, x))
     return;
   const bool faces_right = (id == PORT_START) == (line->speed > 0);
   const Box reach = {x - (faces_right ? 5 : 11), plot.y, 16, plot.h};
@@ -104,8 +107,8 @@ static void paint_edge(View *view, const Timeline *line, PortId id) {
 }
 
 static void paint_fade_handle(View *view, const Timeline *line, PortId id) {
-  const double x = waveform_x(&view->waveform, place_of(line, id)), y = view->waveform.plot.y;
-  if (!in_sight(&view->waveform, x))
+  const double x = axis_x(&view->axis, place_of(line, id)), y = view->axis.plot.y;
+  if (!in_sight(&view->axis, x))
     return;
   const char *name = id == PORT_FADE_IN ? "fade in handle" : "fade out handle";
   const bool hot = view_spot(view, (Spot){name, &sliding, (int)id, box_around(x, y, 20, 20)}, NULL);
@@ -122,18 +125,17 @@ static double fade_gain(double part) {
 
 /// The outline of both fades, on the waveform's scale.
 static void paint_fades(View *view, const Timeline *line) {
-  const Waveform *waveform = &view->waveform;
-  const Box plot = waveform->plot;
-  const double a = waveform_x(waveform, line->start), b = waveform_x(waveform, line->end);
+  const TimeAxis *axis = &view->axis;
+  const Box plot = axis->plot;
+  const double a = axis_x(axis, line->start), b = axis_x(axis, line->end);
   const double from = fmax(fmin(a, b), plot.x), to = fmin(fmax(a, b), plot.x + plot.w);
   cairo_new_path(view->painter.cr);
   for (int i = 0; from + i < to + 1; i++) {
     const double x = fmin(from + i, to);
-    const double at = waveform->left + (x - plot.x) * waveform_pitch(waveform);
+    const double at = axis->left + (x - plot.x) * axis_pitch(axis);
     const double gain = (line->fade_in > 0 ? fade_gain((at - line->start) / line->fade_in) : 1) *
                         (line->fade_out > 0 ? fade_gain((line->end - at) / line->fade_out) : 1);
-    cairo_line_to(view->painter.cr, x,
-                  plot.y + 0.5 + plot.h / 2 * (1 - waveform_height(waveform, gain)));
+    cairo_line_to(view->painter.cr, x, plot.y + 0.5 + plot.h / 2 * (1 - axis_height(axis, gain)));
   }
   paint_stroke(&view->painter, 1, faded(COLOUR_HANDLE, 0.55));
 }

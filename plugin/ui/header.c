@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: ISC
-// The top of the window: the file, and the ways to change it.
-#include "parts.h"
+#include "header.h"
+
+#include "browser_panel.h"
+#include "knobs.h"
+#include "widgets.h"
 
 #include <stdio.h>
 
@@ -19,7 +22,7 @@ static void browse(View *view, const Spot *spot, const Event *event) {
   if (view->browser.open)
     browser_close(&view->browser);
   else
-    browser_open(view);
+    browser_open(&view->browser, &view->model);
 }
 
 static void unload(View *view, const Spot *spot, const Event *event) {
@@ -102,6 +105,6 @@ void header_paint(View *view, Box box) {
   paint_brand(view, cut_left(&box, 140));
   power_paint(view, box_centred(cut_right(&box, 36), 36, 36));
   view->meters.box = box_inset(cut_right(&box, 212), 16, 0);
-  meters_paint(view);
+  meters_paint(&view->meters, &view->painter, view->model.values);
   paint_file(view, box);
 }

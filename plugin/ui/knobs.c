@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: ISC
-// The part of controls.h that paints.
-#include "parts.h"
+#include "knobs.h"
+
+#include "controls.h"
+#include "taper.h"
+#include "widgets.h"
 
 #include <stdio.h>
 
@@ -30,7 +33,7 @@ static bool is_changed(const View *view, PortId id) {
 
 /// The value, which a click turns into a field.
 static void paint_value(View *view, Box box, PortId id, Align align) {
-  const Controls *controls = &view->controls;
+  const Focus *controls = &view->controls;
   Painter *painter = &view->painter;
   const bool hot = view_spot(view, (Spot){"value", &entering, (int)id, box},
                              controls->typing == id ? NULL : "Click to type a value");

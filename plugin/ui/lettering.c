@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The part of paint.h that sets text.
-#include "paint.h"
+#include "lettering.h"
 
 #include "text.h"
 
@@ -27,7 +26,7 @@ static void drop(Typeface *typeface) {
   *typeface = (Typeface){0};
 }
 
-void paint_release(Painter *painter) {
+void lettering_release(Painter *painter) {
   drop(&painter->regular);
   drop(&painter->bold);
   drop(&painter->other_script);

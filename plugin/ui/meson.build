@@ -7,10 +7,10 @@ view_deps = [common_dep, threads_dep, dependency('cairo-ft'), dependency('fontco
 
 # All that needs neither a host nor a display, which tests drive directly.
 editor_view = static_library('pinfold-view',
-  'browser.c', 'controls.c', 'curves.c', 'field.c', 'handles.c', 'header.c', 'keyboard.c',
-  'knobs.c', 'lettering.c', 'listing.c', 'messages.c', 'meters.c', 'model.c', 'notices.c', 'paint.c',
-  'parts.c', 'paths.c', 'picture.c', 'scene.c', 'status.c', 'studio.c', 'text.c', 'travel.c',
-  'view.c', 'waveform.c',
+  'browser.c', 'browser_panel.c', 'controls.c', 'curves.c', 'field.c', 'handles.c', 'header.c',
+  'input.c', 'keyboard.c', 'knobs.c', 'lettering.c', 'listing.c', 'messages.c', 'meters.c', 'model.c',
+  'notices.c', 'paint.c', 'paths.c', 'picture.c', 'picture_worker.c', 'scene.c', 'status.c', 'taper.c',
+  'text.c', 'view.c', 'waveform.c', 'widgets.c', 'zoom.c',
   dependencies: view_deps,
   gnu_symbol_visibility: 'hidden',
 )

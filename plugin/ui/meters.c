@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: ISC
-#include "view.h"
+#include "meters.h"
+
+#include "common/ports.h"
+#include "text.h"
 
 #define FALL_DB_PER_SECOND 30.0
 #define HOLD_SECONDS 1.0
@@ -18,24 +21,23 @@ static bool follow(Meter *meter, double level_db, double now, double seconds) {
   return meter->shown_db != before.shown_db || meter->held_db != before.held_db;
 }
 
-static bool follow_strain(Meters *meters, const float *values, double now) {
-  const Strain before = meters->shown;
+static bool follow_load(Meters *meters, const float *values, double now) {
+  const CallLoad before = meters->shown;
   meters->worst.call_us = fmax(meters->worst.call_us, roundf(values[PORT_CALL_TIME]));
   meters->worst.load_percent = fmax(meters->worst.load_percent, roundf(values[PORT_LOAD]));
-  if (now >= meters->strain_due) {
+  if (now >= meters->load_due) {
     meters->shown = meters->worst;
-    meters->worst = (Strain){0};
-    meters->strain_due = now + 0.5;
+    meters->worst = (CallLoad){0};
+    meters->load_due = now + 0.5;
   }
   return meters->shown.call_us != before.call_us ||
          meters->shown.load_percent != before.load_percent;
 }
 
-bool meters_follow(View *view, double seconds) {
-  const float *values = view->model.values;
-  const bool in = follow(&view->meters.in, values[PORT_LEVEL_IN], view->now, seconds);
-  const bool out = follow(&view->meters.out, values[PORT_LEVEL_OUT], view->now, seconds);
-  return follow_strain(&view->meters, values, view->now) || in || out;
+bool meters_follow(Meters *meters, const float *values, double now, double seconds) {
+  const bool in = follow(&meters->in, values[PORT_LEVEL_IN], now, seconds);
+  const bool out = follow(&meters->out, values[PORT_LEVEL_OUT], now, seconds);
+  return follow_load(meters, values, now) || in || out;
 }
 
 static void paint_meter(Painter *painter, Box row, const char *label, const Meter *meter,
@@ -63,10 +65,9 @@ static void paint_meter(Painter *painter, Box row, const char *label, const Mete
   }
 }
 
-void meters_paint(View *view) {
-  paint_box(&view->painter, view->meters.box, 0, COLOUR_BACKDROP);
-  Box rows = box_centred(view->meters.box, view->meters.box.w, 30);
-  paint_meter(&view->painter, cut_top(&rows, 15), "In", &view->meters.in, false);
-  paint_meter(&view->painter, rows, "Out", &view->meters.out,
-              view->model.values[PORT_CLIPPING] > 0);
+void meters_paint(const Meters *meters, Painter *painter, const float *values) {
+  paint_box(painter, meters->box, 0, COLOUR_BACKDROP);
+  Box rows = box_centred(meters->box, meters->box.w, 30);
+  paint_meter(painter, cut_top(&rows, 15), "In", &meters->in, false);
+  paint_meter(painter, rows, "Out", &meters->out, values[PORT_CLIPPING] > 0);
 }

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_UI_METERS_H
 #define PINFOLD_UI_METERS_H
 
-#include "gesture.h"
+#include "lettering.h"
 
 typedef struct {
   double shown_db, held_db, held_until;
@@ -11,21 +11,21 @@ typedef struct {
 
 typedef struct {
   double call_us, load_percent;
-} Strain;
+} CallLoad;
 
 typedef struct {
   Box box;
   Meter in, out;
-  Strain shown, worst; ///< The worst is gathered until it is shown, twice a second.
-  double strain_due;
+  CallLoad shown, worst; ///< The worst is gathered until it is shown, twice a second.
+  double load_due;
 } Meters;
 
 void meters_init(Meters *meters);
 
-/// Moves them on by `seconds`, towards the plugin's levels. False where they stand still.
-bool meters_follow(View *view, double seconds);
+/// Moves them on by `seconds`, towards the ports' `values`. False where they stand still.
+bool meters_follow(Meters *meters, const float *values, double now, double seconds);
 
 /// The levels. It covers their whole box and marks no spots, so it can be painted alone.
-void meters_paint(View *view);
+void meters_paint(const Meters *meters, Painter *painter, const float *values);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "model.h"
 
+#include "text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -62,6 +64,16 @@ void model_tick(Model *model, double now) {
   // The plugin sees a control once a block, so each edge must stand for longer than that.
   const double block = model->sources.rate ? (double)model->block / model->sources.rate : 0;
   model->trigger_free_at = now + fmax(0.06, 2 * block);
+}
+
+const char *model_brief(const Model *model, const char *message) {
+  const char *const paths[] = {model->sources.files[0], model->sources.origin};
+  for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+    const size_t folder = (size_t)(text_file_name(paths[i]) - paths[i]);
+    if (folder > 1 && !strncmp(message, paths[i], folder))
+      return message + folder;
+  }
+  return message;
 }
 
 const char *sources_home(const Sources *sources) {

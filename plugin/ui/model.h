@@ -57,6 +57,9 @@ void model_load(const Model *model, const char *const *paths, size_t count);
 void model_step(Model *model, int steps);
 void model_tick(Model *model, double now);
 
+/// `message` without the folder of the named file, if it starts with that.
+const char *model_brief(const Model *model, const char *message);
+
 /// The file that stands for the IR in its folder: the original, where a session has a copy.
 const char *sources_home(const Sources *sources);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
-// Cards over the waveform: why a load failed, and the offer of a file's partners.
-#include "parts.h"
+#include "notices.h"
+
+#include "widgets.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -69,7 +70,7 @@ void notices_paint(View *view, Box room) {
   if (strcmp(view->acknowledged, error) != 0)
     view->acknowledged[0] = '\0';
   if (picture->loaded && *error && !*view->acknowledged) {
-    const Box corner = paint_card(view, &room, text_without_folder(error), COLOUR_ALARM, 28);
+    const Box corner = paint_card(view, &room, model_brief(&view->model, error), COLOUR_ALARM, 28);
     icon_button_paint(
         view, (Spot){"acknowledge", &acknowledging, 0, {corner.x - 2, corner.y + 6, 24, 24}},
         ICON_CLOSE, NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The editor's colours, type and shapes. Lengths are in points; edges land on pixels. [UI thread]
+// The editor's colours, lines and boxes. Lengths are in points; edges land on pixels. [UI thread]
 #ifndef PINFOLD_UI_PAINT_H
 #define PINFOLD_UI_PAINT_H
 
@@ -31,9 +31,6 @@ static inline Colour faded(Colour colour, double opacity) {
   return (colour & ~0xFFU) | (uint32_t)((colour & 0xFFU) * clamp(opacity, 0, 1));
 }
 
-typedef enum { FONT_TINY, FONT_HEADING, FONT_SMALL, FONT_BODY, FONT_TITLE, FONT_BRAND } Font;
-typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
-
 typedef enum {
   ICON_LEFT,
   ICON_RIGHT,
@@ -59,7 +56,6 @@ typedef struct {
 
 void paint_begin(Painter *painter, cairo_surface_t *surface, double scale);
 void paint_end(Painter *painter);
-void paint_release(Painter *painter);
 
 /// The nearest edge of a pixel.
 double paint_snap(const Painter *painter, double at);
@@ -82,15 +78,5 @@ void paint_icon(Painter *painter, Box box, Icon icon, Colour colour);
 
 /// A panel that floats above the rest.
 void paint_popup(Painter *painter, Box box);
-
-double paint_text_width(Painter *painter, Font font, const char *text);
-
-/// One line of any bytes, shortened with an ellipsis to fit. Returns its width.
-double paint_text(Painter *painter, Box box, Font font, Align align, Colour colour,
-                  const char *text);
-
-/// Breaks `text` into lines as wide as `box`, from its top. Returns their height; with a colour of
-/// 0 it only measures.
-double paint_paragraph(Painter *painter, Box box, Font font, Colour colour, const char *text);
 
 #endif

@@ -20,7 +20,7 @@ struct Pane {
   Window window;
   GC gc;
   Atom close_request;
-  Cursor cursors[POINTER_SHAPES];
+  Cursor cursors[POINTER_COUNT];
   Pointer pointer;
   Keyboard keyboard;
   Transfer transfer;
@@ -137,13 +137,13 @@ void pane_show(Pane *pane, bool shown) {
 }
 
 void pane_set_pointer(Pane *pane, Pointer pointer) {
-  static const unsigned shapes[POINTER_SHAPES] = {XC_left_ptr, XC_hand2, XC_sb_h_double_arrow,
-                                                  XC_sb_v_double_arrow, XC_xterm};
+  static const unsigned glyphs[POINTER_COUNT] = {XC_left_ptr, XC_hand2, XC_sb_h_double_arrow,
+                                                 XC_sb_v_double_arrow, XC_xterm};
   if (pointer == pane->pointer)
     return;
   pane->pointer = pointer;
   if (!pane->cursors[pointer])
-    pane->cursors[pointer] = XCreateFontCursor(pane->display, shapes[pointer]);
+    pane->cursors[pointer] = XCreateFontCursor(pane->display, glyphs[pointer]);
   XDefineCursor(pane->display, pane->window, pane->cursors[pointer]);
 }
 

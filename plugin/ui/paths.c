@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
-// The grid of paths: a row for each input, a column for each output, brighter where louder.
-#include "parts.h"
+#include "paths.h"
+
+#include "knobs.h"
+#include "widgets.h"
 
 #include <string.h>
 

@@ -13,9 +13,9 @@
 // Past this many paths a picture of them all says little and takes long.
 enum { MOST_PATHS_TOGETHER = 16 };
 
-static PinfoldStatus load(const Subject *subject, const char *const *files, size_t count,
+static PinfoldStatus load(const PictureRequest *request, const char *const *files, size_t count,
                           PinfoldIr **ir, PinfoldError *why) {
-  const Sources *sources = &subject->sources;
+  const Sources *sources = &request->sources;
   PinfoldIrFile *moved = calloc(sources->linked_count + 1, sizeof *moved);
   const size_t moved_count = moved ? sources->linked_count : 0;
   const char *text = sources->linked;
@@ -25,9 +25,9 @@ static PinfoldStatus load(const Subject *subject, const char *const *files, size
   }
   const PinfoldIrOptions options = {.files = files,
                                     .file_count = count,
-                                    .layout = subject->controls.layout,
-                                    .inputs = subject->plugin->inputs,
-                                    .outputs = subject->plugin->outputs,
+                                    .layout = request->controls.layout,
+                                    .inputs = request->plugin->inputs,
+                                    .outputs = request->plugin->outputs,
                                     .rate = sources->rate,
                                     .moved = moved,
                                     .moved_count = moved_count,
@@ -47,14 +47,14 @@ static void find_place(Picture *picture, const Sources *sources) {
   pinfold_file_list_free(list);
 }
 
-static void find_partners(Picture *picture, const Subject *subject, size_t file_count) {
+static void find_partners(Picture *picture, const PictureRequest *request, size_t file_count) {
   PinfoldFileList *set = NULL;
   PinfoldIr *trial = NULL;
   picture->partner_count = 0;
-  if (subject->plugin->outputs > 1 &&
-      !pinfold_ir_partners(sources_home(&subject->sources), &set, NULL) &&
+  if (request->plugin->outputs > 1 &&
+      !pinfold_ir_partners(sources_home(&request->sources), &set, NULL) &&
       set->count > file_count && set->count <= PINFOLD_PLAYER_FILES &&
-      !load(subject, set->paths, set->count, &trial, NULL)) {
+      !load(request, set->paths, set->count, &trial, NULL)) {
     picture->partner_count = set->count;
     for (size_t i = 0; i < set->count; i++)
       snprintf(picture->partners[i], PATH_MAX, "%s", set->paths[i]);
@@ -93,58 +93,59 @@ static uint64_t stamp_of(const PinfoldIr *ir) {
 }
 
 /// Reads the files again if need be, and says whether it did.
-static bool reload(Easel *easel, const Subject *subject) {
-  const bool same = same_files(&easel->subject.sources, &subject->sources);
-  const uint64_t stamp = stamp_of(easel->ir);
-  if (easel->picture.loaded && same && stamp == easel->stamp &&
-      easel->subject.controls.layout == subject->controls.layout)
+static bool reload(PictureCache *cache, const PictureRequest *request) {
+  const bool same = same_files(&cache->request.sources, &request->sources);
+  const uint64_t stamp = stamp_of(cache->ir);
+  if (cache->picture.loaded && same && stamp == cache->stamp &&
+      cache->request.controls.layout == request->controls.layout)
     return false;
-  easel->stamp = stamp;
-  Picture *picture = &easel->picture;
+  cache->stamp = stamp;
+  Picture *picture = &cache->picture;
   const char *files[PINFOLD_PLAYER_FILES];
-  const size_t count = sources_list(&subject->sources, files);
+  const size_t count = sources_list(&request->sources, files);
   PinfoldIr *ir = NULL;
   picture->error.message[0] = '\0';
-  if (count && load(subject, files, count, &ir, &picture->error) && same && easel->ir)
+  if (count && load(request, files, count, &ir, &picture->error) && same && cache->ir)
     return false; // The plugin, too, goes on with what it had.
-  pinfold_ir_free(easel->ir);
-  easel->ir = ir;
-  easel->stamp = stamp_of(ir);
+  pinfold_ir_free(cache->ir);
+  cache->ir = ir;
+  cache->stamp = stamp_of(ir);
   picture->place = picture->siblings = picture->partner_count = 0;
   if (count) {
-    find_place(picture, &subject->sources);
-    find_partners(picture, subject, count);
+    find_place(picture, &request->sources);
+    find_partners(picture, request, count);
   }
   if (ir)
     describe(picture, ir);
   return true;
 }
 
-static PinfoldStatus reshape(Easel *easel, const PinfoldShaping *shaping, PinfoldError *why) {
-  pinfold_filter_unref(easel->unlevelled);
-  pinfold_filter_unref(easel->shaped);
-  easel->unlevelled = easel->shaped = NULL;
-  easel->picture.shaping = *shaping;
+static PinfoldStatus reshape(PictureCache *cache, const PinfoldShaping *shaping,
+                             PinfoldError *why) {
+  pinfold_filter_unref(cache->unlevelled);
+  pinfold_filter_unref(cache->shaped);
+  cache->unlevelled = cache->shaped = NULL;
+  cache->picture.shaping = *shaping;
   const PinfoldShaping level = {.normalise = shaping->normalise, .gain_db = shaping->gain_db};
   PinfoldShaping form = *shaping;
   form.normalise = PINFOLD_NORMALISE_OFF;
   form.gain_db = 0;
-  PinfoldStatus status = pinfold_shape(easel->ir->filter, &form, &easel->unlevelled, why);
+  PinfoldStatus status = pinfold_shape(cache->ir->filter, &form, &cache->unlevelled, why);
   if (!status)
-    status = pinfold_shape(easel->unlevelled, &level, &easel->shaped, why);
-  return status ? status : pinfold_path_levels(easel->shaped, easel->picture.levels_db, why);
+    status = pinfold_shape(cache->unlevelled, &level, &cache->shaped, why);
+  return status ? status : pinfold_path_levels(cache->shaped, cache->picture.levels_db, why);
 }
 
 /// What was asked for if it is there, else all paths, else the loudest.
-static Selection select_paths(const Easel *easel, Selection wanted) {
-  const PinfoldFilter *filter = easel->shaped;
+static Selection select_paths(const PictureCache *cache, Selection wanted) {
+  const PinfoldFilter *filter = cache->shaped;
   const uint32_t outputs = pinfold_filter_outputs(filter);
   if (wanted.input != PINFOLD_ALL &&
       pinfold_filter_path_length(filter, wanted.input, wanted.output))
     return wanted;
   if (pinfold_filter_paths(filter) <= MOST_PATHS_TOGETHER)
     return (Selection){PINFOLD_ALL, PINFOLD_ALL};
-  const float *levels = easel->picture.levels_db;
+  const float *levels = cache->picture.levels_db;
   uint32_t loudest = 0;
   for (uint32_t cell = 1; cell < pinfold_filter_inputs(filter) * outputs; cell++)
     if (levels[cell] > levels[loudest])
@@ -179,35 +180,35 @@ static bool same_shaping(const PinfoldShaping *a, const PinfoldShaping *b) {
   return same;
 }
 
-bool easel_update(Easel *easel, const Subject *subject) {
-  Picture *picture = &easel->picture;
+bool picture_cache_update(PictureCache *cache, const PictureRequest *request) {
+  Picture *picture = &cache->picture;
   PinfoldError *why = &picture->error;
-  const bool fresh = reload(easel, subject) || !picture->loaded;
-  easel->subject = *subject;
+  const bool fresh = reload(cache, request) || !picture->loaded;
+  cache->request = *request;
   picture->loaded = false;
-  if (!easel->ir)
+  if (!cache->ir)
     return true;
-  const PinfoldFilter *original = easel->ir->filter;
-  const bool reshaped = fresh || !same_shaping(&picture->shaping, &subject->controls.shaping);
+  const PinfoldFilter *original = cache->ir->filter;
+  const bool reshaped = fresh || !same_shaping(&picture->shaping, &request->controls.shaping);
   if ((fresh && pinfold_leading_silence(original, &picture->silence, why)) ||
-      (reshaped && reshape(easel, &subject->controls.shaping, why)))
+      (reshaped && reshape(cache, &request->controls.shaping, why)))
     return true;
-  const Selection before = picture->selection, now = select_paths(easel, subject->selection);
+  const Selection before = picture->selection, now = select_paths(cache, request->selection);
   const bool moved = now.input != before.input || now.output != before.output;
   picture->selection = now;
   if ((fresh || moved) && trace(&picture->original, original, original, picture))
     return true;
   if ((reshaped || moved) &&
-      (trace(&picture->shaped, easel->unlevelled, easel->shaped, picture) ||
-       pinfold_analyse(easel->shaped, now.input, now.output, &picture->analysis, why)))
+      (trace(&picture->shaped, cache->unlevelled, cache->shaped, picture) ||
+       pinfold_analyse(cache->shaped, now.input, now.output, &picture->analysis, why)))
     return true;
   picture->loaded = true;
   return reshaped || moved;
 }
 
-void easel_clear(Easel *easel) {
-  pinfold_filter_unref(easel->unlevelled);
-  pinfold_filter_unref(easel->shaped);
-  pinfold_ir_free(easel->ir);
-  memset(easel, 0, sizeof *easel);
+void picture_cache_clear(PictureCache *cache) {
+  pinfold_filter_unref(cache->unlevelled);
+  pinfold_filter_unref(cache->shaped);
+  pinfold_ir_free(cache->ir);
+  memset(cache, 0, sizeof *cache);
 }

@@ -47,20 +47,20 @@ typedef struct {
   Sources sources;
   PinfoldControls controls;
   Selection selection;
-} Subject;
+} PictureRequest;
 
 /// A picture with what it was made from, so that only what has changed is done again. Start it as
 /// zeros.
 typedef struct {
   Picture picture;
-  Subject subject;
+  PictureRequest request;
   uint64_t stamp; ///< Changes with any of the files that `ir` was read from.
   PinfoldIr *ir;
   PinfoldFilter *unlevelled, *shaped;
-} Easel;
+} PictureCache;
 
 /// Brings the picture up to date. False if it was so already. [not the UI thread: it reads files]
-bool easel_update(Easel *easel, const Subject *subject);
-void easel_clear(Easel *easel);
+bool picture_cache_update(PictureCache *cache, const PictureRequest *request);
+void picture_cache_clear(PictureCache *cache);
 
 #endif

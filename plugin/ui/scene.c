@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: ISC
-// Lays the parts out and paints them: the part of view.h that draws.
-#include "parts.h"
+#include "scene.h"
+
+#include "browser_panel.h"
+#include "curves.h"
+#include "header.h"
+#include "knobs.h"
+#include "notices.h"
+#include "paths.h"
+#include "status.h"
+#include "waveform.h"
+#include "widgets.h"
 
 /// Points grow with the window in quarters, and shrink where a host makes it too small.
 static double scale_for(double width, double height, double desktop_scale) {
@@ -91,7 +100,7 @@ size_t view_paint(View *view, cairo_surface_t *image, double desktop_scale,
     view_update_hover(view);
     areas[0] = (cairo_rectangle_int_t){0, 0, width, height};
   } else {
-    meters_paint(view);
+    meters_paint(&view->meters, &view->painter, view->model.values);
     figures_paint(view);
     areas[0] = pixels_of(view->meters.box, scale);
     areas[1] = pixels_of(view->figures, scale);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
-// The status line: what computes the sound and why, and whether it keeps up.
-#include "parts.h"
+#include "status.h"
+
+#include "taper.h"
+#include "widgets.h"
 
 static Words brief_time(double microseconds) {
   return microseconds < 999.5 ? words("%.0f µs", microseconds)
@@ -20,16 +22,16 @@ void figures_paint(View *view) {
   Box place = cut_right(&row, misses > 99 ? 100 : 64);
   figure_paint(view, &place, "Misses", words("%.0f", misses).text,
                misses > 0 ? COLOUR_ALARM : COLOUR_MUTED);
-  const Colour strain = load >= 1 ? COLOUR_ALARM : load >= 0.7 ? COLOUR_HANDLE : COLOUR_ACCENT;
+  const Colour load_colour = load >= 1 ? COLOUR_ALARM : load >= 0.7 ? COLOUR_HANDLE : COLOUR_ACCENT;
   place = cut_right(&row, 112);
   cut_left(&place, 4 + paint_text(painter, place, FONT_SMALL, ALIGN_LEFT,
-                                  load >= 0.7 ? strain : COLOUR_MUTED, brief_time(call).text));
+                                  load >= 0.7 ? load_colour : COLOUR_MUTED, brief_time(call).text));
   paint_text(painter, place, FONT_SMALL, ALIGN_LEFT, COLOUR_FAINT,
              words("of %s", brief_time(1e6 * model->block / rate).text).text);
   Box bar = box_centred(cut_right(&row, 60), 44, 4);
   paint_box(painter, bar, 2, COLOUR_RAISED);
   bar.w *= clamp(load, 0.09, 1);
-  paint_box(painter, bar, 2, strain);
+  paint_box(painter, bar, 2, load_colour);
   cut_right(&row, 24 + paint_text(painter, row, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT, "Callback"));
   figure_paint(view, &row, "Latency",
                text_from_quantity(1000 * model->values[PORT_LATENCY] / rate, "ms").text,
@@ -45,7 +47,7 @@ void status_paint(View *view, Box box) {
     text = "Waiting for the plugin to run";
     lamp = COLOUR_FAINT;
   } else if (*model->error) {
-    text = text_without_folder(model->error);
+    text = model_brief(&view->model, model->error);
     lamp = COLOUR_ALARM;
   } else if (!*text) {
     text = status == STATUS_LOADING ? "Loading…" : "Audio passes through unchanged";

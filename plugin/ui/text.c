@@ -72,11 +72,6 @@ const char *text_file_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
-const char *text_without_folder(const char *message) {
-  const char *slash = memrchr(message, '/', strcspn(message, ":\n"));
-  return *message == '/' && slash ? slash + 1 : message;
-}
-
 void text_folder(char *to, size_t size, const char *path) {
   const int length = (int)(text_file_name(path) - path) - 1;
   snprintf(to, size, "%.*s", length > 0 ? length : 1, length > 0 ? path : "/");

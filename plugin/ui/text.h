@@ -30,9 +30,6 @@ size_t text_next(const char *text, size_t at);
 /// What follows the last slash.
 const char *text_file_name(const char *path);
 
-/// A message that starts with a path and a colon, from the file's name on.
-const char *text_without_folder(const char *message);
-
 /// Writes what comes before the last slash, or "/".
 void text_folder(char *to, size_t size, const char *path);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The editor's face, free of any window system: it takes events and paints into an image.
+// The editor's face, free of any window system: the state that events change, and that is painted.
 //
 // Each part paints itself and, as it does, marks the spots that answer to the pointer. A later spot
 // lies over an earlier one. [UI thread]
@@ -7,24 +7,24 @@
 #define PINFOLD_UI_VIEW_H
 
 #include "browser.h"
-#include "controls.h"
+#include "focus.h"
+#include "gesture.h"
 #include "meters.h"
-#include "studio.h"
+#include "picture_worker.h"
 #include "text.h"
-#include "waveform.h"
+#include "time_axis.h"
 
 enum {
   VIEW_WIDTH = 1040,
   VIEW_HEIGHT = 660,
   VIEW_LEAST_WIDTH = 900,
   VIEW_LEAST_HEIGHT = 560,
-  VIEW_AREAS = 2,
   VIEW_MOST_SPOTS = 256,
 };
 
 struct View {
   Model model;
-  Studio *studio;
+  PictureWorker *worker;
   Picture picture;
   Selection selection;
   Painter painter;
@@ -40,15 +40,16 @@ struct View {
   uint32_t last_click_ms;
   double last_click_x, last_click_y;
   double x, y; ///< Of the pointer.
+  bool away;   ///< It has left the window, which still gets the keys.
   bool files_held;
 
   double now, hint_at; ///< In seconds; hint_at is 0 where no hint is due.
   bool hint_shown;
   char hint[1024];
 
-  Controls controls;
+  Focus controls;
   Meters meters;
-  Waveform waveform;
+  TimeAxis axis;
   Browser browser;
   char acknowledged[sizeof(PinfoldError)]; ///< An error whose card was closed.
   char declined[PATH_MAX]; ///< The first file of a set of partners that was not wanted.
@@ -61,14 +62,7 @@ void view_stop(View *view);
 /// Takes a value from the host.
 void view_note(View *view, PortId id, float value);
 
-/// False for a key that it has no use for.
-bool view_handle(View *view, const Event *event);
-
 void view_tick(View *view, double now);
-
-/// Paints what is out of date, and returns how many `areas` of the image that changed.
-size_t view_paint(View *view, cairo_surface_t *image, double desktop_scale,
-                  cairo_rectangle_int_t areas[VIEW_AREAS]);
 
 Pointer view_pointer(const View *view);
 
@@ -80,5 +74,10 @@ bool view_spot(View *view, Spot spot, const char *hint);
 
 /// Finds what is under the pointer among the spots as they are now.
 void view_update_hover(View *view);
+
+/// Ends the gesture in the user's hand, if any.
+void view_release(View *view);
+
+bool same_spot(const Spot *a, const Spot *b);
 
 #endif

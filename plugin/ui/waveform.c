@@ -1,59 +1,13 @@
 // SPDX-License-Identifier: ISC
-#include "handles.h"
-#include "parts.h"
+#include "waveform.h"
 
-enum { FEWEST_POINTS_SHOWN = 96 };
+#include "browser_panel.h"
+#include "handles.h"
+#include "paths.h"
+#include "widgets.h"
+#include "zoom.h"
 
 #define SHORTEST_ROOM_SECONDS 0.25
-
-/// All of the file, and any predelay that reaches outside it.
-static void show_all(Waveform *waveform, const Timeline *line) {
-  const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
-  waveform->left = line->speed > 0 ? first : last;
-  waveform->right = line->speed > 0 ? last : first;
-  waveform->zoomed_for = 0;
-}
-
-/// Shows `span` seconds from `left`, as far as there is anything to show.
-static void show(View *view, double left, double span) {
-  Waveform *waveform = &view->waveform;
-  const Timeline line = timeline_of(&view->picture, &view->picture.shaping);
-  show_all(waveform, &line);
-  const double all = waveform->right - waveform->left;
-  if (span / all >= 1)
-    return;
-  waveform->left += all * clamp((left - waveform->left) / all, 0, 1 - span / all);
-  waveform->right = waveform->left + span;
-  waveform->zoomed_for = line.whole;
-}
-
-void waveform_zoom(View *view, const Spot *spot, const Event *event) {
-  (void)spot;
-  const Waveform *waveform = &view->waveform;
-  const Picture *picture = &view->picture;
-  const double point =
-      (double)picture->original.frames / (double)picture->original.points / picture->rate;
-  const double span = waveform->right - waveform->left;
-  const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));
-  // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
-  const double along = fmax((event->x - waveform->plot.x) / waveform->plot.w - 0.05, 0) / 0.95;
-  show(view, waveform->left + along * span * (1 - factor), span * factor);
-}
-
-static void pan(View *view, const Spot *spot, const Event *event, double right, double down) {
-  (void)spot, (void)event, (void)down;
-  const Waveform *waveform = &view->waveform;
-  if (waveform->zoomed_for > 0)
-    show(view, waveform->left - right * waveform_pitch(waveform), waveform->right - waveform->left);
-}
-
-static void zoom_out(View *view, const Spot *spot) {
-  (void)spot;
-  view->waveform.zoomed_for = 0;
-}
-
-static const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = waveform_zoom};
-static const Gesture showing_all = {POINTER_HAND, .release = zoom_out};
 
 static double peak_of(const Curves *curves) {
   float peak = 1e-20F;
@@ -67,10 +21,10 @@ static double peak_of(const Curves *curves) {
 
 /// Fills columns of pixels with the current source. The curves run from `from` to `to`.
 static void fill_wave(View *view, const Curves *curves, double from, double to, double peak) {
-  const Box plot = view->waveform.plot;
+  const Box plot = view->axis.plot;
   const double scale = view->painter.scale, middle = plot.y + plot.h / 2;
-  const double left = waveform_x(&view->waveform, from), points = (double)curves->points;
-  const double per_point = points / (waveform_x(&view->waveform, to) - left);
+  const double left = axis_x(&view->axis, from), points = (double)curves->points;
+  const double per_point = points / (axis_x(&view->axis, to) - left);
   cairo_t *cr = view->painter.cr;
   cairo_new_path(cr);
   for (long column = lround(plot.x * scale); column < lround((plot.x + plot.w) * scale); column++) {
@@ -84,10 +38,10 @@ static void fill_wave(View *view, const Curves *curves, double from, double to, 
       lowest = curves->lowest[i] < lowest ? curves->lowest[i] : lowest;
       highest = curves->highest[i] > highest ? curves->highest[i] : highest;
     }
-    const double top = paint_snap(
-        &view->painter, middle - plot.h / 2 * waveform_height(&view->waveform, highest / peak));
-    const double bottom = paint_snap(
-        &view->painter, middle - plot.h / 2 * waveform_height(&view->waveform, lowest / peak));
+    const double top =
+        paint_snap(&view->painter, middle - plot.h / 2 * axis_height(&view->axis, highest / peak));
+    const double bottom =
+        paint_snap(&view->painter, middle - plot.h / 2 * axis_height(&view->axis, lowest / peak));
     cairo_rectangle(cr, x, top, 1 / scale, fmax(bottom - top, 1 / scale));
   }
   cairo_fill(cr);
@@ -100,7 +54,7 @@ static void paint_waves(View *view) {
   const double peak = fmax(peak_of(&picture->original), peak_of(&picture->shaped));
   paint_colour(&view->painter, COLOUR_GHOST);
   fill_wave(view, &picture->original, 0, made.whole, peak);
-  const Box plot = view->waveform.plot;
+  const Box plot = view->axis.plot;
   const bool on = view->model.values[PORT_ENABLED] > 0;
   paint_gradient(&view->painter, (Box){plot.x, plot.y, plot.w, plot.h / 2},
                  on ? COLOUR_ACCENT_DEEP : COLOUR_FAINT, on ? COLOUR_ACCENT : COLOUR_FAINT);
@@ -110,8 +64,8 @@ static void paint_waves(View *view) {
 }
 
 static void paint_level_rules(View *view, double level_db) {
-  const Box plot = view->waveform.plot;
-  const double height = plot.h / 2 * waveform_height(&view->waveform, pow(10, level_db / 20));
+  const Box plot = view->axis.plot;
+  const double height = plot.h / 2 * axis_height(&view->axis, pow(10, level_db / 20));
   level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 - height, level_db);
   level_rule_paint(&view->painter, plot, plot.y + plot.h / 2 + height, level_db);
 }
@@ -125,7 +79,7 @@ static void paint_heading(View *view, Box heading) {
   figure_paint(view, &heading, "Peak at",
                text_from_quantity((double)picture->analysis.peak_position * to_ms, "ms").text,
                COLOUR_TEXT);
-  if (view->waveform.zoomed_for > 0) {
+  if (view->axis.zoomed_for > 0) {
     const Box box = box_inset(cut_right(&heading, button_width(view, "Show all")), 0, 1);
     button_paint(view, (Spot){"show all", &showing_all, 0, box}, "Show all", false, NULL);
     cut_right(&heading, 12);
@@ -137,7 +91,7 @@ static void paint_heading(View *view, Box heading) {
   if (*view->model.warnings) {
     view_spot(view, (Spot){"warnings", &inert, 0, heading}, view->model.warnings);
     paint_text(&view->painter, heading, FONT_SMALL, ALIGN_LEFT, COLOUR_HANDLE,
-               text_without_folder(view->model.warnings));
+               model_brief(&view->model, view->model.warnings));
   }
 }
 
@@ -169,7 +123,7 @@ static void paint_invitation(View *view, Box box) {
 }
 
 void waveform_paint(View *view, Box box) {
-  Waveform *waveform = &view->waveform;
+  TimeAxis *axis = &view->axis;
   Box heading;
   Box plot = panel_paint(view, box, "Impulse response", &heading);
   if (!view->picture.loaded) {
@@ -180,17 +134,17 @@ void waveform_paint(View *view, Box box) {
   cut_top(&plot, 8);
   cut_bottom(&plot, 18);
   cut_right(&plot, 4);
-  waveform->plot = plot;
+  axis->plot = plot;
   const Timeline line = handles_timeline(view);
-  const bool turned = (line.speed > 0) != (waveform->right > waveform->left);
-  if (turned || (!handles_in_hand(view) && waveform->zoomed_for != line.whole))
-    show_all(waveform, &line);
+  const bool turned = (line.speed > 0) != (axis->right > axis->left);
+  if (turned || (!handles_in_hand(view) && axis->zoomed_for != line.whole))
+    zoom_show_all(axis, &line);
 
-  waveform->is_room = line.whole > SHORTEST_ROOM_SECONDS;
+  axis->is_room = line.whole > SHORTEST_ROOM_SECONDS;
   paint_level_rules(view, -12);
-  paint_level_rules(view, waveform->is_room ? -36 : -3);
-  ruler_paint(&view->painter, plot, (waveform->left - line.zero) / line.speed,
-              (waveform->right - line.zero) / line.speed);
+  paint_level_rules(view, axis->is_room ? -36 : -3);
+  ruler_paint(&view->painter, plot, (axis->left - line.zero) / line.speed,
+              (axis->right - line.zero) / line.speed);
   view_spot(view, (Spot){"waveform", &zooming, 0, plot}, NULL);
   paint_waves(view);
   paint_heading(view, heading);

@@ -11,6 +11,14 @@ expect_text validation "Found 0 errors"
 printf 'urn:pinfold:%s\n' headphones matrix16 matrix64 matrix8 mono mono-to-stereo stereo >expected
 lv2ls | LC_ALL=C sort | diff expected -
 
+# Some hosts tell an editor only of the outputs that it asks for.
+if [[ -e $PINFOLD_BUNDLE/pinfold-ui.so ]]; then
+  for symbol in notify latency misses backend clipping status level_in level_out call_time load; do
+    expect_equal "the plugins whose $symbol the editor asks for" \
+      "$(grep -c "ui:portNotification.*\"$symbol\"" "$PINFOLD_BUNDLE/pinfold.ttl")" 7
+  done
+fi
+
 # check_binary FILE ENTRY
 check_binary() {
   local exports

@@ -3,7 +3,9 @@
 #ifndef PINFOLD_TESTS_UI_RIG_H
 #define PINFOLD_TESTS_UI_RIG_H
 
-#include "ui/view.h"
+#include "ui/input.h"
+#include "ui/scene.h"
+#include "ui/taper.h"
 
 typedef struct {
   View view;

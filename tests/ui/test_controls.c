@@ -71,6 +71,32 @@ static void values_can_be_typed(void **state) {
   assert_false(rig_send(rig, (Event){EVENT_KEY, .text = " "}));
 }
 
+static void keys_go_to_the_host_once_the_pointer_has_left(void **state) {
+  Rig *rig = *state;
+  static const Key keys[] = {KEY_HOME, KEY_UP, KEY_DOWN, KEY_ENTER, KEY_PAGE_DOWN, KEY_ESCAPE};
+  for (int ends_outside = 0; ends_outside < 2; ends_outside++) {
+    rig_drag(rig, "wet", 0, ends_outside ? 400 : 55, false);
+    if (!ends_outside)
+      rig_send(rig, (Event){.kind = EVENT_LEAVE});
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+      assert_false(rig_key(rig, keys[i]));
+    assert_false(rig_send(rig, (Event){EVENT_KEY, .text = "3"}));
+    rig_pause(rig);
+    assert_float_equal(rig->sent[PORT_WET], ends_outside ? LEVEL_OFF_DB : -20, 1e-4F);
+    assert_int_equal(rig->rises[PORT_NEXT], 0);
+  }
+  rig_click(rig, "wet", ANY_ID);
+  assert_true(rig_key(rig, KEY_HOME));
+  assert_float_equal(rig->sent[PORT_WET], 0, 0);
+  // A value that is being typed keeps the keyboard.
+  rig_click(rig, "value", PORT_GAIN);
+  rig_send(rig, (Event){.kind = EVENT_LEAVE});
+  rig_type(rig, "-3");
+  assert_true(rig_key(rig, KEY_ENTER));
+  assert_float_equal(rig->sent[PORT_GAIN], -3, 0);
+  assert_false(rig_key(rig, KEY_HOME));
+}
+
 static void a_menu_picks_or_is_dismissed(void **state) {
   Rig *rig = *state;
   rig_click(rig, "timing", ANY_ID);
@@ -134,6 +160,7 @@ int main(void) {
       WITH_EDITOR(a_fine_drag_goes_a_tenth_as_far),
       WITH_EDITOR(an_unsteady_double_click_still_resets),
       WITH_EDITOR(values_can_be_typed),
+      WITH_EDITOR(keys_go_to_the_host_once_the_pointer_has_left),
       WITH_EDITOR(a_menu_picks_or_is_dismissed),
       WITH_EDITOR(quick_steps_each_become_a_pulse),
       WITH_EDITOR(it_paints_only_what_has_changed),

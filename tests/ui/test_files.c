@@ -31,7 +31,7 @@ static const char *loaded(const Rig *rig, int index) {
 static void handles_shape_the_picture(void **state) {
   (void)state;
   Rig *rig = open_with(PINFOLD_URN "mono", make_ir("room.wav", 1, FRAMES));
-  const double tenth = rig->view.waveform.plot.w / 10;
+  const double tenth = rig->view.axis.plot.w / 10;
   rig_drag(rig, "length handle", -2 * tenth, 0, false);
   assert_float_equal(rig->sent[PORT_LENGTH], 80, 0.02F);
   rig_drag(rig, "start handle", tenth, 0, false);
@@ -44,8 +44,7 @@ static void handles_shape_the_picture(void **state) {
   assert_float_equal(rig->sent[PORT_FADE_IN], 2, 0.02F);
 
   rig_wheel(rig, "start handle", 2, false);
-  assert_float_equal((float)(rig->view.waveform.right - rig->view.waveform.left), 0.1F / 2.25F,
-                     1e-6F);
+  assert_float_equal((float)(rig->view.axis.right - rig->view.axis.left), 0.1F / 2.25F, 1e-6F);
   rig_click(rig, "reverse", ANY_ID);
   assert_true(rig->view.picture.analysis.peak_position > FRAMES / 2);
   rig_drag(rig, "length handle", -3 * tenth, 0, false);

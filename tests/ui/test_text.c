@@ -2,7 +2,7 @@
 // The editor's strings, text fields and knob scales.
 #include "support/support.h"
 #include "ui/field.h"
-#include "ui/travel.h"
+#include "ui/taper.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // How a control's values lie along its knob, and how they read. [any thread]
-#ifndef PINFOLD_UI_TRAVEL_H
-#define PINFOLD_UI_TRAVEL_H
+#ifndef PINFOLD_UI_TAPER_H
+#define PINFOLD_UI_TAPER_H
 
 #include "common/ports.h"
 #include "text.h"

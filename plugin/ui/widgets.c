@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "parts.h"
+#include "widgets.h"
 
 const Gesture inert = {0};
 

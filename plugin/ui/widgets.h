@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
-// The parts of the view that keep no state, and the pieces that all parts share. [UI thread]
-#ifndef PINFOLD_UI_PARTS_H
-#define PINFOLD_UI_PARTS_H
+// Panels, buttons and rulers, of which the parts of the view are made. [UI thread]
+#ifndef PINFOLD_UI_WIDGETS_H
+#define PINFOLD_UI_WIDGETS_H
 
 #include "view.h"
 
@@ -9,19 +9,6 @@ enum { GAP = 8, PANEL_RADIUS = 8 };
 
 /// A spot that does nothing, but may have a hint, and shields what lies under it.
 extern const Gesture inert;
-
-void header_paint(View *view, Box box);
-void notices_paint(View *view, Box room);
-void decay_paint(View *view, Box box);
-void response_paint(View *view, Box box);
-void paths_paint(View *view, Box box);
-void status_paint(View *view, Box box);
-
-/// Such as "L → R".
-Words path_name(const PluginInfo *plugin, Selection path);
-
-/// Covers its whole box and marks no spots, so it can be painted alone.
-void figures_paint(View *view);
 
 /// Paints a panel. Returns its inside, and in `heading` the room beside its title.
 Box panel_paint(View *view, Box box, const char *title, Box *heading);

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: ISC
+// The decay and the frequency response. [UI thread]
+#ifndef PINFOLD_UI_CURVES_H
+#define PINFOLD_UI_CURVES_H
+
+#include "view.h"
+
+void decay_paint(View *view, Box box);
+void response_paint(View *view, Box box);
+
+#endif

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: ISC
+// Sets text, in the typefaces that are installed. [UI thread]
+#ifndef PINFOLD_UI_LETTERING_H
+#define PINFOLD_UI_LETTERING_H
+
+#include "paint.h"
+
+typedef enum { FONT_TINY, FONT_HEADING, FONT_SMALL, FONT_BODY, FONT_TITLE, FONT_BRAND } Font;
+typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
+
+/// Frees the typefaces that the painter has found.
+void lettering_release(Painter *painter);
+
+double paint_text_width(Painter *painter, Font font, const char *text);
+
+/// One line of any bytes, shortened with an ellipsis to fit. Returns its width.
+double paint_text(Painter *painter, Box box, Font font, Align align, Colour colour,
+                  const char *text);
+
+/// Breaks `text` into lines as wide as `box`, from its top. Returns their height; with a colour of
+/// 0 it only measures.
+double paint_paragraph(Painter *painter, Box box, Font font, Colour colour, const char *text);
+
+#endif

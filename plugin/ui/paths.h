@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: ISC
+// The grid of paths: a row for each input, a column for each output, brighter where louder. [UI
+// thread]
+#ifndef PINFOLD_UI_PATHS_H
+#define PINFOLD_UI_PATHS_H
+
+#include "view.h"
+
+void paths_paint(View *view, Box box);
+
+/// Such as "L → R".
+Words path_name(const PluginInfo *plugin, Selection path);
+
+#endif

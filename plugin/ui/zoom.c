@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: ISC
+#include "zoom.h"
+
+enum { FEWEST_POINTS_SHOWN = 96 };
+
+void zoom_show_all(TimeAxis *axis, const Timeline *line) {
+  const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
+  axis->left = line->speed > 0 ? first : last;
+  axis->right = line->speed > 0 ? last : first;
+  axis->zoomed_for = 0;
+}
+
+/// Shows `span` seconds from `left`, as far as there is anything to show.
+static void show(View *view, double left, double span) {
+  TimeAxis *axis = &view->axis;
+  const Timeline line = timeline_of(&view->picture, &view->picture.shaping);
+  zoom_show_all(axis, &line);
+  const double all = axis->right - axis->left;
+  if (span / all >= 1)
+    return;
+  axis->left += all * clamp((left - axis->left) / all, 0, 1 - span / all);
+  axis->right = axis->left + span;
+  axis->zoomed_for = line.whole;
+}
+
+void zoom_by_wheel(View *view, const Spot *spot, const Event *event) {
+  (void)spot;
+  const TimeAxis *axis = &view->axis;
+  const Picture *picture = &view->picture;
+  const double point =
+      (double)picture->original.frames / (double)picture->original.points / picture->rate;
+  const double span = axis->right - axis->left;
+  const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));
+  // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
+  const double along = fmax((event->x - axis->plot.x) / axis->plot.w - 0.05, 0) / 0.95;
+  show(view, axis->left + along * span * (1 - factor), span * factor);
+}
+
+static void pan(View *view, const Spot *spot, const Event *event, double right, double down) {
+  (void)spot, (void)event, (void)down;
+  const TimeAxis *axis = &view->axis;
+  if (axis->zoomed_for > 0)
+    show(view, axis->left - right * axis_pitch(axis), axis->right - axis->left);
+}
+
+static void zoom_out(View *view, const Spot *spot) {
+  (void)spot;
+  view->axis.zoomed_for = 0;
+}
+
+const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = zoom_by_wheel};
+const Gesture showing_all = {POINTER_HAND, .release = zoom_out};
