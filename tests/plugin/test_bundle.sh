@@ -14,8 +14,8 @@ lv2ls | LC_ALL=C sort | diff expected -
 # Some hosts tell an editor only of the outputs that it asks for.
 if [[ -e $PINFOLD_BUNDLE/pinfold-ui.so ]]; then
   for symbol in notify latency misses backend clipping status level_in level_out call_time load; do
-    expect_equal "the plugins whose $symbol the editor asks for" \
-      "$(grep -c "ui:portNotification.*\"$symbol\"" "$PINFOLD_BUNDLE/pinfold.ttl")" 7
+    (($(grep -c "ui:portNotification.*\"$symbol\"" "$PINFOLD_BUNDLE/pinfold.ttl") == 7)) ||
+      fail "the editor does not ask each plugin for $symbol"
   done
 fi
 
