@@ -11,6 +11,14 @@
 
 enum { ALL_SUITES = 0 };
 
+#define LIST_SUITE(name, gpu) {suite_##name, gpu},
+
+/// In the order of SUITE_NAMES, up to an empty one.
+static const struct {
+  void (*run)(Session *session);
+  GpuUse gpu;
+} suite_table[] = {SUITES(LIST_SUITE){0}};
+
 static bool suite_wanted(const BenchRequest *request, uint32_t index) {
   return list_has(&request->suites, ALL_SUITES) || list_has(&request->suites, index + 1);
 }
@@ -34,11 +42,11 @@ static GpuUse gpu_use(const BenchRequest *request) {
 
 static void run_all(Session *session) {
   const BenchRequest *request = session->request;
-  const bool shaped = request->blocks.count || request->matrices.count ||
+  const bool listed = request->blocks.count || request->matrices.count ||
                       request->ir_seconds.count || request->instances.count ||
                       request->signals.count;
   if (request_wants_grid(request))
-    (request->report && !shaped ? run_survey : run_grid)(session);
+    (request->report && !listed ? run_survey : run_grid)(session);
   if (request->quick)
     run_quick(session);
   for (uint32_t i = 0; suite_table[i].run; i++)

@@ -4,7 +4,7 @@
 #include "common/command_line.h"
 #include "common/shared_flags.h"
 #include "common/target.h"
-#include "suites/suites.h"
+#include "suite_list.h"
 
 #include <stdio.h>
 #include <string.h>

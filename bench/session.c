@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "base/error.h"
+#include "peers.h"
 #include "record.h"
 #include "table.h"
 
@@ -230,7 +231,9 @@ static const RowFigures *run_row(Session *session, RowSpec spec, bool trial) {
     row->spec.scratch = session_scratch(session, &row->why);
     row->failed = row->spec.scratch ? PINFOLD_OK : PINFOLD_IO_ERROR;
   }
-  if (!row->failed)
+  if (spec.kind == ROW_ZITA)
+    row->failed = peers_run_zita(&spec, &row->result.figures, &row->why);
+  else if (!row->failed)
     row_run(row);
   if (!child_interrupted())
     publish(session, row, trial);

@@ -79,7 +79,8 @@ static void put_conditions(FILE *to, const Row *row) {
   if (spec->stall_ms > 0)
     fprintf(to, "  stalls of %g ms", spec->stall_ms);
   if (isfinite(figures->visits))
-    fprintf(to, "  %.0f visitors, who missed %.0f", figures->visits, figures->visitor_misses);
+    fprintf(to, "  %.0f instances came and went, and missed %.0f", figures->visits,
+            figures->visitor_misses);
   if (isfinite(figures->swaps))
     fprintf(to, "  %.0f swaps", figures->swaps);
 }
@@ -116,9 +117,12 @@ void table_row(FILE *to, const Row *row, const Ratios *ratios, bool brief) {
   if (!brief) {
     put_conditions(to, row);
     put_ratios(to, spec, ratios);
-  } else if (row->result.figures.stand_ins > 0) {
-    fprintf(to, "  %.0f stand-ins", row->result.figures.stand_ins);
   }
+  if (brief && row->result.figures.stand_ins > 0)
+    fprintf(to, "\n  %.0f stand-ins", row->result.figures.stand_ins);
+  if (brief && row->result.figures.late_wakeups > 0)
+    fprintf(to, "\n  %.0f ended late, as the system woke them late",
+            row->result.figures.late_wakeups);
   fputc('\n', to);
 }
 

@@ -2,7 +2,7 @@
 #include "plot.h"
 
 #include "common/console.h"
-#include "common/markup.h"
+#include "common/svg.h"
 #include "common/target.h"
 
 #include <math.h>
@@ -25,7 +25,11 @@ enum {
 #define SMOOTHING_OCTAVES (1.0F / 12)
 
 // They stay apart for colour-blind eyes.
-static const char *const colours[MOST_TRACES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};
+static const char *const colours[MOST_TRACES] = {"color='#0072b2'", "color='#d55e00'",
+                                                 "color='#009e73'", "color='#cc79a7'"};
+
+#define GRID "stroke='#ddd'"
+#define HEADING(size) "font-size='" #size "' font-weight='bold' fill='#222'"
 
 typedef struct {
   uint32_t input, output;
@@ -89,29 +93,23 @@ static double round_step(double span, double parts) {
 
 static Panel begin_panel(const Plot *plot, int index, const char *title, double low, double high) {
   const Panel panel = {FIRST_TOP + index * PANEL_PITCH, PANEL_HEIGHT, low, high};
-  (void)fprintf(plot->file,
-                "<text x='%d' y='%.0f' font-size='14' font-weight='bold' fill='#222'>%s</text>\n"
-                "<rect x='%d' y='%.0f' width='%d' height='%d' fill='#fafafa' stroke='#bbb'/>\n",
-                LEFT, panel.top - 9, title, LEFT, panel.top, POINTS, PANEL_HEIGHT);
+  svg_text(plot->file, LEFT, panel.top - 9, HEADING(14), "%s", title);
+  svg_rectangle(plot->file, LEFT, panel.top, POINTS, PANEL_HEIGHT, "fill='#fafafa' stroke='#bbb'");
   return panel;
 }
 
 static void mark_x(const Plot *plot, const Panel *panel, double share, double value,
                    const char *unit) {
-  const double x = LEFT + POINTS * share;
-  (void)fprintf(plot->file, "<path d='M%.1f %.0fv%.0f' stroke='#ddd'/>\n", x, panel->top,
-                panel->height);
+  const double x = LEFT + POINTS * share, bottom = panel->top + panel->height;
+  svg_line(plot->file, x, panel->top, x, bottom, GRID);
   if (unit)
-    (void)fprintf(plot->file, "<text x='%.1f' y='%.0f' text-anchor='middle'>%g %s</text>\n", x,
-                  panel->top + panel->height + 17, value, unit);
+    svg_text(plot->file, x, bottom + 17, "text-anchor='middle'", "%g %s", value, unit);
 }
 
 static void mark_y(const Plot *plot, const Panel *panel, double value, const char *unit) {
   const double y = y_of(panel, value);
-  (void)fprintf(plot->file,
-                "<path d='M%d %.1fh%d' stroke='#ddd'/>"
-                "<text x='%d' y='%.1f' text-anchor='end'>%.3g%s</text>\n",
-                LEFT, y, POINTS, LEFT - 7, y + 4, value, unit);
+  svg_line(plot->file, LEFT, y, LEFT + POINTS, y, GRID);
+  svg_text(plot->file, LEFT - 7, y + 4, "text-anchor='end'", "%.3g%s", value, unit);
 }
 
 static void mark_times(const Plot *plot, const Panel *panel) {
@@ -142,13 +140,13 @@ static void mark_frequencies(const Plot *plot, const Panel *panel) {
 
 static void draw_curve(const Plot *plot, const Panel *panel, size_t trace, const float *values,
                        size_t count, double spacing) {
-  (void)fprintf(plot->file,
-                "<polyline fill='none' stroke='%s' stroke-width='1.4' stroke-linejoin='round' "
-                "opacity='0.85' points='",
-                colours[trace]);
+  svg_begin_group(plot->file, colours[trace], NULL);
+  svg_begin_curve(plot->file, "fill='none' stroke='currentColor' stroke-width='1.4' "
+                              "stroke-linejoin='round' opacity='0.85'");
   for (size_t i = 0; i < count; i++)
-    (void)fprintf(plot->file, "%.1f,%.1f ", LEFT + (double)i * spacing, y_of(panel, values[i]));
-  (void)fputs("'/>\n", plot->file);
+    svg_point(plot->file, LEFT + (double)i * spacing, y_of(panel, values[i]));
+  svg_end_points(plot->file);
+  svg_end_group(plot->file);
 }
 
 /// Each trace has a lane, and all lanes one scale. A short filter shows as its single taps.
@@ -164,13 +162,15 @@ static void draw_waveforms(const Plot *plot) {
     mark_y(plot, &lane, 0, "");
     if (t == 0 && peak > 0)
       mark_y(plot, &lane, peak, "");
-    (void)fprintf(plot->file, "<path stroke='%s' stroke-width='%.1f' d='", colours[t],
-                  fmin(fmax(spacing * 0.6, 1.2), 4));
+    const double width = fmin(fmax(spacing * 0.6, 1.2), 4);
+    svg_begin_group(plot->file, colours[t], NULL);
+    svg_begin_bars(plot->file, "fill='currentColor'");
     for (size_t i = 0; i < plot->time_points; i++)
-      (void)fprintf(plot->file, "M%.1f %.1fV%.1f", LEFT + (double)i * spacing,
-                    y_of(&lane, fmax(trace->highest[i], 0)) - 0.3,
-                    y_of(&lane, fmin(trace->lowest[i], 0)) + 0.3);
-    (void)fputs("'/>\n", plot->file);
+      svg_bar(plot->file, LEFT + (double)i * spacing - width / 2,
+              y_of(&lane, fmax(trace->highest[i], 0)) - 0.3, width,
+              y_of(&lane, fmin(trace->lowest[i], 0)) + 0.3);
+    svg_end_points(plot->file);
+    svg_end_group(plot->file);
   }
 }
 
@@ -203,15 +203,15 @@ static void draw_legend(const Plot *plot) {
   enum { ENTRY_WIDTH = 136, Y = FIRST_TOP - 9 };
   for (size_t t = 0; t < plot->trace_count; t++) {
     const Trace *trace = &plot->traces[t];
-    const size_t x = LEFT + POINTS + 24 - (plot->trace_count - t) * ENTRY_WIDTH;
-    (void)fprintf(plot->file,
-                  "<path d='M%zu %dh16' stroke='%s' stroke-width='4'/><text x='%zu' y='%d'>", x,
-                  Y - 4, colours[t], x + 21, Y);
+    const double x = LEFT + POINTS + 24 - (double)(plot->trace_count - t) * ENTRY_WIDTH;
+    svg_begin_group(plot->file, colours[t], NULL);
+    svg_line(plot->file, x, Y - 4, x + 16, Y - 4, "stroke='currentColor' stroke-width='4'");
+    svg_end_group(plot->file);
     if (trace->input == PINFOLD_ALL)
-      (void)fputs("all paths</text>\n", plot->file);
+      svg_text(plot->file, x + 21, Y, "", "all paths");
     else
-      (void)fprintf(plot->file, "in %u to out %u</text>\n", trace->input + 1,
-                    trace->output + plot->first_output);
+      svg_text(plot->file, x + 21, Y, "", "in %u to out %u", trace->input + 1,
+               trace->output + plot->first_output);
   }
 }
 
@@ -220,26 +220,18 @@ static void draw_heading(const Plot *plot) {
   const PinfoldAnalysis *whole = plot->whole;
   FILE *file = plot->file;
   const char *name = ir->file_count ? basename(ir->files[0].path) : "";
-  (void)fprintf(file,
-                "<?xml version='1.0' encoding='UTF-8'?>\n"
-                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d "
-                "%d' font-family='sans-serif' font-size='12' fill='#555'>\n<title>",
-                WIDTH, HEIGHT, WIDTH, HEIGHT);
-  text_put_markup(file, name);
-  (void)fprintf(file,
-                "</title>\n<rect width='100%%' height='100%%' fill='#fff'/>\n"
-                "<text x='%d' y='36' font-size='20' font-weight='bold' fill='#222'>",
-                LEFT);
-  text_put_markup(file, name);
-  (void)fprintf(file,
-                "</text>\n<text x='%d' y='58' font-size='13'>%u × %u, %s · %zu taps at %.0f Hz · "
-                "peak at %.2f ms · peak gain %+.1f dB",
-                LEFT, pinfold_filter_inputs(ir->filter), pinfold_filter_outputs(ir->filter),
-                pinfold_layout_name(ir->layout), whole->length, plot->rate,
-                1000 * (double)whole->peak_position / plot->rate, whole->peak_gain_db);
+  (void)fputs("<?xml version='1.0' encoding='UTF-8'?>\n", file);
+  svg_begin(file, WIDTH, HEIGHT, name, "font-family='sans-serif' font-size='12' fill='#555'");
+  svg_rectangle(file, 0, 0, WIDTH, HEIGHT, "fill='#fff'");
+  svg_text(file, LEFT, 36, HEADING(20), "%s", name);
+  char decay[32] = "";
   if (whole->decay_seconds > 0)
-    (void)fprintf(file, " · decay %.3g s", whole->decay_seconds);
-  (void)fputs("</text>\n", file);
+    (void)snprintf(decay, sizeof decay, " · decay %.3g s", whole->decay_seconds);
+  svg_text(file, LEFT, 58, "font-size='13'",
+           "%u × %u, %s · %zu taps at %.0f Hz · peak at %.2f ms · peak gain %+.1f dB%s",
+           pinfold_filter_inputs(ir->filter), pinfold_filter_outputs(ir->filter),
+           pinfold_layout_name(ir->layout), whole->length, plot->rate,
+           1000 * (double)whole->peak_position / plot->rate, whole->peak_gain_db, decay);
 }
 
 static void draw(FILE *file, const void *content) {
@@ -250,7 +242,7 @@ static void draw(FILE *file, const void *content) {
   draw_waveforms(&plot);
   draw_decays(&plot);
   draw_responses(&plot);
-  (void)fputs("</svg>\n", file);
+  svg_end(file);
 }
 
 bool plot_write(const char *path, const PinfoldIr *ir, const PinfoldAnalysis *whole,

@@ -126,8 +126,8 @@ static void put_control_port(const PluginInfo *plugin, PortId id) {
       (double)port.maximum);
   if (unit_of(port.unit))
     put("    units:unit %s ;\n", unit_of(port.unit));
-  for (unsigned i = 0; port.choices && i <= (unsigned)port.maximum; i++) {
-    put_text("    lv2:scalePoint [\n      rdfs:label", port.choices[i]);
+  for (unsigned i = 0; port.kind == PORT_KIND_CHOICE && i <= (unsigned)port.maximum; i++) {
+    put_text("    lv2:scalePoint [\n      rdfs:label", port_label(id, i));
     put("      rdf:value %u\n    ] ;\n", i);
   }
   put("    pg:group <" PINFOLD_URN "group:%s>\n  ] ;\n", groups[port.group].symbol);

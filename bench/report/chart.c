@@ -41,13 +41,12 @@ void chart_add(Chart *chart, const char *name, const char *classes, double x, do
   series->points[at] = (ChartPoint){x, y};
 }
 
-static void put_x(FILE *to, const Chart *chart, double x) {
+static Label x_label(const Chart *chart, double x) {
   if (!chart->x_in_bytes)
-    fprintf(to, "%g", x);
-  else if (x >= 0x1p20)
-    fprintf(to, "%g MB", x / 0x1p20);
-  else
-    fprintf(to, x >= 1024 ? "%g kB" : "%g B", x >= 1024 ? x / 1024 : x);
+    return label_of("%g", x);
+  return x >= 0x1p20 ? label_of("%g MB", x / 0x1p20)
+         : x >= 1024 ? label_of("%g kB", x / 1024)
+                     : label_of("%g B", x);
 }
 
 // The least x of any point beyond `after`; infinity if there is none.
@@ -59,48 +58,47 @@ static double next_x(const Chart *chart, double after) {
   return next;
 }
 
+static void put_rule(FILE *to, const Axis *y, double value, int decimals, const char *style) {
+  const double place = axis_place(y, value);
+  svg_line(to, LEFT, place, RIGHT, place, style);
+  svg_text(to, LEFT - 8, place + 4, "class='end'", "%.*f", decimals, value);
+}
+
 static void put_grid(FILE *to, const Chart *chart, const Axis *x, const Axis *y) {
   for (int power = (int)y->low; power <= (int)y->high; power++) {
-    const double place = axis_place(y, pow(10, power));
-    fprintf(to, "<path class=grid d='M%d %.1fH%d'/>", LEFT, place, RIGHT);
-    fprintf(to, "<text class=end x=%d y=%.1f>%.*f</text>", LEFT - 8, place + 4,
-            power < 0 ? -power : 0, pow(10, power));
+    const int decimals = power < 0 ? -power : 0;
+    put_rule(to, y, pow(10, power), decimals, "class='grid'");
     for (int step = 2; step <= 5 && power < (int)y->high && y->high - y->low <= 2; step += 3)
-      fprintf(to, "<path class='grid faint' d='M%d %.1fH%d'/><text class=end x=%d y=%.1f>%g</text>",
-              LEFT, axis_place(y, step * pow(10, power)), RIGHT, LEFT - 8,
-              axis_place(y, step * pow(10, power)) + 4, step * pow(10, power));
+      put_rule(to, y, step * pow(10, power), decimals, "class='grid faint'");
   }
   double last = -TICK_ROOM;
   for (double value = next_x(chart, 0); isfinite(value);) {
     const double place = axis_place(x, value);
     if (place - last >= TICK_ROOM) {
       last = place;
-      fprintf(to, "<text class=mid x=%.1f y=%d>", place, BOTTOM + 18);
-      put_x(to, chart, value);
-      fputs("</text>", to);
+      svg_text(to, place, BOTTOM + 18, "class='mid'", "%s", x_label(chart, value).text);
     }
     value = next_x(chart, value);
   }
-  fprintf(to, "<text class=mid x=%d y=%d>%s</text>\n", (LEFT + RIGHT) / 2, HEIGHT - 4,
-          chart->x_title);
+  svg_text(to, (LEFT + RIGHT) / 2.0, HEIGHT - 4, "class='mid'", "%s", chart->x_title);
 }
 
 static void put_series(FILE *to, const Chart *chart, const Series *series, const Axis *x,
                        const Axis *y) {
   const ChartPoint *end = series->points + series->count;
-  fprintf(to, "<g class='%s'><polyline points='", series->classes.text);
+  svg_begin_group(to, label_of("class='%s'", series->classes.text).text, NULL);
+  svg_begin_curve(to, "");
   for (const ChartPoint *point = series->points; point < end; point++)
-    fprintf(to, "%.1f,%.1f ", axis_place(x, point->x), axis_place(y, point->y));
-  fputs("'/>", to);
+    svg_point(to, axis_place(x, point->x), axis_place(y, point->y));
+  svg_end_points(to);
   for (const ChartPoint *point = series->points; point < end; point++) {
-    fprintf(to, "<circle cx='%.1f' cy='%.1f' r='3'><title>", axis_place(x, point->x),
-            axis_place(y, point->y));
-    text_put_markup(to, series->name.text);
-    fputs(" at ", to);
-    put_x(to, chart, point->x);
-    fprintf(to, ": %.*f</title></circle>", table_decimals(point->y), point->y);
+    const Label tip = label_of("%s at %s: %.*f", series->name.text, x_label(chart, point->x).text,
+                               table_decimals(point->y), point->y);
+    svg_begin_group(to, "", tip.text);
+    svg_circle(to, axis_place(x, point->x), axis_place(y, point->y), 3, "");
+    svg_end_group(to);
   }
-  fputs("</g>\n", to);
+  svg_end_group(to);
 }
 
 void chart_write(FILE *to, const Chart *chart) {
@@ -116,13 +114,13 @@ void chart_write(FILE *to, const Chart *chart) {
     }
   const Axis x = {log10(least.x), log10(fmax(most.x, least.x * 1.01)), LEFT + 12, RIGHT - 12};
   const Axis y = axis_around(least.y, most.y, BOTTOM, TOP);
-  fprintf(to,
-          "<figure><figcaption>%s</figcaption><svg role=img aria-label='%s' viewBox='0 0 %d %d'>\n",
-          chart->title, chart->title, WIDTH, HEIGHT);
+  fprintf(to, "<figure><figcaption>%s</figcaption>", chart->title);
+  svg_begin(to, WIDTH, HEIGHT, chart->title, "");
   put_grid(to, chart, &x, &y);
   for (size_t s = 0; s < chart->count; s++)
     put_series(to, chart, &chart->series[s], &x, &y);
-  fputs("</svg><p class=legend>", to);
+  svg_end(to);
+  fputs("<p class=legend>", to);
   for (size_t s = 0; s < chart->count; s++) {
     fprintf(to, "<span><i class='%s'></i>", chart->series[s].classes.text);
     text_put_markup(to, chart->series[s].name.text);

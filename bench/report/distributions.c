@@ -15,16 +15,15 @@ static bool is_shown(const json_t *row, const json_t *section) {
          axis_shows(number_in(row, "period_us"));
 }
 
-static void put_scale(FILE *to, const Axis *axis, size_t height) {
+static void put_scale(FILE *to, const Axis *axis, double height) {
   for (int power = (int)axis->low; power <= (int)axis->high; power++) {
     const double place = axis_place(axis, pow(10, power));
-    fprintf(to, "<path class=grid d='M%.1f %dV%zu'/><text class=mid x=%.1f y=14>%g %s</text>",
-            place, HEAD - 4, height, place, pow(10, power >= 3 ? power - 3 : power),
-            power >= 3 ? "ms" : "\u00B5s");
+    svg_line(to, place, HEAD - 4, place, height, "class='grid'");
+    svg_text(to, place, 14, "class='mid'", "%g %s", pow(10, power >= 3 ? power - 3 : power),
+             power >= 3 ? "ms" : "\u00B5s");
   }
-  fprintf(to,
-          "<text class=end x=%d y=14>p99 \u00B5s</text><text class=end x=%d y=14>missed</text>\n",
-          WIDTH - 62, WIDTH - 2);
+  svg_text(to, WIDTH - 62, 14, "class='end'", "p99 \u00B5s");
+  svg_text(to, WIDTH - 2, 14, "class='end'", "missed");
 }
 
 static void put_bars(FILE *to, const json_t *row, const Axis *axis, double base) {
@@ -34,15 +33,17 @@ static void put_bars(FILE *to, const json_t *row, const Axis *axis, double base)
   EACH_OF(step, steps) {
     most = fmax(most, json_number_value(json_array_get(step, 1)));
   }
-  fputs("<path class=bars d='", to);
+  svg_begin_bars(to, "class='bars'");
   EACH_OF(step, steps) {
     const double end = json_number_value(json_array_get(step, 0));
     const double count = json_number_value(json_array_get(step, 1));
-    if (axis_shows(end) && count >= 1)
-      fprintf(to, "M%.1f %.1fv-%.1fH%.1fV%.1fz", axis_place(axis, end / STEP_RATIO), base,
-              TALLEST * log(2 + count) / log(2 + most), axis_place(axis, end), base);
+    if (!axis_shows(end) || count < 1)
+      continue;
+    const double left = axis_place(axis, end / STEP_RATIO);
+    svg_bar(to, left, base - TALLEST * log(2 + count) / log(2 + most), axis_place(axis, end) - left,
+            base);
   }
-  fputs("'/>", to);
+  svg_end_points(to);
 }
 
 static void put_strip(FILE *to, const json_t *row, const Axis *axis, double top) {
@@ -52,27 +53,22 @@ static void put_strip(FILE *to, const json_t *row, const Axis *axis, double top)
   const double p99 = number_in(row, "p99_us");
   const double worst = number_in(row, "worst_us");
   const double missed = row_late_calls(row);
-  fprintf(to, "<g class='%s'><title>p50 %g, p99 %g, worst %g of %g \u00B5s</title>",
-          row_classes(row).text, p50, p99, worst, number_in(row, "period_us"));
-  fprintf(to, "<rect class=overdue x='%.1f' y='%.1f' width='%.1f' height='%d'/>", deadline, top,
-          RIGHT - deadline, STRIP);
-  fprintf(to, "<path class=due d='M%.1f %.1fv%d'/><text class=name x=0 y=%.1f>", deadline, top,
-          STRIP, base - 3);
-  text_put_markup(to, row_method(row).text);
-  fprintf(to, "</text><text class=end x=%d y=%.1f>", LEFT - 12, base - 3);
-  text_put_markup(to, row_work(row).text);
-  fputs("</text>", to);
+  const Label tip = label_of("p50 %g, p99 %g, worst %g of %g \u00B5s", p50, p99, worst,
+                             number_in(row, "period_us"));
+  svg_begin_group(to, label_of("class='%s'", row_classes(row).text).text, tip.text);
+  svg_rectangle(to, deadline, top, RIGHT - deadline, STRIP, "class='overdue'");
+  svg_line(to, deadline, top, deadline, top + STRIP, "class='due'");
+  svg_text(to, 0, base - 3, "class='name'", "%s", row_method(row).text);
+  svg_text(to, LEFT - 12, base - 3, "class='end'", "%s", row_work(row).text);
   put_bars(to, row, axis, base);
-  fprintf(to, "<path class=reach d='M%.1f %.1fH%.1fm0 -3v6'/>", axis_place(axis, p50), base,
-          axis_place(axis, worst));
-  fprintf(to,
-          "<circle cx='%.1f' cy='%.1f' r='3.2'/><circle class=hollow cx='%.1f' cy='%.1f' r='2.8'/>",
-          axis_place(axis, p50), base, axis_place(axis, p99), base);
-  fprintf(
-      to,
-      "<text class=end x=%d y=%.1f>%.*f</text><text class='end%s' x=%d y=%.1f>%.0f</text></g>\n",
-      WIDTH - 62, base - 3, table_decimals(p99), p99, missed > 0 ? " bad" : "", WIDTH - 2, base - 3,
-      missed);
+  const double reach = axis_place(axis, worst);
+  svg_line(to, axis_place(axis, p50), base, reach, base, "class='reach'");
+  svg_line(to, reach, base - 3, reach, base + 3, "class='reach'");
+  svg_circle(to, axis_place(axis, p50), base, 3.2, "");
+  svg_circle(to, axis_place(axis, p99), base, 2.8, "class='hollow'");
+  svg_text(to, WIDTH - 62, base - 3, "class='end'", "%.*f", table_decimals(p99), p99);
+  svg_text(to, WIDTH - 2, base - 3, missed > 0 ? "class='end bad'" : "class='end'", "%.0f", missed);
+  svg_end_group(to);
 }
 
 static void put_heading(FILE *to) {
@@ -107,14 +103,16 @@ void report_distributions(FILE *to, const json_t *document) {
     const Axis axis = axis_around(least, most, LEFT, RIGHT);
     fputs("<figure class=wide><figcaption>", to);
     text_put_markup(to, text_in(section, "title"));
-    fprintf(to, "</figcaption><svg role=img aria-label='Callback times' viewBox='0 0 %d %zu'>\n",
-            WIDTH, HEAD + count * STRIP);
-    put_scale(to, &axis, HEAD + count * STRIP);
+    fputs("</figcaption>", to);
+    const double height = (double)(HEAD + count * STRIP);
+    svg_begin(to, WIDTH, height, "Callback times", "");
+    put_scale(to, &axis, height);
     size_t place = 0;
     EACH_OF(row, rows) {
       if (is_shown(row, section))
         put_strip(to, row, &axis, (double)(HEAD + STRIP * place++));
     }
-    fputs("</svg></figure>\n", to);
+    svg_end(to);
+    fputs("</figure>\n", to);
   }
 }

@@ -13,6 +13,15 @@ __attribute__((format(printf, 2, 3))) static void append(Label *label, const cha
   va_end(arguments);
 }
 
+Label label_of(const char *format, ...) {
+  Label label;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(label.text, sizeof label.text, format, arguments);
+  va_end(arguments);
+  return label;
+}
+
 static const char *timing_of(const json_t *row) {
   const char *planned = text_in(json_object_get(row, "plan"), "timing");
   return *planned ? planned : text_in(row, "timing");

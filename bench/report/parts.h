@@ -6,6 +6,7 @@
 
 #include "common/json.h"
 #include "common/markup.h"
+#include "common/svg.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -50,6 +51,8 @@ static inline double row_late_calls(const json_t *row) {
 typedef struct {
   char text[160];
 } Label;
+
+__attribute__((format(printf, 1, 2))) Label label_of(const char *format, ...);
 
 /// What ran, such as "resident direct".
 Label row_method(const json_t *row);

@@ -27,7 +27,7 @@ static const char head[] =
     "table{width:100%;border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:4px 6px;text-align:right}th{color:var(--soft);white-space:nowrap}"
     "td{border-top:1px solid var(--line)}.words{text-align:left}\n"
-    "svg{display:block;width:100%}text{font-size:12px;fill:var(--soft)}"
+    "svg{display:block;width:100%;height:auto}text{font-size:12px;fill:var(--soft)}"
     ".end{text-anchor:end}.mid{text-anchor:middle}.name{fill:currentColor;font-weight:600}\n"
     ".grid{stroke:var(--line)}.faint{opacity:.5}"
     "polyline{fill:none;stroke:currentColor;stroke-width:2}circle{fill:currentColor}\n"
@@ -72,7 +72,7 @@ static void put_tile(FILE *to, double part, double whole, const char *what) {
 
 static void put_summary(FILE *to, const json_t *document) {
   double rows = 0, right = 0, paced = 0, punctual = 0, targets = 0, met = 0;
-  double worst_db = NAN;
+  double worst_db = NAN, woken_late = 0;
   const json_t *entry;
   EACH_OF(entry, json_object_get(document, "rows")) {
     if (!text_is(entry, "backend", "zita") && !text_is(entry, "backend", "floor") &&
@@ -81,6 +81,7 @@ static void put_summary(FILE *to, const json_t *document) {
       right += !*text_in(entry, "failure");
       paced += flag_in(entry, "paced");
       punctual += row_late_calls(entry) == 0;
+      woken_late += fmax(number_in(entry, "late_wakeups"), 0);
       worst_db = fmax(worst_db, number_in(entry, "error_db"));
     }
   }
@@ -93,6 +94,9 @@ static void put_summary(FILE *to, const json_t *document) {
   if (!isnan(worst_db))
     fprintf(to, "<div><b>%.0f dB</b>their largest error</div>", worst_db);
   put_tile(to, punctual, paced, "paced rows had no miss, overrun or stand-in");
+  if (paced > 0)
+    fprintf(to, "<div><b>%.0f</b>of their callbacks ended late, being woken late</div>",
+            woken_late);
   put_tile(to, met, targets, "targets were met");
   fputs("</div>\n", to);
 }

@@ -115,7 +115,10 @@ void report_figures(FILE *to, const json_t *document) {
       {"error dB", "error_db", 1},     {0}};
   put_table(to, json_object_get(document, "levels"), "The tail's last level, flat out", "", NULL,
             levels);
-  put_table(to, json_object_get(document, "ffts"), "A forward and an inverse FFT", "", NULL, ffts);
+  put_table(
+      to, json_object_get(document, "ffts"),
+      "A forward and an inverse FFT: unordered with half the output, against ordered and whole", "",
+      NULL, ffts);
   const json_t *all = json_object_get(document, "rows");
   put_table(to, all, "Every row", "<th class=words>back end<th class=words>work", put_row_name,
             rows);

@@ -118,9 +118,9 @@ static PinfoldStatus time_callbacks(Rig *rig, RowResult *result, PinfoldError *w
 
 static PinfoldStatus perform(Rig *rig, RowResult *result, PinfoldError *why) {
   const RowSpec *spec = rig->spec;
-  Upheaval upheaval;
-  PinfoldStatus status = upheaval_start(&upheaval, spec, &rig->noise, rig->instances, why);
-  rig->upheaval = &upheaval;
+  Churn churn;
+  PinfoldStatus status = churn_start(&churn, spec, &rig->noise, rig->instances, why);
+  rig->churn = &churn;
   if (!spec->free_running) {
     rig_set_live(rig, true);
     prctl(PR_SET_TIMERSLACK, 1UL);
@@ -129,8 +129,8 @@ static PinfoldStatus perform(Rig *rig, RowResult *result, PinfoldError *why) {
   if (!status)
     status = time_callbacks(rig, result, why);
   machine_set_realtime(false);
-  rig->upheaval = NULL;
-  const PinfoldStatus stopped = upheaval_stop(&upheaval, &result->figures, status ? NULL : why);
+  rig->churn = NULL;
+  const PinfoldStatus stopped = churn_stop(&churn, &result->figures, status ? NULL : why);
   rig_set_live(rig, false);
   return status ? status : stopped;
 }

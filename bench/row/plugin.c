@@ -34,12 +34,11 @@ static const PluginInfo *plugin_for(const RowSpec *spec) {
 }
 
 static const char *flag_without_control(const RowSpec *spec) {
-  const bool lv2 = spec->kind == ROW_LV2;
+  if (spec->kind != ROW_LV2)
+    return NULL;
   if (spec->settings.gpu_memory)
     return "--gpu-memory";
-  if (spec->settings.slack_ms > (lv2 ? port_info(PORT_SLACK).maximum : 0))
-    return "--slack";
-  return spec->settings.device && !lv2 ? "--device" : NULL;
+  return spec->settings.slack_ms > port_info(PORT_SLACK).maximum ? "--slack" : NULL;
 }
 
 // A plugin tells a live host by its real-time priority, which the benchmark may not get. It would

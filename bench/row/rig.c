@@ -256,12 +256,12 @@ PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
   feed_all(rig);
   for (uint32_t n = first / spec->outputs; n * spec->outputs < end; n++)
     instance_watch(&rig->instances[n]);
-  Instance *visitor = rig->upheaval ? upheaval_admit(rig->upheaval) : NULL;
+  Instance *extra = rig->churn ? churn_admit(rig->churn) : NULL;
 
   span->start = clock_now();
   process_all(rig);
-  if (visitor)
-    instance_process(visitor);
+  if (extra)
+    instance_process(extra);
   span->end = clock_now();
 
   while (first < end) {
@@ -271,8 +271,8 @@ PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
                    output, count, &rig->tally);
     first += count;
   }
-  if (visitor)
-    upheaval_review(rig->upheaval, &rig->tally);
+  if (extra)
+    churn_review(rig->churn, &rig->tally);
   return tend(rig->instances, why);
 }
 

@@ -3,7 +3,7 @@
 #ifndef PINFOLD_BENCH_RIG_H
 #define PINFOLD_BENCH_RIG_H
 
-#include "row/upheaval.h"
+#include "row/churn.h"
 
 typedef struct {
   const RowSpec *spec;
@@ -11,7 +11,7 @@ typedef struct {
   Instance *instances;
   float *quiet_loops; ///< For silence or fading.
   size_t quiet_count;
-  Upheaval *upheaval; ///< NULL while there is none.
+  Churn *churn; ///< NULL while there is none.
   Tally tally;
   uint64_t callbacks;
   double resident_before; ///< The process's memory before the first subject was made.

@@ -7,7 +7,6 @@
 #include "base/numbers.h"
 #include "child.h"
 #include "machine.h"
-#include "peers.h"
 
 #include <math.h>
 
@@ -68,10 +67,6 @@ static PinfoldStatus judge(const RowSpec *spec, const RowFigures *figures, Pinfo
 
 void row_run(Row *row) {
   row->result.figures = figures_unknown();
-  if (row->spec.kind == ROW_ZITA && !row->spec.open) {
-    row->failed = peers_run_zita(&row->spec, &row->result.figures, &row->why);
-    return;
-  }
   row->failed = measure_beside_rivals(row);
   if (!row->failed)
     row->failed = judge(&row->spec, &row->result.figures, &row->why);

@@ -32,7 +32,7 @@ typedef PinfoldStatus SubjectOpener(const RowSpec *spec, const NoiseMatrix *matr
 
 struct RowSpec {
   RowKind kind;
-  SubjectOpener *open; ///< For ROW_ZITA. While it is NULL, the row is handed to pinfold-peers.
+  SubjectOpener *open; ///< For ROW_ZITA, which only pinfold-peers can run.
   PinfoldSettings settings;
   uint32_t inputs, outputs, instances;
   double ir_seconds;

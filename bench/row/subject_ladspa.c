@@ -60,6 +60,17 @@ static void connect_ports(Ladspa *self) {
   }
 }
 
+static void write_slot(FILE *file, size_t number, const Plugin *plugin,
+                       const PinfoldSettings *settings) {
+  fprintf(file, "[%zu]\nir = ../%s\ndevice = %u\n", number, basename(plugin->conf),
+          settings->device);
+  // Only where they are asked for, as the first release's plugin can be measured too.
+  if (settings->slack_ms > 0)
+    fprintf(file, "slack = %.9g\n", (double)settings->slack_ms);
+  if (settings->gpu_memory)
+    fprintf(file, "gpu-memory = %.17g\n", (double)settings->gpu_memory / BYTES_PER_MB);
+}
+
 // Other instances are reading the file meanwhile, so it is replaced whole.
 static PinfoldStatus write_slots(const RowSpec *spec, PinfoldError *why) {
   char draft[PATH_MAX], path[PATH_MAX];
@@ -70,7 +81,7 @@ static PinfoldStatus write_slots(const RowSpec *spec, PinfoldError *why) {
   FILE *file = fopen(draft, "we");
   for (size_t i = 0; file && i < COUNT_OF(loading); i++)
     if (loading[i])
-      fprintf(file, "[%zu]\nir = ../%s\n", i + 1, basename(loading[i]->conf));
+      write_slot(file, i + 1, loading[i], &spec->settings);
   return file && fclose(file) == 0 && rename(draft, path) == 0
              ? PINFOLD_OK
              : FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));

@@ -73,7 +73,9 @@ void suite_silence(Session *session) {
 }
 
 void suite_fft(Session *session) {
-  session_section(session, "fft", "A forward and an inverse FFT, against FFTW's measured plans");
+  session_section(session, "fft",
+                  "A forward and an inverse FFT: Pinfold's leave the bins unordered and give half "
+                  "the window, FFTW's measured plans order them and give it all");
   CommandResult result = {0};
   PinfoldError why;
   if (peers_present() && peers_run_ffts(&result, &why)) {

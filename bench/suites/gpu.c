@@ -125,14 +125,18 @@ void suite_large(Session *session) {
 
 void suite_tail(Session *session) {
   session_section(session, "tail", "The CPU time that a GPU saves");
-  const RowSpec paced =
-      session_spec(session, best_executor(session), PINFOLD_TIMING_DIRECT, 64, 2, 2);
+  const RowSpec paced = session_spec(session, best_executor(session), PINFOLD_TIMING_DIRECT, 64,
+                                     list_first_or(&session->request->ir_seconds, 2), 2);
   RowSpec flat_out = paced;
   flat_out.free_running = true;
-  // zita cannot keep pace with this matrix, so its cost is what it needs flat out.
+  // A CPU may not keep pace with this matrix, so its cost is what it needs flat out.
   const RowFigures zita = run_yardstick(session, flat_out, CHOICE_ZITA);
-  session_target(session, session_row(session, paced)->cpu_percent / zita.cpu_percent, AT_MOST,
-                 0.01, "CPU time over zita's");
+  flat_out.settings.backend = PINFOLD_BACKEND_CPU;
+  flat_out.settings.timing = PINFOLD_TIMING_AUTO;
+  const double on_cpu = session->request->alone ? NAN : session_row(session, flat_out)->cpu_percent;
+  const double on_gpu = session_row(session, paced)->cpu_percent;
+  session_target(session, on_gpu / zita.cpu_percent, AT_MOST, 0.01, "CPU time over zita's");
+  session_target(session, on_gpu / on_cpu, AT_MOST, 1, "CPU time over the cpu back end's");
 }
 
 void suite_bandwidth(Session *session) {
@@ -186,11 +190,7 @@ void suite_stalls(Session *session) {
   spec.stall_ms = session->request->stall_ms > 0 ? session->request->stall_ms : 20;
   if (spec.settings.slack_ms == 0)
     spec.settings.slack_ms = (float)(2 * spec.stall_ms);
-  List vias = wanted_vias(session);
-  for (size_t v = 0; v < vias.count; v++)
-    if (vias.items[v].whole == ROW_LADSPA) // It has no control for the slack.
-      vias.items[v].whole = ROW_API;
-  run_disturbed(session, spec, vias);
+  run_disturbed(session, spec, wanted_vias(session));
 }
 
 void suite_overflow(Session *session) {

@@ -4,9 +4,6 @@
 #include "peers.h"
 #include "record.h"
 
-#define LIST_SUITE(name, gpu) {suite_##name, gpu},
-const Suite suite_table[] = {SUITES(LIST_SUITE){0}};
-
 const uint32_t every_block[] = {64, 128, 256, 512, 1024, 2048, 4096, 0};
 
 RowFigures run_yardstick(Session *session, RowSpec spec, uint32_t choice) {
@@ -34,6 +31,9 @@ void expect_to_hold(Session *session, const RowSpec *spec, const RowFigures *got
                  "%s, misses and overruns in %g s", load.text, spec->seconds);
   if (spec->settings.backend != PINFOLD_BACKEND_CPU)
     session_target(session, got->stand_ins, AT_MOST, 0, "%s, stand-ins", load.text);
+  if (got->late_wakeups > 0)
+    session_say(session, "  not counted: %.0f callbacks ended late, as the system woke them late",
+                got->late_wakeups);
 }
 
 void expect_p99(Session *session, const RowSpec *spec, const RowFigures *got, double share) {

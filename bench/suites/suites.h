@@ -4,45 +4,12 @@
 #define PINFOLD_BENCH_SUITES_H
 
 #include "session.h"
+#include "suite_list.h"
 
 #include <math.h>
 
-typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
-
-/// Each is a function suite_NAME.
-#define SUITES(X)                                                                                  \
-  X(latency, GPU_NEEDED)                                                                           \
-  X(blocks, GPU_NEEDED)                                                                            \
-  X(instances, GPU_NEEDED)                                                                         \
-  X(large, GPU_NEEDED)                                                                             \
-  X(tail, GPU_NEEDED)                                                                              \
-  X(bandwidth, GPU_NEEDED)                                                                         \
-  X(shared, GPU_NEEDED)                                                                            \
-  X(stalls, GPU_NEEDED)                                                                            \
-  X(overflow, GPU_NEEDED)                                                                          \
-  X(cpu, GPU_UNUSED)                                                                               \
-  X(silence, GPU_UNUSED)                                                                           \
-  X(fft, GPU_UNUSED)                                                                               \
-  X(auto, GPU_OPTIONAL)                                                                            \
-  X(plugins, GPU_OPTIONAL)                                                                         \
-  X(load, GPU_UNUSED)                                                                              \
-  X(render, GPU_UNUSED)                                                                            \
-  X(soak, GPU_OPTIONAL)
-
 #define DECLARE_SUITE(name, gpu) void suite_##name(Session *session);
 SUITES(DECLARE_SUITE)
-
-/// "|latency|blocks" and so on, in the order of suite_table.
-#define SUITE_NAMES SUITES(NAME_SUITE)
-#define NAME_SUITE(name, gpu) "|" #name
-
-typedef struct {
-  void (*run)(Session *session);
-  GpuUse gpu;
-} Suite;
-
-/// It ends with an empty one.
-extern const Suite suite_table[];
 
 /// The blocks from 64 to 4096, up to a 0.
 extern const uint32_t every_block[];

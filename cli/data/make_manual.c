@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
-// Copies the man page from standard input to standard output, with the settings filled in from the
-// library's table. These lines are replaced: "@setting NAME", "@other settings" and "@variables".
+// Copies the man page from standard input to standard output, and fills in from the library's
+// tables the lines "@setting NAME", "@other settings", "@variables" and "@layouts".
 #include "common/shared_flags.h"
 
 #include <stdio.h>
@@ -31,6 +31,24 @@ static void put_variable(const PinfoldSettingInfo *setting) {
            setting->parameter.name);
 }
 
+static void put_layouts(void) {
+  const Flag flag = reading_flag(READING_LAYOUT, &(PinfoldIrOptions){0});
+  printf(".TP\n.BR \\-\\-layout \" ");
+  put_roff(flag_value(&flag).name);
+  printf("\"\nHow C channels become paths from N inputs.\n.RS\n");
+  const PinfoldLayoutInfo *info;
+  for (PinfoldLayout layout = 0; (info = pinfold_layout_info(layout)); layout++) {
+    if (!info->selectable)
+      continue;
+    printf(".TP 13\n");
+    put_roff(info->name);
+    printf("\n%s.\n", info->help);
+    if (*info->needs)
+      printf("It needs %s.\n", info->needs);
+  }
+  printf(".RE\n");
+}
+
 int main(void) {
   static const char one_setting[] = "@setting ";
   bool written[PINFOLD_SETTING_COUNT] = {false};
@@ -40,6 +58,10 @@ int main(void) {
       continue;
     }
     line[strcspn(line, "\n")] = '\0';
+    if (strcmp(line, "@layouts") == 0) {
+      put_layouts();
+      continue;
+    }
     const char *name = strstr(line, one_setting) ? line + strlen(one_setting) : "";
     for (PinfoldSettingId id = 0; id < PINFOLD_SETTING_COUNT; id++) {
       const PinfoldSettingInfo *setting = pinfold_setting_info(id);

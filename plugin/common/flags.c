@@ -12,21 +12,26 @@ static const char *unit_name(const char *unit) {
   return !*unit ? "N" : *unit == '%' ? "PERCENT" : unit;
 }
 
-FlagValue flag_value(const Flag *flag) {
+static const char *choice_of(const Flag *flag, unsigned index) {
   const PinfoldParameter *parameter = flag->parameter;
+  if (flag->choice)
+    return flag->choice(index);
+  const bool listed = parameter && parameter->choices && (float)index <= parameter->maximum;
+  return listed ? parameter->choices[index] : NULL;
+}
+
+FlagValue flag_value(const Flag *flag) {
   FlagValue value = {""};
-  if (!parameter) {
-    (void)snprintf(value.name, sizeof value.name, "%s", flag->value ? flag->value : "");
-  } else if (parameter->kind == PINFOLD_PARAMETER_NUMBER) {
-    const char *unit = unit_name(parameter->unit);
+  (void)snprintf(value.name, sizeof value.name, "%s", flag->value ? flag->value : "");
+  if (flag->parameter && flag->parameter->kind == PINFOLD_PARAMETER_NUMBER) {
+    const char *unit = unit_name(flag->parameter->unit);
     for (size_t i = 0; unit[i]; i++)
       value.name[i] = ascii_upper(unit[i]);
-  } else {
-    for (int i = 0; parameter->choices && i <= (int)parameter->maximum; i++) {
-      const size_t used = strlen(value.name);
-      (void)snprintf(value.name + used, sizeof value.name - used, "%s%s", i ? "|" : "",
-                     parameter->choices[i]);
-    }
+  }
+  for (unsigned i = 0; choice_of(flag, i); i++) {
+    const size_t used = strlen(value.name);
+    (void)snprintf(value.name + used, sizeof value.name - used, "%s%s", i ? "|" : "",
+                   choice_of(flag, i));
   }
   return value;
 }

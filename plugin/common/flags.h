@@ -21,10 +21,11 @@ struct Flag {
   FlagReader *read;
   void *target;
   double minimum, maximum;
-  unsigned key;                      ///< For a reader that serves several flags.
-  char letter;                       ///< Its short form, or 0.
-  const char *heading;               ///< Starts a section of the help.
-  const PinfoldParameter *parameter; ///< Stands in for `value`, where the library describes it.
+  unsigned key;                          ///< For a reader that serves several flags.
+  char letter;                           ///< Its short form, or 0.
+  const char *heading;                   ///< Starts a section of the help.
+  const PinfoldParameter *parameter;     ///< Stands in for `value`, where the library describes it.
+  const char *(*choice)(unsigned index); ///< Likewise: names the choices, up to a NULL.
 };
 
 typedef struct {

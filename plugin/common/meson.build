@@ -17,7 +17,7 @@ common_dep = declare_dependency(
 # What only a program may do: exit, print results, catch signals.
 program_deps = [common_dep, dependency('jansson')]
 program_dep = declare_dependency(
-  link_with: static_library('pinfold-program', 'command_line.c', 'json.c', 'markup.c', 'target.c',
+  link_with: static_library('pinfold-program', 'command_line.c', 'json.c', 'markup.c', 'svg.c', 'target.c',
     dependencies: program_deps),
   dependencies: program_deps,
 )

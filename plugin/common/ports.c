@@ -26,8 +26,6 @@ const PluginInfo plugin_table[PLUGIN_COUNT] = {
      NULL},
 };
 
-static const char *const layouts[] = {"Auto",   "Parallel", "Spread", "True stereo",
-                                      "Matrix", "HeSuVi",   "Packed"};
 static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed",
                                        "No GPU: on the CPU"};
 
@@ -35,7 +33,7 @@ static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed
 #define TOGGLE .kind = PORT_KIND_TOGGLE, RANGE(0, 1)
 #define TRIGGER .kind = PORT_KIND_TRIGGER, RANGE(0, 1)
 #define INTEGER(high) .kind = PORT_KIND_INTEGER, RANGE(0, high)
-#define CHOICE(labels, last) .kind = PORT_KIND_CHOICE, .choices = (labels), RANGE(0, last)
+#define CHOICE(last) .kind = PORT_KIND_CHOICE, RANGE(0, last)
 
 #define MIX .group = PORT_GROUP_MIX
 #define FILES .group = PORT_GROUP_FILE
@@ -64,7 +62,7 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_NEXT] = {.port = {"next", "Next IR", "Loads the next file in the folder", "", TRIGGER,
                             FILES}},
     [PORT_LAYOUT] = {.port = {"layout", "Layout", "How the file's channels become paths", "",
-                              CHOICE(layouts, PINFOLD_LAYOUT_PACKED), FILES}},
+                              CHOICE(PINFOLD_LAYOUT_PACKED), FILES}},
     [PORT_GAIN] = {SHAPING(PINFOLD_SHAPE_GAIN)},
     [PORT_NORMALISE] = {SHAPING(PINFOLD_SHAPE_NORMALISE)},
     [PORT_PREDELAY] = {SHAPING(PINFOLD_SHAPE_PREDELAY)},
@@ -96,7 +94,7 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_CLIPPING] = {.port = {"clipping", "Clipping", "The output went above full scale", "",
                                 TOGGLE, METER}},
     [PORT_STATUS] = {.port = {"status", "Status", "The state of the impulse response", "",
-                              CHOICE(statuses, STATUS_FALLBACK), METER}},
+                              CHOICE(STATUS_FALLBACK), METER}},
     [PORT_LEVEL_IN] = {.port = {"level_in", "Input level", "The peak of all inputs", "dB", PEAK,
                                 METER}},
     [PORT_LEVEL_OUT] = {.port = {"level_out", "Output level", "The peak of all outputs", "dB", PEAK,
@@ -127,7 +125,6 @@ static PortInfo described_by(PortInfo port, const PinfoldParameter *parameter) {
   port.help = parameter->help;
   port.unit = parameter->unit;
   port.kind = kinds[parameter->kind];
-  port.choices = parameter->choices;
   port.minimum = parameter->minimum;
   port.maximum = parameter->usual_maximum;
   return port;
@@ -137,11 +134,7 @@ static PortInfo setting_port(const Entry *entry) {
   const PinfoldSettingInfo *setting = pinfold_setting_info((PinfoldSettingId)entry->row);
   PortInfo port = described_by(entry->port, &setting->parameter);
   port.kind = setting->whole ? PORT_KIND_INTEGER : port.kind;
-  port.choices = setting->labels;
-  if (port.output && port.choices) { // What is in use is never auto.
-    port.choices++;
-    port.maximum--;
-  }
+  port.maximum -= port.output ? 1 : 0; // What is in use is never auto.
   return port;
 }
 
@@ -156,6 +149,18 @@ PortInfo port_info(PortId id) {
     return setting_port(entry);
   default:
     return entry->port;
+  }
+}
+
+const char *port_label(PortId id, unsigned value) {
+  const Entry *entry = &entries[id];
+  switch (entry->table) {
+  case FROM_SHAPING:
+    return pinfold_shaping_parameter((PinfoldShapeId)entry->row)->choices[value];
+  case FROM_SETTING:
+    return pinfold_setting_info((PinfoldSettingId)entry->row)->labels[value + entry->port.output];
+  default:
+    return id == PORT_STATUS ? statuses[value] : pinfold_layout_info((PinfoldLayout)value)->label;
   }
 }
 

@@ -77,7 +77,7 @@ typedef enum {
   PORT_KIND_INTEGER,
   PORT_KIND_TOGGLE,
   PORT_KIND_TRIGGER,
-  PORT_KIND_CHOICE, ///< An index into `choices`.
+  PORT_KIND_CHOICE, ///< Each value has a port_label.
   PORT_KIND_ATOM,
 } PortKind;
 
@@ -103,7 +103,6 @@ typedef struct {
   /// The plugins' minor version that added it; 0 for the first release. Hosts may leave a later
   /// port unconnected.
   uint32_t since;
-  const char *const *choices; ///< `maximum` + 1 labels, or NULL.
 } PortInfo;
 
 /// NULL if there is no such plugin.
@@ -120,6 +119,9 @@ static inline PortId port_at(const PluginInfo *plugin, uint32_t index) {
 }
 
 PortInfo port_info(PortId id);
+
+/// What people call a value of a choice.
+const char *port_label(PortId id, unsigned value);
 
 /// Whether the port changes the filter's taps.
 bool port_changes_filter(PortId id);

@@ -20,16 +20,27 @@ static bool read_raw_format(const Flag *flag, const char *text, PinfoldError *wh
   return !pinfold_raw_format_parse(text, flag->target, why);
 }
 
+static const char *layout_choice(unsigned index) {
+  const PinfoldLayoutInfo *info;
+  for (PinfoldLayout layout = 0; (info = pinfold_layout_info(layout)); layout++)
+    if (info->selectable && index-- == 0)
+      return info->name;
+  return NULL;
+}
+
+static const char *raw_format_choice(unsigned index) {
+  const PinfoldRawFormat format = PINFOLD_RAW_F32 + index;
+  return format <= PINFOLD_RAW_S32 ? pinfold_raw_format_name(format) : NULL;
+}
+
 Flag reading_flag(ReadingFlagId id, PinfoldIrOptions *options) {
   const Flag flags[READING_FLAG_COUNT] = {
-      [READING_LAYOUT] = {"layout", "auto|parallel|spread|true-stereo|matrix|hesuvi|packed",
-                          "how the files' channels become paths", read_layout,
-                          .target = &options->layout},
+      [READING_LAYOUT] = {"layout", NULL, "how the files' channels become paths", read_layout,
+                          .target = &options->layout, .choice = layout_choice},
       [READING_RATE] = {"ir-rate", "HZ", "the sample rate of files that do not say", flag_count,
                         .target = &options->ir_rate, PINFOLD_MIN_RATE, PINFOLD_MAX_RATE},
-      [READING_FORMAT] = {"ir-format", "f32|f64|s16|s24|s24in32|s32",
-                          "the samples of files with no header", read_raw_format,
-                          .target = &options->ir_format},
+      [READING_FORMAT] = {"ir-format", NULL, "the samples of files with no header", read_raw_format,
+                          .target = &options->ir_format, .choice = raw_format_choice},
       [READING_COMPENSATION] = {"compensate", "FRAMES", "take this much delay off every path",
                                 flag_count, .target = &options->compensation, 0, PINFOLD_MAX_TAPS,
                                 .letter = 'L'}};

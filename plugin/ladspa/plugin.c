@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
+#include "common/console.h"
 #include "common/ports.h"
 #include "slots.h"
 
@@ -30,7 +31,7 @@ static const PinfoldSettings default_settings = {.fallback = true};
 
 static void log_line(void *context, const char *line) {
   (void)context;
-  (void)fprintf(stderr, "pinfold: %s\n", line);
+  console_say("%s", line);
 }
 
 static PinfoldStatus request_slot(PinfoldPlayer *player, uint32_t number, PinfoldError *why) {

@@ -1,62 +1,61 @@
 // SPDX-License-Identifier: ISC
 #include "slots.h"
 
-#include <pinfold/devices.h>
+#include "base/ascii.h"
+#include "base/error.h"
+#include "common/shared_flags.h"
+
+#include <ini.h>
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 
+#define BLANKS " \t\v\f"
+
 typedef struct {
+  FILE *file;
+  char *buffer, *rest; ///< What getline gave, and the lines of it that are still to come.
+  size_t capacity;
+  char *line; ///< The one that inih is at.
+  size_t line_number;
+  size_t heading_line; ///< Of the last heading.
+  size_t slot_line;    ///< Where the wanted slot's lines begin; 0 until then.
+
   const char *path;
+  uint32_t number;
   Slot *slot;
+  PinfoldStatus status;
   PinfoldError fault;
 } Parser;
 
-__attribute__((format(printf, 3, 4))) static PinfoldStatus
-fail(PinfoldError *why, PinfoldStatus status, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(why->message, sizeof why->message, format, arguments);
-  va_end(arguments);
-  return status;
-}
-
-static char *trimmed(char *text) {
-  while (isspace((unsigned char)*text))
-    text++;
-  for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-    *--end = '\0';
-  return text;
-}
-
 /// Takes the quotes off a value, or else the comment after it.
 static char *bare(char *value) {
+  value += strspn(value, BLANKS);
   char *quote = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
   if (quote) {
     *quote = '\0';
     return value + 1;
   }
   // "Hall #2.wav" is a name, so a comment has a space on each side of its mark.
-  for (char *mark = value; (mark = strpbrk(mark, "#;")); mark++)
-    if (mark > value && isspace((unsigned char)mark[-1]) &&
-        (!mark[1] || isspace((unsigned char)mark[1]))) {
-      *mark = '\0';
-      break;
-    }
-  return trimmed(value);
+  char *end = value;
+  while (*end && !(end > value && strchr("#;", *end) && isspace((unsigned char)end[-1]) &&
+                   (!end[1] || isspace((unsigned char)end[1]))))
+    end++;
+  while (end > value && isspace((unsigned char)end[-1]))
+    end--;
+  *end = '\0';
+  return value;
 }
 
 static PinfoldStatus add_file(Parser *parser, const char *name) {
   size_t *count = &parser->slot->options.file_count;
   if (!*name || *count == PINFOLD_PLAYER_FILES)
-    return fail(&parser->fault, PINFOLD_BAD_FILE, "a slot takes 1 to %u file names",
+    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "a slot takes 1 to %u file names",
                 PINFOLD_PLAYER_FILES);
   const char *folder = parser->path;
   int folder_length = *name == '/' ? 0 : (int)(basename(folder) - folder);
@@ -68,106 +67,118 @@ static PinfoldStatus add_file(Parser *parser, const char *name) {
   }
   if (snprintf(parser->slot->files[*count], PATH_MAX, "%.*s%s", folder_length, folder, name) >=
       PATH_MAX)
-    return fail(&parser->fault, PINFOLD_BAD_FILE, "the file name is too long");
+    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "the file name is too long");
   ++*count;
   return PINFOLD_OK;
 }
 
-static PinfoldStatus parse_whole(const char *text, uint32_t most, uint32_t *number,
-                                 PinfoldError *why) {
-  char *end;
-  const unsigned long value = strtoul(text, &end, 10);
-  if (!isdigit((unsigned char)*text) || *end || value > most)
-    return fail(why, PINFOLD_BAD_FILE, "'%s' is not a whole number from 0 to %u", text, most);
-  *number = (uint32_t)value;
-  return PINFOLD_OK;
+/// The keys beside `ir`, by number. Past the last, it has no name.
+static Flag key_flag(Slot *slot, unsigned index) {
+  if (index < READING_FLAG_COUNT)
+    return reading_flag((ReadingFlagId)index, &slot->options);
+  index -= READING_FLAG_COUNT;
+  if (index < PINFOLD_SHAPE_COUNT)
+    return shaping_flag((PinfoldShapeId)index, &slot->options.shaping);
+  index -= PINFOLD_SHAPE_COUNT;
+  return index < PINFOLD_SETTING_COUNT ? setting_flag((PinfoldSettingId)index, &slot->settings)
+                                       : (Flag){0};
 }
 
-static PinfoldStatus set_key(Parser *parser, char *key, const char *value) {
-  PinfoldIrOptions *options = &parser->slot->options;
-  PinfoldSettings *settings = &parser->slot->settings;
-  PinfoldError *why = &parser->fault;
+static PinfoldStatus set_key(Parser *parser, const char *name, const char *value) {
+  char key[64];
+  (void)snprintf(key, sizeof key, "%s", name);
   for (char *underscore = key; (underscore = strchr(underscore, '_'));)
     *underscore = '-';
-  if (strcasecmp(key, "ir") == 0)
+  if (ascii_equal(key, "ir"))
     return add_file(parser, value);
-  if (strcasecmp(key, "layout") == 0)
-    return pinfold_layout_parse(value, &options->layout, why);
-  if (strcasecmp(key, "ir-format") == 0)
-    return pinfold_raw_format_parse(value, &options->ir_format, why);
-  if (strcasecmp(key, "ir-rate") == 0)
-    return parse_whole(value, PINFOLD_MAX_RATE, &options->ir_rate, why);
-  if (strcasecmp(key, "backend") == 0)
-    return pinfold_backend_parse(value, &settings->backend, why);
-  if (strcasecmp(key, "timing") == 0)
-    return pinfold_timing_parse(value, &settings->timing, why);
-  if (strcasecmp(key, "device") == 0)
-    return parse_whole(value, PINFOLD_MAX_DEVICES - 1, &settings->device, why);
-  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
-    if (strcasecmp(key, pinfold_shaping_parameter(id)->name) == 0)
-      return pinfold_shaping_parse(&options->shaping, id, value, why);
-  return fail(why, PINFOLD_BAD_FILE, "there is no setting '%s'", key);
+  Flag flag;
+  for (unsigned index = 0; (flag = key_flag(parser->slot, index)).name; index++) {
+    flag.minimum = 0; // Here `ir-rate = 0` stands for the default.
+    if (ascii_equal(key, flag.name))
+      return flag.read(&flag, value, &parser->fault) ? PINFOLD_OK : PINFOLD_BAD_FILE;
+  }
+  return FAIL(&parser->fault, PINFOLD_BAD_FILE, "there is no setting '%s'", name);
 }
 
-static PinfoldStatus parse_setting(Parser *parser, char *line) {
-  char *equals = strchr(line, '=');
-  if (!equals)
-    return fail(&parser->fault, PINFOLD_BAD_FILE, "expected NAME = VALUE");
-  *equals = '\0';
-  return set_key(parser, trimmed(line), bare(trimmed(equals + 1)));
+/// A line may also end in CR alone.
+static char *next_line(Parser *parser) {
+  if (!parser->rest || !*parser->rest) {
+    if (getline(&parser->buffer, &parser->capacity, parser->file) < 0)
+      return NULL;
+    parser->rest = parser->buffer;
+  }
+  char *line = parser->rest, *end = line + strcspn(line, "\r\n");
+  parser->rest = end[strspn(end, "\r")] == '\n' ? NULL : end + (*end != '\0');
+  *end = '\0';
+  parser->line_number++;
+  return line + strspn(line, BLANKS);
 }
 
-/// The number of a line such as "[3] Any title"; 0 if it has none.
-static uint32_t heading_number(char *line, PinfoldError *why) {
-  char *bracket = strchr(line, ']');
-  uint32_t number = 0;
-  if (bracket)
-    *bracket = '\0';
-  return bracket && !parse_whole(trimmed(line + 1), SLOT_LAST, &number, why) ? number : 0;
+/// inih would cut a file's name at 200 bytes or at " ;", and its switches for that are the whole
+/// process's. So it gets each line as far as the value, which take_line reads from the original.
+static char *give_line(char *to, int size, void *context) {
+  Parser *parser = context;
+  const char *line = parser->line = parser->status ? NULL : next_line(parser);
+  if (!line)
+    return NULL;
+  const int length = (int)MIN(strcspn(line, "=:;"), (size_t)size / 2);
+  if (*line == '[')
+    parser->heading_line = parser->line_number;
+  const bool unclosed = *line == '[' && !memchr(line, ']', (size_t)length);
+  (void)snprintf(to, (size_t)size, "%.*s%s", length, line, unclosed ? "?]" : "=");
+  return to;
+}
+
+static bool is_heading_of(const char *section, uint32_t number) {
+  section += strspn(section, BLANKS);
+  char *end;
+  return isdigit((unsigned char)*section) && strtoul(section, &end, 10) == number &&
+         !end[strspn(end, BLANKS)];
+}
+
+static int take_line(void *context, const char *section, const char *name, const char *no_value) {
+  (void)no_value;
+  Parser *parser = context;
+  if (!is_heading_of(section, parser->number) || !*parser->line || *parser->line == ';')
+    return true;
+  char *value = parser->line + strcspn(parser->line, "=:;");
+  if (parser->slot_line && parser->slot_line != parser->heading_line + 1) {
+    parser->line_number = parser->heading_line;
+    parser->status =
+        FAIL(&parser->fault, PINFOLD_BAD_FILE, "slot %u is there twice", parser->number);
+  } else if (*value == '=' || *value == ':') {
+    parser->status = set_key(parser, name, bare(value + 1));
+  } else {
+    parser->status = FAIL(&parser->fault, PINFOLD_BAD_FILE, "expected NAME = VALUE");
+  }
+  parser->slot_line = parser->heading_line + 1;
+  return true;
 }
 
 PinfoldStatus slots_parse(FILE *file, const char *path, uint32_t number, Slot *slot,
                           PinfoldError *why) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
   memset(slot, 0, sizeof *slot);
-  Parser parser = {.path = path, .slot = slot};
-  PinfoldStatus status = PINFOLD_OK;
-  char *buffer = NULL;
-  size_t capacity = 0;
-  size_t line_number = 0;
-  bool inside = false;
-  bool found = false;
-  while (!status && getline(&buffer, &capacity, file) >= 0) {
-    const bool marked = ++line_number == 1 && strncmp(buffer, byte_order_mark, 3) == 0;
-    char *line = trimmed(buffer + (marked ? 3 : 0));
-    if (*line == '[') {
-      inside = heading_number(line, &parser.fault) == number;
-      if (inside && found)
-        status = fail(&parser.fault, PINFOLD_BAD_FILE, "slot %u is there twice", number);
-      found |= inside;
-    } else if (inside && *line && *line != '#' && *line != ';') {
-      status = parse_setting(&parser, line);
-    }
-  }
-  free(buffer);
-  if (status)
-    return fail(why, status, "%s:%zu: %s", path, line_number, parser.fault.message);
+  Parser parser = {.file = file, .path = path, .number = number, .slot = slot};
+  (void)ini_parse_stream(give_line, &parser, take_line, &parser);
+  free(parser.buffer);
+  if (parser.status)
+    return FAIL(why, parser.status, "%s:%zu: %s", path, parser.line_number, parser.fault.message);
   if (!feof(file))
-    return fail(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));
-  if (!found)
-    return fail(why, PINFOLD_BAD_FILE, "%s: there is no slot [%u]", path, number);
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));
+  if (!parser.slot_line)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: there is no slot [%u], or it is empty", path, number);
   if (slot->options.file_count == 0)
-    return fail(why, PINFOLD_BAD_FILE, "%s: slot [%u] has no line 'ir = FILE'", path, number);
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: slot [%u] has no line 'ir = FILE'", path, number);
   return PINFOLD_OK;
 }
 
 PinfoldStatus slots_read(const char *path, uint32_t number, Slot *slot, PinfoldError *why) {
   struct stat about;
   if (stat(path, &about) == 0 && (!S_ISREG(about.st_mode) || about.st_size > MAX_FILE_BYTES))
-    return fail(why, PINFOLD_BAD_FILE, "%s: not a text file of at most 1 MB", path);
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: not a text file of at most 1 MB", path);
   FILE *file = fopen(path, "re");
   if (!file)
-    return fail(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: %s", path, strerror(errno));
   const PinfoldStatus status = slots_parse(file, path, number, slot, why);
   (void)fclose(file);
   return status;

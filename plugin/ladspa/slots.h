@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The slot file, which gives numbers to impulse responses, as LADSPA ports carry only numbers.
+// [not audio]
 #ifndef PINFOLD_LADSPA_SLOTS_H
 #define PINFOLD_LADSPA_SLOTS_H
 

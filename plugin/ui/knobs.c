@@ -158,7 +158,7 @@ void knob_panels_paint(View *view, Box box) {
     for (const PortId *id = group->knobs; *id; id++)
       paint_knob(view, cut_left(&row, pitch), *id);
     for (const PortId *id = group->switches; *id; id++)
-      (port_info(*id).choices ? chooser_paint : paint_switch)(view, &heading, *id);
+      (port_info(*id).kind == PORT_KIND_CHOICE ? chooser_paint : paint_switch)(view, &heading, *id);
   }
 }
 
@@ -173,7 +173,7 @@ void engine_panel_paint(View *view, Box box) {
     const PortInfo port = port_info(id);
     Box row = box_centred(cut_top(&rows, pitch), rows.w, 22);
     paint_text(&view->painter, cut_left(&row, 64), FONT_SMALL, ALIGN_LEFT, COLOUR_MUTED, port.name);
-    if (port.choices) {
+    if (port.kind == PORT_KIND_CHOICE) {
       paint_choice(view, row, id);
       continue;
     }

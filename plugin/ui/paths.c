@@ -126,10 +126,7 @@ static void paint_frame(View *view, Box grid, Selection path, Colour colour) {
 }
 
 static Words summary(const Picture *picture) {
-  const char *layout = picture->layout <= PINFOLD_LAYOUT_PACKED
-                           ? port_info(PORT_LAYOUT).choices[picture->layout]
-                       : picture->layout == PINFOLD_LAYOUT_SOFA ? "SOFA"
-                                                                : "Config";
+  const char *layout = pinfold_layout_info(picture->layout)->label;
   return words("%s, %u path%s", layout, picture->paths, picture->paths == 1 ? "" : "s");
 }
 

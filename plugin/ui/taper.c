@@ -71,8 +71,8 @@ float control_step(PortId id, float value, int steps, bool fine) {
 
 Words control_text(PortId id, float value) {
   const PortInfo port = port_info(id);
-  if (port.choices) {
-    Words label = words("%s", port.choices[(int)value]);
+  if (port.kind == PORT_KIND_CHOICE) {
+    Words label = words("%s", port_label(id, (unsigned)value));
     label.text[0] = ascii_upper(label.text[0]);
     return label;
   }

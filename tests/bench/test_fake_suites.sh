@@ -18,8 +18,21 @@ sees blocks 2 'floor/api memcpy/api cufft/ladspa cufft/lv2' "${plugins[@]}" --bl
 sees instances 6 'cufft/ladspa cufft/lv2' "${plugins[@]}"
 sees shared 6 'floor/api cufft/ladspa cufft/lv2' "${plugins[@]}"
 holds '.rows | all(.hog)'
-sees stalls 3 'floor/api cufft/lv2' --via lv2 --backend cufft --stall 4
-holds '.rows[1] | .stall_ms == 4 and .slack_ms == 8'
+sees stalls 6 'floor/api cufft/ladspa cufft/lv2' "${plugins[@]}" --stall 4
+holds '.rows[1:] | all(.stall_ms == 4 and .slack_ms == 8)'
+
+measure --suite tail --ir-seconds 0.002 --backend resident
+all_rows_are_right
+holds '[.rows[] | select(.backend != "zita") | .backend, .paced] == ["cpu", false, "resident", true]'
+holds '.targets[1].value > 0'
+
+# Flags can name a single row, also a yardstick's.
+for backend in cpu resident cufft memcpy floor; do
+  measure --alone --backend "$backend" --timing direct --block 256 --ir-seconds 0.01
+  holds "[.rows[].backend] == [\"$backend\"]"
+done
+measure --alone --backend cpu --timing pipelined --slack 10 --block 64 --ir-seconds 0.01 --via api,ladspa
+holds '.rows[0].latency >= 480 and .rows[0].latency == .rows[1].latency'
 
 measure --backend auto --block 256 --ir-seconds 0.01 --report "$scratch/page.html"
 expect_text "$scratch/page.html" 'auto on cpu'

@@ -57,6 +57,25 @@ static void references_equal_plain_convolution(void **state) {
   }
 }
 
+/// Equal filters share their spectra, which would flatter a crowd.
+static void no_two_instances_of_a_crowd_share_a_path(void **state) {
+  (void)state;
+  enum { INSTANCES = 4096 };
+  const Noise noise = {.inputs = 2, .outputs = 2, .taps = 1};
+  bool *taken = test_zeros(1 << 18, sizeof *taken);
+  for (uint32_t number = 0; number < INSTANCES; number++) {
+    NoiseMatrix matrix = instance_matrix(&noise, number);
+    for (int swaps = 0; swaps < 2; swaps++, matrix.filter_seed++) {
+      for (uint32_t cell = 0; cell < 4; cell++) {
+        const size_t offset = noise_path(&matrix, cell % 2, cell / 2).offset;
+        assert_false(taken[offset]);
+        taken[offset] = true;
+      }
+    }
+  }
+  free(taken);
+}
+
 static void paths_of_the_largest_matrix_are_distinct(void **state) {
   (void)state;
   const Noise noise = {.inputs = PINFOLD_MAX_CHANNELS, .outputs = PINFOLD_MAX_CHANNELS, .taps = 1};
@@ -135,6 +154,7 @@ static void figures_are_read_by_their_whole_name(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(references_equal_plain_convolution),
+      cmocka_unit_test(no_two_instances_of_a_crowd_share_a_path),
       cmocka_unit_test(paths_of_the_largest_matrix_are_distinct),
       cmocka_unit_test(instances_of_a_crowd_share_no_path),
       cmocka_unit_test(comparing_counts_wrong_samples),

@@ -17,7 +17,7 @@ plugin_hosts_dep = declare_dependency(
   dependencies: [test_support_dep, lilv_dep, dl_dep],
 )
 slots_dep = declare_dependency(
-  sources: slot_sources, include_directories: '../../plugin/ladspa', dependencies: pinfold_dep)
+  sources: slot_sources, include_directories: '../../plugin/ladspa', dependencies: slot_deps)
 guard_dep = declare_dependency(
   sources: files('../engine/guard.c'),
   compile_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],

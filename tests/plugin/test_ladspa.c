@@ -85,7 +85,11 @@ static void the_slot_file_reads_as_people_save_it(void **state) {
       "\xef\xbb\xbf[ 02 ] The hall\r\n\r\n\tIR=a/Hall #2.wav # big\r\nir = '/b.wav'\r\n; note\r\n"
       "Layout = True-Stereo ; why not\r\nfade_in = 1.5 ms\r\nbackend = CPU",
       "A title\n[1]\nnonsense\n[2]\nir = \"a/Hall #2.wav\"\nir=/b.wav\nlayout=true-stereo\n"
-      "fade-in=1.5\nbackend=cpu\n[3]\nir = c.wav\n"};
+      "fade-in=1.5\nbackend=cpu\n[3]\nir = c.wav\n",
+      "[1]\rir = 1.wav\r[2]\rir = a/Hall #2.wav\r\rir = /b.wav\rlayout = true-stereo\r"
+      "fade-in = 1.5\rbackend = cpu\r[3]\rir = c.wav\r",
+      "  [2] a = b ; c\n  ir = a/Hall #2.wav\n    ir: /b.wav\n  # ir = x\n  layout = true-stereo\n"
+      "  fade-in = 0.0015 s\n  backend = cpu\n  ir-rate = 0\n[3\nir = c.wav\n[2 ;]\nir = d.wav\n"};
   static Slot slot;
   PinfoldError why;
   for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
@@ -102,6 +106,43 @@ static void the_slot_file_reads_as_people_save_it(void **state) {
   assert_string_equal(slot.files[0], "/home/someone/x.wav");
 }
 
+static void any_file_name_is_read_whole(void **state) {
+  (void)state;
+  char long_name[3000];
+  memset(long_name, 'x', sizeof long_name - 1);
+  long_name[sizeof long_name - 1] = '\0';
+  const char *const names[][2] = {{"a ;b.wav", "a ;b.wav"},
+                                  {"'a ; b.wav' ; c", "a ; b.wav"},
+                                  {"50:50=1.wav", "50:50=1.wav"},
+                                  {"[a]\xff.wav", "[a]\xff.wav"},
+                                  {"\" a \"", " a "},
+                                  {long_name, long_name}};
+  static Slot slot;
+  for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+    char *text =
+        test_format("# %s\n[1] %s\nir = %s\ngain = 3\n", long_name, long_name, names[i][0]);
+    assert_int_equal(slots_read(test_scratch_text("s.ini", text), 1, &slot, NULL), 0);
+    assert_string_equal(slot.files[0], test_scratch(names[i][1]));
+    assert_true(slot.options.shaping.gain_db == 3);
+    free(text);
+  }
+}
+
+static void a_slot_takes_every_setting(void **state) {
+  (void)state;
+  static Slot slot;
+  const char *path = test_scratch_text(
+      "s.ini", "[1]\nir = a\ncompensate = 5\nir-rate = 44.1 kHz\nbackend = cufft\ntiming = hybrid\n"
+               "late = drop\nblock = 1024\ndevice = 2\nslack = 0.25 s\ngpu_memory = 2G\n"
+               "crossfade = 100\n");
+  assert_int_equal(slots_read(path, 1, &slot, NULL), 0);
+  assert_true(slot.options.compensation == 5 && slot.options.ir_rate == 44100);
+  const PinfoldSettings *got = &slot.settings;
+  assert_true(got->backend == PINFOLD_BACKEND_CUFFT && got->timing == PINFOLD_TIMING_HYBRID);
+  assert_true(got->late == PINFOLD_LATE_DROP && got->block == 1024 && got->device == 2);
+  assert_true(got->slack_ms == 250 && got->gpu_memory == UINT64_C(2) << 30 && got->fade_ms == 100);
+}
+
 static void a_fault_in_the_slot_file_is_named(void **state) {
   (void)state;
   static const char *const cases[][2] = {
@@ -109,9 +150,12 @@ static void a_fault_in_the_slot_file_is_named(void **state) {
       {"[1]\ngain = 3\n", "s.ini: slot [1] has no line 'ir = FILE'"},
       {"[1]\nhall.wav\n", "s.ini:2: expected NAME = VALUE"},
       {"[1]\n\nloud = 1\n", "s.ini:3: there is no setting 'loud'"},
-      {"[1]\nir = a\n[1]\n", "s.ini:3: slot 1 is there twice"},
+      {"[1]\nir = a\n[1]\nir = b\n", "s.ini:3: slot 1 is there twice"},
       {"[1]\nir=a\nir=b\nir=c\nir=d\nir=e\n", "s.ini:6: a slot takes 1 to 4 file names"},
       {"[1]\nir-rate = -1\n", "s.ini:2: '-1' is not a whole number"},
+      {"[1]\r\r\n\r\nhall ;x\r", "s.ini:3: expected NAME = VALUE"},
+      {"\xef\xbb\xbf[1]\nir = a\n[2]\n[1]\nir = b\n", "s.ini:4: slot 1 is there twice"},
+      {"[1]\rir = a\rslack = 501\r", "s.ini:3: slack takes a number from 0 to 500 ms"},
       {"[1]\ngain = much\n", "s.ini:2: "},
   };
   static Slot slot;
@@ -131,6 +175,8 @@ int main(void) {
       cmocka_unit_test(slots_choose_files_and_shaping),
       cmocka_unit_test(a_slot_that_is_set_after_activate_is_there_at_once),
       cmocka_unit_test(the_slot_file_reads_as_people_save_it),
+      cmocka_unit_test(any_file_name_is_read_whole),
+      cmocka_unit_test(a_slot_takes_every_setting),
       cmocka_unit_test(a_fault_in_the_slot_file_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

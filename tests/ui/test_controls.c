@@ -27,7 +27,8 @@ static void every_control_is_there_and_resets(void **state) {
     if (port.kind == PORT_KIND_TOGGLE)
       rig_click(rig, port.symbol, ANY_ID);
     else
-      rig_wheel(rig, port.symbol, port.choices || control_position(id, port.initial) == 1 ? -1 : 1,
+      rig_wheel(rig, port.symbol,
+                port.kind == PORT_KIND_CHOICE || control_position(id, port.initial) == 1 ? -1 : 1,
                 false);
     assert_true(rig->sent[id] != port.initial);
     rig_click(rig, port.symbol, ANY_ID);
