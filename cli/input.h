@@ -3,30 +3,21 @@
 #ifndef PINFOLD_CLI_INPUT_H
 #define PINFOLD_CLI_INPUT_H
 
-#include <sndfile.h>
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define UNKNOWN_FRAMES UINT64_MAX
+#include "sound/sound.h"
 
 typedef struct {
-  const char *name; ///< For messages.
-  uint32_t channels, rate;
-  uint64_t frames; ///< UNKNOWN_FRAMES from a pipe.
-  uint64_t frames_read;
-  int descriptor;
-  SNDFILE *file;
-  SF_INFO info;
-  struct {
-    unsigned char head[64];
-    sf_count_t position, consumed;
-  } replay; ///< Lets libsndfile go back to the start of a pipe.
+  Sound sound;
+  uint32_t channels; ///< In a frame that input_read gives.
 } Input;
 
 /// "-" is standard input. The Input must not move afterwards.
-bool input_open(Input *input, const char *path);
+bool input_open(Input *input, const char *path, const RawSamples *raw);
+
+/// Whether it names a loudspeaker of 7.1 for each channel.
+bool input_fits_7_1(const Input *input);
+
+/// For such an input: from now on it has the channels of 7.1, with silence in those that it lacks.
+void input_widen_to_7_1(Input *input);
 
 /// Reads interleaved frames; fewer than `frames` only at the end.
 bool input_read(Input *input, float *samples, size_t frames, size_t *got);

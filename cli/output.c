@@ -2,12 +2,13 @@
 #include "output.h"
 
 #include "common/console.h"
-#include "input.h"
+#include "wave_header.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -44,28 +45,31 @@ OutputType output_type_of(const char *path) {
   return known[i].type;
 }
 
-static unsigned frame_bytes(const OutputShape *shape) {
-  return formats[shape->format].bytes * shape->channels;
+static unsigned frame_bytes(const OutputSpec *spec) {
+  return formats[spec->format].bytes * spec->channels;
 }
 
-static bool fits_a_chunk(const OutputShape *shape, uint64_t frames) {
-  return frames <= MAX_CHUNK_BYTES / frame_bytes(shape);
+static bool fits_a_chunk(const Output *output, uint64_t frames) {
+  const uint64_t room = MAX_CHUNK_BYTES - MIN(output->tags.size, MAX_CHUNK_BYTES);
+  return frames <= room / frame_bytes(&output->spec);
 }
 
 static bool refuse_long_aiff(const char *name) {
   return FAILED("%s: AIFF holds at most 4 GiB: write WAV or FLAC", name);
 }
 
-static bool check_shape(const OutputShape *shape, const Target *target) {
-  if (shape->type == TYPE_FLAC && shape->format != FORMAT_S16 && shape->format != FORMAT_S24)
+static bool check_spec(const Output *output) {
+  const OutputSpec *spec = &output->spec;
+  const Target *target = &output->target;
+  if (spec->type == TYPE_FLAC && spec->format != FORMAT_S16 && spec->format != FORMAT_S24)
     return FAILED("%s: FLAC holds only the formats s16 and s24", target->name);
-  if (shape->type == TYPE_FLAC && shape->channels > MAX_FLAC_CHANNELS)
+  if (spec->type == TYPE_FLAC && spec->channels > MAX_FLAC_CHANNELS)
     return FAILED("%s: FLAC holds at most %d channels, not %u: write WAV", target->name,
-                  MAX_FLAC_CHANNELS, shape->channels);
-  if (shape->type == TYPE_AIFF && shape->frames != UNKNOWN_FRAMES &&
-      !fits_a_chunk(shape, shape->frames))
+                  MAX_FLAC_CHANNELS, spec->channels);
+  if (spec->type == TYPE_AIFF && spec->frames != UNKNOWN_FRAMES &&
+      !fits_a_chunk(output, spec->frames))
     return refuse_long_aiff(target->name);
-  if (target->is_stream && (shape->type == TYPE_AIFF || shape->type == TYPE_RF64))
+  if (target->is_stream && (spec->type == TYPE_AIFF || spec->type == TYPE_RF64))
     return FAILED("%s: a pipe takes only the types wav, flac and raw", target->name);
   if (isatty(target->descriptor))
     return FAILED("%s: is a terminal: name a file, or pipe the audio somewhere", target->name);
@@ -86,105 +90,107 @@ static sf_count_t stream_seek(sf_count_t offset, int whence, void *context) {
   return output->position = from + offset;
 }
 
-/// Drops what an encoder goes back to amend: that part has left.
-static sf_count_t stream_write(const void *data, sf_count_t size, void *context) {
-  Output *output = context;
-  for (sf_count_t done = output->end - output->position; done < size;) {
+static void append(Output *output, const void *data, size_t size) {
+  for (size_t done = 0; done < size && !output->error;) {
     const ssize_t written =
-        write(output->target.descriptor, (const char *)data + done, (size_t)(size - done));
-    if (written < 0) {
+        write(output->target.descriptor, (const char *)data + done, size - done);
+    if (written < 0)
       output->error = errno;
-      return 0;
-    }
-    done += written;
-    output->end += written;
+    else
+      done += (size_t)written;
   }
+}
+
+/// In a stream, that part has left.
+static void amend(Output *output, uint64_t offset, const void *data, size_t size) {
+  if (!output->target.is_stream && !output->error &&
+      pwrite(output->target.descriptor, data, size, (off_t)offset) < 0)
+    output->error = errno;
+}
+
+static sf_count_t stream_write(const void *data, sf_count_t size, void *context) {
+  enum { FLAC_COMMENTS_AT = 42 };
+  Output *output = context;
+  // libFLAC writes its comments in one piece, after the only block that it amends.
+  if (output->spec.type == TYPE_FLAC && output->position == FLAC_COMMENTS_AT)
+    append(output, output->tags.bytes, output->tags.size);
+  else if (output->position < output->end)
+    amend(output, (uint64_t)output->position, data, (size_t)size);
+  else
+    append(output, data, (size_t)size);
   output->position += size;
-  return size;
+  output->end = MAX(output->end, output->position);
+  return output->error ? 0 : size;
 }
 
-/// libsndfile writes a WAV's length last, which a pipe cannot take. An unknown one is all ones.
-static void write_wav_header(Output *output) {
-  enum { INTEGER_TAG = 1, FLOAT_TAG = 3 };
-  const OutputShape *shape = &output->shape;
-  const bool known = fits_a_chunk(shape, shape->frames);
-  const uint32_t bytes = (uint32_t)(shape->frames * frame_bytes(shape));
-  struct __attribute__((packed)) {
-    char riff[4];
-    uint32_t riff_bytes;
-    char wave_fmt[8];
-    uint32_t fmt_bytes;
-    uint16_t tag, channels;
-    uint32_t rate, bytes_per_second;
-    uint16_t frame_bytes, bits, extension_bytes;
-    char data[4];
-    uint32_t data_bytes;
-  } header = {
-      .riff = {'R', 'I', 'F', 'F'},
-      .riff_bytes = known ? htole32(bytes + (uint32_t)sizeof header - 8) : UINT32_MAX,
-      .wave_fmt = {'W', 'A', 'V', 'E', 'f', 'm', 't', ' '},
-      .fmt_bytes = htole32(18),
-      .tag = htole16(formats[shape->format].integer ? INTEGER_TAG : FLOAT_TAG),
-      .channels = htole16((uint16_t)shape->channels),
-      .rate = htole32(shape->rate),
-      .bytes_per_second = htole32(shape->rate * frame_bytes(shape)),
-      .frame_bytes = htole16((uint16_t)frame_bytes(shape)),
-      .bits = htole16((uint16_t)(formats[shape->format].bytes * 8)),
-      .data = {'d', 'a', 't', 'a'},
-      .data_bytes = known ? htole32(bytes) : UINT32_MAX,
-  };
-  stream_write(&header, sizeof header, output);
-  output->position = output->end = 0;
+static ContainerKind container_of(OutputType type) {
+  static const ContainerKind kinds[] = {[TYPE_WAV] = CONTAINER_WAV,
+                                        [TYPE_RF64] = CONTAINER_WAV,
+                                        [TYPE_FLAC] = CONTAINER_FLAC,
+                                        [TYPE_AIFF] = CONTAINER_AIFF,
+                                        [TYPE_RAW] = CONTAINER_OTHER};
+  return kinds[type];
 }
 
-static int container_of(const Output *output) {
-  const OutputShape *shape = &output->shape;
-  if (shape->type == TYPE_FLAC)
-    return SF_FORMAT_FLAC;
-  if (shape->type == TYPE_AIFF)
-    return SF_FORMAT_AIFF;
-  if (shape->type == TYPE_RAW || output->target.is_stream)
-    return SF_FORMAT_RAW | SF_ENDIAN_LITTLE;
-  return shape->type == TYPE_WAV && fits_a_chunk(shape, shape->frames) ? SF_FORMAT_WAV
-                                                                       : SF_FORMAT_RF64;
+static WaveHeader header_for(const Output *output, uint64_t frames) {
+  const OutputSpec *spec = &output->spec;
+  const bool may_grow = spec->type == TYPE_RF64 || !fits_a_chunk(output, spec->frames);
+  return wave_header(&(WaveFormat){.channels = spec->channels,
+                                   .rate = spec->rate,
+                                   .sample_bytes = formats[spec->format].bytes,
+                                   .integer = formats[spec->format].integer,
+                                   .speakers = spec->speakers,
+                                   .ambisonic = spec->ambisonic,
+                                   .may_grow = may_grow && !output->target.is_stream,
+                                   .always_rf64 = spec->type == TYPE_RF64,
+                                   .tags_size = output->tags.size},
+                     frames);
 }
 
 static bool start_encoder(Output *output) {
-  const OutputShape *shape = &output->shape;
-  SF_INFO info = {.samplerate = (int)shape->rate,
-                  .channels = (int)shape->channels,
-                  .format = container_of(output) | formats[shape->format].code};
+  const OutputSpec *spec = &output->spec;
+  const int container = spec->type == TYPE_FLAC   ? SF_FORMAT_FLAC
+                        : spec->type == TYPE_AIFF ? SF_FORMAT_AIFF
+                                                  : SF_FORMAT_RAW | SF_ENDIAN_LITTLE;
+  SF_INFO info = {.samplerate = (int)spec->rate,
+                  .channels = (int)spec->channels,
+                  .format = container | formats[spec->format].code};
   SF_VIRTUAL_IO stream = {.get_filelen = stream_length,
                           .seek = stream_seek,
                           .write = stream_write,
                           .tell = stream_tell};
-  if (output->target.is_stream && shape->type == TYPE_WAV)
-    write_wav_header(output);
-  output->file = output->target.is_stream
-                     ? sf_open_virtual(&stream, SFM_WRITE, &info, output)
-                     : sf_open_fd(output->target.descriptor, SFM_WRITE, &info, SF_FALSE);
+  if (container_of(spec->type) == CONTAINER_WAV) {
+    const WaveHeader header = header_for(output, spec->frames);
+    append(output, header.start, header.start_size);
+    append(output, output->tags.bytes, output->tags.size);
+    append(output, header.data, sizeof header.data);
+  }
+  output->file = spec->type == TYPE_AIFF
+                     ? sf_open_fd(output->target.descriptor, SFM_WRITE, &info, SF_FALSE)
+                     : sf_open_virtual(&stream, SFM_WRITE, &info, output);
   if (!output->file)
     return FAILED("%s: %s", output->target.name, sf_strerror(NULL));
-  if (container_of(output) == SF_FORMAT_RF64)
-    sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, shape->type == TYPE_WAV);
-  else // The chunk costs a pass over the samples, and its date makes equal renders differ.
-    sf_command(output->file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+  // The chunk costs a pass over the samples, and its date makes equal renders differ.
+  sf_command(output->file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
   return true;
 }
 
-bool output_open(Output *output, const char *path, const OutputShape *shape) {
-  *output = (Output){.shape = *shape};
-  if (shape->format == FORMAT_AUTO)
-    output->shape.format = shape->type == TYPE_FLAC ? FORMAT_S24 : FORMAT_F32;
+bool output_open(Output *output, const char *path, const OutputSpec *spec, Sound *source) {
+  *output = (Output){.spec = *spec};
+  if (spec->format == FORMAT_AUTO)
+    output->spec.format = spec->type == TYPE_FLAC ? FORMAT_S24 : FORMAT_F32;
   if (!target_open(&output->target, path))
     return false;
-  return (check_shape(&output->shape, &output->target) && start_encoder(output)) ||
-         target_close(&output->target, false);
+  if (tags_collect(&output->tags, source, container_of(spec->type), spec->speakers) &&
+      check_spec(output) && start_encoder(output))
+    return true;
+  free(output->tags.bytes);
+  return target_close(&output->target, false);
 }
 
 /// Rounds to the nearest step, at the top of 32 bits. libsndfile would round down when it clips.
 static void quantise(Output *output, const float *samples, size_t count, int32_t *steps) {
-  const int bits = (int)formats[output->shape.format].bytes * 8;
+  const int bits = (int)formats[output->spec.format].bytes * 8;
   const double scale = ldexp(1, bits - 1), step = ldexp(1, 32 - bits);
   for (size_t i = 0; i < count; i++) {
     const float size = fabsf(samples[i]);
@@ -196,7 +202,7 @@ static void quantise(Output *output, const float *samples, size_t count, int32_t
 }
 
 static bool write_integers(Output *output, const float *samples, size_t frames) {
-  const size_t channels = output->shape.channels;
+  const size_t channels = output->spec.channels;
   int32_t steps[QUANTISED_SAMPLES];
   for (size_t done = 0, count; done < frames; done += count) {
     count = MIN(frames - done, QUANTISED_SAMPLES / channels);
@@ -209,11 +215,11 @@ static bool write_integers(Output *output, const float *samples, size_t frames) 
 
 bool output_write(Output *output, const float *samples, size_t frames) {
   output->frames_written += frames;
-  if (output->shape.type == TYPE_AIFF && !fits_a_chunk(&output->shape, output->frames_written))
+  if (output->spec.type == TYPE_AIFF && !fits_a_chunk(output, output->frames_written))
     return refuse_long_aiff(output->target.name);
   errno = 0;
   const bool written =
-      formats[output->shape.format].integer
+      formats[output->spec.format].integer
           ? write_integers(output, samples, frames)
           : sf_writef_float(output->file, samples, (sf_count_t)frames) == (sf_count_t)frames;
   const int error = output->error ? output->error : errno;
@@ -222,13 +228,34 @@ bool output_write(Output *output, const float *samples, size_t frames) {
   return FAILED("%s: %s", output->target.name, error ? strerror(error) : sf_strerror(output->file));
 }
 
+static void finish_wav(Output *output) {
+  const WaveHeader header = header_for(output, output->frames_written);
+  // A reader that was told no length would take the pad byte for sound.
+  if (output->end % 2 && (!output->target.is_stream || fits_a_chunk(output, output->spec.frames)))
+    append(output, "", 1);
+  amend(output, 0, header.start, header.start_size);
+  amend(output, header.start_size + output->tags.size, header.data, sizeof header.data);
+}
+
+static void finish_aiff(Output *output) {
+  const off_t end = lseek(output->target.descriptor, 0, SEEK_END);
+  append(output, "", (size_t)end % 2);
+  append(output, output->tags.bytes, output->tags.size);
+  const uint32_t size = htobe32((uint32_t)((size_t)(end + end % 2) + output->tags.size - 8));
+  amend(output, 4, &size, sizeof size);
+}
+
 static bool finish_encoder(Output *output) {
-  // FLAC writes its last frame now, and libsndfile does not pass on a failure.
+  // libsndfile writes more now, and does not pass on a failure.
   errno = 0;
   const int result = sf_close(output->file);
   if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
     output->error = errno;
-  if (!output->error && output->shape.durable && fsync(output->target.descriptor) != 0)
+  if (container_of(output->spec.type) == CONTAINER_WAV)
+    finish_wav(output);
+  if (output->spec.type == TYPE_AIFF)
+    finish_aiff(output);
+  if (!output->error && output->spec.durable && fsync(output->target.descriptor) != 0)
     output->error = errno;
   return result == SF_ERR_NO_ERROR && !output->error;
 }
@@ -237,6 +264,10 @@ bool output_close(Output *output, bool keep) {
   if (!finish_encoder(output) && keep)
     keep = FAILED("%s: %s", output->target.name, strerror(output->error ? output->error : EIO));
   keep = target_close(&output->target, keep);
+  free(output->tags.bytes);
+  if (keep && output->tags.lost[0])
+    console_say("warning: %s: these tags of the input are kept only in its own type of file:%s",
+                output->target.name, output->tags.lost);
   if (keep && output->clipped) {
     const double peak_db = 20 * log10f(output->peak);
     console_say("warning: %s: %" PRIu64 " samples clipped; the peak is %+.1f dBFS: lower --gain by "

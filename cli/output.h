@@ -4,8 +4,7 @@
 #define PINFOLD_CLI_OUTPUT_H
 
 #include "common/target.h"
-
-#include <sndfile.h>
+#include "tags.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -27,32 +26,36 @@ typedef struct {
   OutputType type; ///< Not auto.
   OutputFormat format;
   uint32_t channels, rate;
-  uint64_t frames; ///< Or UNKNOWN_FRAMES.
-  bool durable;    ///< Reach the disk before replacing the old file.
-} OutputShape;
+  uint64_t frames;   ///< Or UNKNOWN_FRAMES.
+  uint32_t speakers; ///< A channel mask, or 0.
+  bool ambisonic;
+  bool durable; ///< Reach the disk before replacing the old file.
+} OutputSpec;
 
 typedef struct {
-  OutputShape shape;
+  OutputSpec spec;
   Target target;
+  Tags tags;
   SNDFILE *file;
   uint64_t frames_written;
   uint64_t clipped; ///< Samples.
   float peak;       ///< Measured for integer formats only.
-  int64_t position; ///< In a stream, in bytes.
+  int64_t position; ///< In the encoder's bytes.
   int64_t end;
-  int error; ///< The errno of a stream.
+  int error; ///< The errno of a write.
 } Output;
 
 /// The type that a name asks for: WAV if it has no extension, auto if that is unknown.
 OutputType output_type_of(const char *path);
 
-/// "-" is standard output. The Output must not move afterwards.
-bool output_open(Output *output, const char *path, const OutputShape *shape);
+/// "-" is standard output. It takes the tags of `source`. The Output must not move afterwards.
+bool output_open(Output *output, const char *path, const OutputSpec *spec, Sound *source);
 
 /// Writes interleaved frames.
 bool output_write(Output *output, const float *samples, size_t frames);
 
-/// With `keep`, finishes the file and warns of clipping. Without, an earlier file stays.
+/// With `keep`, finishes the file and warns of clipping and of lost tags. Without, an earlier file
+/// stays.
 bool output_close(Output *output, bool keep);
 
 #endif

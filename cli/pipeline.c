@@ -88,7 +88,7 @@ static bool read_chunk(Pipeline *pipeline, Chunk *chunk) {
 
 static bool convolve_chunk(Pipeline *pipeline, Chunk *chunk) {
   const PipelineJob *job = &pipeline->job;
-  const size_t channels = MAX(job->input->channels, job->output->shape.channels);
+  const size_t channels = MAX(job->input->channels, job->output->spec.channels);
   float *planes[PINFOLD_MAX_CHANNELS];
   for (size_t done = 0; done < chunk->frames; done += job->block) {
     for (size_t c = 0; c < channels; c++)
@@ -111,11 +111,11 @@ static void show_progress(Pipeline *pipeline) {
     return;
   pipeline->last_shown = now;
   const Output *output = pipeline->job.output;
-  const double done = (double)output->frames_written / output->shape.rate;
-  const double all = (double)output->shape.frames / output->shape.rate;
+  const double done = (double)output->frames_written / output->spec.rate;
+  const double all = (double)output->spec.frames / output->spec.rate;
   const double speed = done / (now - pipeline->started);
   char line[128];
-  if (output->shape.frames == UNKNOWN_FRAMES || done == 0)
+  if (output->spec.frames == UNKNOWN_FRAMES || done == 0)
     (void)snprintf(line, sizeof line, "%.1f s, %.0f times real time", done, speed);
   else
     (void)snprintf(line, sizeof line, "%3.0f%%  %.1f of %.1f s, %.0f times real time, %.0f s left",
@@ -125,7 +125,7 @@ static void show_progress(Pipeline *pipeline) {
 
 static bool write_chunk(Pipeline *pipeline, Chunk *chunk) {
   Output *output = pipeline->job.output;
-  const size_t channels = output->shape.channels;
+  const size_t channels = output->spec.channels;
   const size_t skipped = MIN(pipeline->skip_left, chunk->frames);
   pipeline->skip_left -= skipped;
   for (size_t done = skipped, count; done < chunk->frames; done += count) {
@@ -194,7 +194,7 @@ static bool run_threads(Pipeline *pipeline) {
 bool pipeline_run(const PipelineJob *job) {
   const size_t chunk_frames = roundup((size_t)MIN_CHUNK_FRAMES, job->block);
   const size_t stride = (chunk_frames / PLANE_GAP + 2) * PLANE_GAP;
-  const size_t samples = stride * MAX(job->input->channels, job->output->shape.channels);
+  const size_t samples = stride * MAX(job->input->channels, job->output->spec.channels);
   Pipeline *pipeline = calloc(1, sizeof *pipeline);
   float *planes = malloc(CHUNKS * samples * sizeof *planes);
   bool good = (pipeline && planes) || FAILED("out of memory for blocks of %u frames", job->block);

@@ -15,35 +15,93 @@ typedef struct {
   unsigned type, format;
   bool no_tail, quiet;
   const char *output_path;
+  RawSamples raw;
   Input input;
+  bool misplaces_speakers;
   PinfoldIr *ir;
   PinfoldEngine *engine;
 } Render;
 
-/// Long blocks mean few partitions, up to where their transforms outgrow the cache.
+static uint64_t mean_path_length(const PinfoldFilter *filter) {
+  uint64_t taps = 0;
+  for (uint32_t i = 0; i < pinfold_filter_inputs(filter); i++)
+    for (uint32_t o = 0; o < pinfold_filter_outputs(filter); o++)
+      taps += pinfold_filter_path_length(filter, i, o);
+  return taps / MAX(pinfold_filter_paths(filter), 1);
+}
+
+/// Long blocks mean few partitions, up to where their transforms outgrow the cache. But every path
+/// takes the memory of a block, so many short paths get short blocks.
 static uint32_t default_block(const PinfoldFilter *filter) {
-  enum { SHORTEST = 4096, LONGEST = 262144, MOST_SAMPLES = 1 << 21 };
+  enum {
+    SHORTEST = 256,
+    USUAL = 4096,
+    LONGEST = 262144,
+    MOST_SAMPLES = 1 << 21,
+    MOST_TAPS = 1 << 22
+  };
   const uint32_t channels = MAX(pinfold_filter_inputs(filter), pinfold_filter_outputs(filter));
-  uint32_t block = SHORTEST;
+  const uint64_t paths = pinfold_filter_paths(filter), mean = mean_path_length(filter);
+  uint32_t block = USUAL;
   while (block < LONGEST && block < pinfold_filter_length(filter) &&
          2 * block * channels <= MOST_SAMPLES)
     block *= 2;
+  while (block > SHORTEST && block / 2 >= mean && paths * block > MOST_TAPS)
+    block /= 2;
   return block;
+}
+
+/// Whether its inputs are the loudspeakers of stereo, 5.1 or 7.1.
+static bool takes_speakers(const PinfoldIr *ir) {
+  return ir && (ir->layout == PINFOLD_LAYOUT_HESUVI || ir->layout == PINFOLD_LAYOUT_BINAURAL ||
+                ir->layout == PINFOLD_LAYOUT_SOFA);
+}
+
+/// For an input whose channel mask is not one of those. `first` is what its channels alone gave.
+static PinfoldIr *load_for_7_1(const Render *render, const PinfoldIr *first) {
+  // A SOFA file's loudspeakers for 5.1 stand between the sides and the back, and so serve both.
+  const bool serves = first && first->layout == PINFOLD_LAYOUT_SOFA &&
+                      render->input.sound.speakers.mask == SPEAKERS_5_1_SIDE;
+  if (serves || (first && !takes_speakers(first)) || !input_fits_7_1(&render->input))
+    return NULL;
+  PinfoldIrOptions options = render->options.ir;
+  options.inputs = 8;
+  PinfoldIr *ir;
+  if (pinfold_ir_load(&options, &ir, NULL) == PINFOLD_OK && takes_speakers(ir))
+    return ir;
+  pinfold_ir_free(ir);
+  return NULL;
 }
 
 static bool load_filter(Render *render) {
   PinfoldIrOptions *options = &render->options.ir;
-  const Input *input = &render->input;
-  if (options->inputs && options->inputs != input->channels)
-    return FAILED("%s: has %u channels, but --inputs says %u", input->name, input->channels,
+  const Sound *sound = &render->input.sound;
+  if (options->inputs && options->inputs != sound->channels)
+    return FAILED("%s: has %u channels, but --inputs says %u", sound->name, sound->channels,
                   options->inputs);
-  options->inputs = input->channels;
-  options->rate = input->rate;
-  render->ir = options_load(&render->options);
-  if (render->ir && pinfold_filter_inputs(render->ir->filter) != input->channels)
-    return FAILED("%s: has %u channels, but %s takes %u", input->name, input->channels,
-                  options->files[0], pinfold_filter_inputs(render->ir->filter));
-  return render->ir;
+  options->inputs = sound->channels;
+  options->rate = sound->rate;
+  PinfoldError why;
+  const PinfoldStatus status = pinfold_ir_load(options, &render->ir, &why);
+  const uint32_t mask = sound->speakers.mask;
+  if (sound->channels > 2 && mask && mask != SPEAKERS_5_1 && mask != SPEAKERS_7_1 &&
+      (!status || status == PINFOLD_BAD_LAYOUT)) {
+    render->misplaces_speakers = takes_speakers(render->ir) && !input_fits_7_1(&render->input);
+    PinfoldIr *wide = load_for_7_1(render, render->ir);
+    if (wide) {
+      pinfold_ir_free(render->ir);
+      render->ir = wide;
+      input_widen_to_7_1(&render->input);
+    }
+  }
+  return render->ir || FAILED("%s", why.message);
+}
+
+static bool spares_filter(const Render *render) {
+  for (size_t i = 0; i < render->ir->file_count; i++)
+    if (target_replaces(render->output_path, render->ir->files[i].path))
+      return FAILED("%s: the output would replace a file of the filter", render->output_path);
+  return true;
 }
 
 static bool start_engine(Render *render) {
@@ -53,8 +111,8 @@ static bool start_engine(Render *render) {
   if (!settings->block)
     settings->block = default_block(filter);
   PinfoldError why;
-  if (pinfold_engine_new(render->input.channels, pinfold_filter_outputs(filter), render->input.rate,
-                         &render->engine, &why) ||
+  if (pinfold_engine_new(render->input.channels, pinfold_filter_outputs(filter),
+                         render->input.sound.rate, &render->engine, &why) ||
       pinfold_load(render->engine, filter, settings, &why)) {
     options_blame(&render->options, &why);
     return false;
@@ -81,6 +139,10 @@ static bool check_exact(const Render *render) {
 static void warn(const Render *render) {
   for (size_t i = 0; i < render->ir->warning_count; i++)
     console_say("warning: %s", render->ir->warnings[i]);
+  if (render->misplaces_speakers)
+    console_say("warning: %s: its channel mask 0x%X has loudspeakers that 7.1 lacks, so its "
+                "channels are taken in the order FL FR FC LFE BL BR SL SR",
+                render->input.sound.name, render->input.sound.speakers.mask);
   PinfoldStats stats;
   pinfold_stats(render->engine, &stats);
   PinfoldPlan plan;
@@ -91,27 +153,44 @@ static void warn(const Render *render) {
     console_say("warning: %" PRIu64 " blocks lack a part that came late", stats.misses);
   if (stats.bad_samples)
     console_say("warning: %s: %" PRIu64 " samples were NaN or infinite, and counted as silence",
-                render->input.name, stats.bad_samples);
+                render->input.sound.name, stats.bad_samples);
 }
 
 static bool replaces_input(const Render *render) {
   struct stat in, out;
-  return fstat(render->input.descriptor, &in) == 0 && stat(render->output_path, &out) == 0 &&
-         in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+  return fstat(render->input.sound.bytes.descriptor, &in) == 0 &&
+         stat(render->output_path, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+}
+
+/// Whether there is an output for each channel of the input, which then keeps its meaning.
+static bool keeps_channels(const Render *render) {
+  return render->ir->all_outputs == render->input.sound.channels;
+}
+
+static uint32_t output_speakers(const Render *render) {
+  const PinfoldIrOptions *options = &render->options.ir;
+  const uint32_t mask = keeps_channels(render) ? render->input.sound.speakers.mask : 0;
+  uint32_t sliced = 0;
+  for (uint32_t c = 0; c < options->slice_count; c++)
+    sliced |= speaker_at(mask, options->slice_first + c);
+  return options->slice_count ? sliced : mask;
 }
 
 static bool convolve(Render *render) {
   const PinfoldFilter *filter = render->ir->filter;
   const uint64_t tail = render->no_tail ? 0 : MAX(pinfold_filter_length(filter), 1) - 1;
-  const uint64_t frames = render->input.frames;
-  const OutputShape shape = {.type = (OutputType)render->type,
-                             .format = (OutputFormat)render->format,
-                             .channels = pinfold_filter_outputs(filter),
-                             .rate = render->input.rate,
-                             .frames = frames == UNKNOWN_FRAMES ? frames : frames + tail,
-                             .durable = replaces_input(render)};
+  const uint64_t frames = render->input.sound.frames;
+  const OutputSpec spec = {.type = (OutputType)render->type,
+                           .format = (OutputFormat)render->format,
+                           .channels = pinfold_filter_outputs(filter),
+                           .rate = render->input.sound.rate,
+                           .frames = frames == UNKNOWN_FRAMES ? frames : frames + tail,
+                           .speakers = output_speakers(render),
+                           .ambisonic = render->input.sound.container.ambisonic &&
+                                        keeps_channels(render) && !render->options.ir.slice_count,
+                           .durable = replaces_input(render)};
   Output output;
-  if (!output_open(&output, render->output_path, &shape))
+  if (!output_open(&output, render->output_path, &spec, &render->input.sound))
     return false;
   PinfoldStats stats;
   pinfold_stats(render->engine, &stats);
@@ -123,6 +202,20 @@ static bool convolve(Render *render) {
                            .tail = tail,
                            .progress = !render->quiet};
   return output_close(&output, pipeline_run(&job) && check_exact(render));
+}
+
+static bool read_raw_format(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_raw_format_parse(text, flag->target, why);
+}
+
+static void check_raw_flags(Render *render, const CommandLine *line) {
+  RawSamples *raw = &render->raw;
+  raw->flag = "--input-format";
+  raw->channels = render->options.ir.inputs;
+  if (raw->format && (!raw->rate || !raw->channels))
+    flags_refuse(line, "--input-format needs --rate HZ and --inputs N");
+  if (raw->rate && !raw->format)
+    flags_refuse(line, "--rate is for raw input, with --input-format: other audio keeps its rate");
 }
 
 static const char *parse(Render *render, int argc, char **argv) {
@@ -141,8 +234,16 @@ static const char *parse(Render *render, int argc, char **argv) {
        .letter = 'T'},
       {"quiet", NULL, "show no progress", flag_switch, .target = &render->quiet, .letter = 'q'},
       {0}};
+  const Flag raw_flags[] = {{"input-format", "f32|f64|s16|s24|s24in32|s32",
+                             "IN is such samples, with no header; give --rate and --inputs too",
+                             read_raw_format, .target = &render->raw.format},
+                            {"rate", "HZ", "their sample rate", flag_count,
+                             .target = &render->raw.rate, PINFOLD_MIN_RATE, PINFOLD_MAX_RATE},
+                            {0}};
+  flags_add(&line, "Input", raw_flags);
   flags_add(&line, "Output", flags);
   options_parse(&render->options, &line, argc, argv);
+  check_raw_flags(render, &line);
   render->output_path = line.operands[1];
   if (render->type == TYPE_AUTO)
     render->type = output_type_of(render->output_path);
@@ -154,9 +255,11 @@ static const char *parse(Render *render, int argc, char **argv) {
 
 int render_main(int argc, char **argv) {
   Render render = {0};
-  bool good = input_open(&render.input, parse(&render, argc, argv));
+  const char *input_path = parse(&render, argc, argv);
+  bool good = input_open(&render.input, input_path, &render.raw);
   if (good) {
-    good = load_filter(&render) && start_engine(&render) && convolve(&render);
+    good = load_filter(&render) && spares_filter(&render) && start_engine(&render) &&
+           convolve(&render);
     if (good) // A failure is one line.
       warn(&render);
     pinfold_engine_free(render.engine);

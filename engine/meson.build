@@ -12,6 +12,7 @@ subdir('lane')
 subdir('cpu')
 subdir('plan')
 subdir('stream')
+subdir('sound')
 subdir('ir')
 subdir('player')
 

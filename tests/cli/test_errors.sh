@@ -24,6 +24,19 @@ expect_usage "--crossfade:" jack --ir missing.wav --crossfade 251
 expect_usage "cannot share" info --ir ir.wav --json --plot /dev/stdout
 [[ ! -e out.wav ]] || fail "wrong usage left an output"
 
+expect_usage "needs --rate HZ and --inputs N" render --ir ir.wav --input-format s16 - out.wav
+expect_usage "--rate is for raw input" render --ir ir.wav --rate 44100 dry.wav out.wav
+
+# No file of the filter is overwritten, by whatever name.
+cp ir.wav kept.wav
+ln -s kept.wav alias.wav
+echo '/impulse/read 2 2 1 0 0 0 1 kept.wav' >kept.conf
+expect_error "would replace" pinfold render --ir kept.wav dry.wav kept.wav
+expect_error "would replace" pinfold render --ir kept.wav dry.wav alias.wav
+expect_error "would replace" pinfold render --ir kept.conf dry.wav ./kept.wav
+expect_error "would replace" pinfold render --ir kept.conf --type wav dry.wav kept.conf
+cmp ir.wav kept.wav
+
 mkdir results folder
 echo earlier >results/out.wav
 expect_intact() {

@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "ir/readers/file.h"
 
+/// No filter has a larger tap, and bytes that are read as the wrong kind of float soon give one.
+#define LARGEST_TAP 1e12F
+
 typedef struct {
   char *name, *path; ///< As in PinfoldIrFile.
   FileFacts facts;

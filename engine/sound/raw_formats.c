@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // The names of raw formats, as flags spell them.
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ir/common/text.h"
 
 #include <pinfold/ir.h>
 
@@ -25,7 +25,7 @@ PinfoldStatus pinfold_raw_format_parse(const char *name, PinfoldRawFormat *forma
                                        PinfoldError *why) {
   for (size_t i = PINFOLD_RAW_F32; i < COUNT_OF(raw_formats); i++) {
     for (const char *const *spelling = raw_formats[i]; *spelling; spelling++) {
-      if (text_equal(name, *spelling)) {
+      if (ascii_equal(name, *spelling)) {
         *format = (PinfoldRawFormat)i;
         return PINFOLD_OK;
       }
