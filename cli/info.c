@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: ISC
 // pinfold info: what was read, and the plan that it would get.
+#include "base/ascii.h"
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
@@ -12,6 +15,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_FILES_LISTED = 8, MOST_PATHS_LISTED = 32 };
 
@@ -23,6 +27,7 @@ typedef struct {
 typedef struct {
   PinfoldIr *ir;
   uint32_t inputs, outputs, rate, first_output;
+  uint32_t given_rate; ///< For files that do not say.
   PinfoldAnalysis whole;
   Path *paths;
   uint32_t paths_listed;
@@ -48,6 +53,7 @@ static bool gather(Facts *facts, const Options *options, bool every_path) {
   facts->inputs = pinfold_filter_inputs(filter);
   facts->outputs = pinfold_filter_outputs(filter);
   facts->rate = pinfold_filter_rate(filter);
+  facts->given_rate = options->ir.ir_rate;
   facts->first_output = options->ir.slice_first + 1;
   const uint32_t paths = pinfold_filter_paths(filter);
   facts->paths = calloc(paths + 1, sizeof *facts->paths);
@@ -56,6 +62,7 @@ static bool gather(Facts *facts, const Options *options, bool every_path) {
   const bool list = every_path || (paths > 1 && paths <= MOST_PATHS_LISTED);
   PinfoldError why;
   if (pinfold_plan(filter, &options->settings, &facts->plan, &why) ||
+      memory_check(facts->plan.host_bytes, &why) ||
       pinfold_analyse(filter, PINFOLD_ALL, PINFOLD_ALL, &facts->whole, &why) ||
       (list && analyse_paths(facts, &why))) {
     options_blame(options, &why);
@@ -86,9 +93,13 @@ static void print_source(const Facts *facts) {
     printf("; %u channel%s, %" PRIu64 " frames", ir->channels, plural(ir->channels),
            ir->file_frames);
   printf("\nrate       %u Hz", facts->rate);
-  if (ir->file_rate && ir->file_rate != facts->rate)
-    printf(", resampled from %u Hz, which adds %u frames of delay", ir->file_rate,
-           ir->added_frames);
+  const uint32_t own_rate = ir->file_rate ? ir->file_rate : facts->given_rate;
+  if (!own_rate)
+    printf(", assumed: no file says its rate, and --ir-rate gives one");
+  else if (own_rate != facts->rate)
+    printf(", resampled from %u Hz, which adds %u frames of delay", own_rate, ir->added_frames);
+  else if (ir->added_frames)
+    printf("; other files are resampled, which adds %u frames of delay", ir->added_frames);
   const uint32_t paths = pinfold_filter_paths(ir->filter);
   printf("\nlayout     %s: %u input%s, %u output%s, %u path%s", pinfold_layout_name(ir->layout),
          facts->inputs, plural(facts->inputs), facts->outputs, plural(facts->outputs), paths,
@@ -219,6 +230,15 @@ static json_t *facts_json(const Facts *facts) {
                 json_pack("{so so}", "matrix", matrix, "plan", plan_json(&facts->plan)));
 }
 
+static void check_plot_name(const CommandLine *line, const char *path) {
+  static const char *const others[] = {".png", ".jpg",  ".jpeg", ".gif", ".webp", ".avif", ".bmp",
+                                       ".tif", ".tiff", ".pdf",  ".eps", ".ps",   ".svgz"};
+  const char *extension = path ? strrchr(path, '.') : NULL;
+  for (size_t i = 0; extension && i < COUNT_OF(others); i++)
+    if (ascii_equal(extension, others[i]))
+      flags_refuse(line, "--plot: %s: the plot is SVG, so name it .svg", path);
+}
+
 int info_main(int argc, char **argv) {
   bool json = false;
   const char *plot = NULL;
@@ -236,6 +256,7 @@ int info_main(int argc, char **argv) {
   Options options;
   options_parse(&options, &line, argc, argv);
   options.ir.rate = rate;
+  check_plot_name(&line, plot);
   const bool plot_is_output = target_is_stdout(plot);
   if (plot_is_output && json)
     flags_refuse(&line, "--plot - and --json cannot share standard output");

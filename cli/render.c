@@ -214,6 +214,8 @@ static void check_raw_flags(Render *render, const CommandLine *line) {
   raw->channels = render->options.ir.inputs;
   if (raw->format && (!raw->rate || !raw->channels))
     flags_refuse(line, "--input-format needs --rate HZ and --inputs N");
+  if (raw->format == PINFOLD_RAW_S24LE)
+    flags_refuse(line, "--input-format: S24LE may mean three bytes or four: give s24 or s24in32");
   if (raw->rate && !raw->format)
     flags_refuse(line, "--rate is for raw input, with --input-format: other audio keeps its rate");
 }

@@ -4,7 +4,8 @@
 
 #include <pinfold/status.h>
 
-/// Formats one line into `why`, which may be NULL. Control characters become spaces. [not audio]
+/// Formats one line into `why`, which may be NULL. Control characters become spaces, and a line
+/// that is too long loses its middle. [not audio]
 __attribute__((format(printf, 2, 3))) void error_format(PinfoldError *why, const char *format, ...);
 
 /// Sets `why` and gives `status`. A macro, so that static analysis sees the result.

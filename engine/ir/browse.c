@@ -53,8 +53,8 @@ static int compare_naturally(const char *first, const char *second) {
         return order;
       a += a_digits;
       b += b_digits;
-    } else if (to_lower(*a++) != to_lower(*b++)) {
-      return to_lower(a[-1]) - to_lower(b[-1]);
+    } else if (ascii_lower(*a++) != ascii_lower(*b++)) {
+      return (unsigned char)ascii_lower(a[-1]) - (unsigned char)ascii_lower(b[-1]);
     }
   }
   const int longer = (a < a_end) - (b < b_end);

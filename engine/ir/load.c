@@ -2,12 +2,14 @@
 // The loader from end to end: files, a recipe, a filter at the stream's rate, shaping, a slice.
 #include <pinfold/ir.h>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/configs/conf.h"
 #include "ir/layouts/fit.h"
 #include "ir/layouts/routing.h"
 #include "ir/layouts/sofa.h"
+#include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"
 #include "ir/shaping/shaping.h"
@@ -20,7 +22,7 @@ static PinfoldStatus check_options(const PinfoldIrOptions *options, PinfoldError
   if (options->file_count > PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS)
     return FAIL(why, PINFOLD_TOO_LARGE, "more files than a matrix has paths");
   const PinfoldLayoutInfo *layout = pinfold_layout_info(options->layout);
-  if (!layout || !layout->selectable || (unsigned)options->ir_format > PINFOLD_RAW_S32)
+  if (!layout || !layout->selectable || (unsigned)options->ir_format > PINFOLD_RAW_S24LE)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such layout or sample format");
   PinfoldStatus status = filter_check_dimensions(MAX(options->inputs, 1), MAX(options->outputs, 1),
                                                  file_assumed_rate(options), why);
@@ -43,6 +45,21 @@ static void find_named(const PinfoldIrOptions *options, size_t index, Named *nam
     named->path = named->name.text[0] ? named->name.text : options->files[index];
 }
 
+/// For a step whose errors name no file of the options.
+static PinfoldStatus blame(const Load *load, PinfoldStatus status, PinfoldError *why) {
+  return status ? FAIL(why, status, "%s: %s", load->path, why->message) : PINFOLD_OK;
+}
+
+/// mcfx takes that in place of the file. Here a name always means its own file.
+static void note_conf_beside(const Load *load) {
+  const char *extension = path_extension(load->path);
+  Path conf;
+  path_format(&conf, "%.*s.conf", (int)(extension - load->path), load->path);
+  if (ascii_equal(extension, ".wav") && path_is_file(conf.text))
+    report_warn(load->report, "%s: is used as it is; to use %s beside it, as mcfx would, name that",
+                load->path, path_base(conf.text));
+}
+
 static PinfoldStatus read_side_by_side(const Load *load, Clip **clips, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
   for (size_t i = 0; i < options->file_count; i++) {
@@ -55,6 +72,8 @@ static PinfoldStatus read_side_by_side(const Load *load, Clip **clips, PinfoldEr
     if (named.at_stream_rate && !clips[i]->rate)
       clips[i]->rate = options->rate;
   }
+  if (options->file_count == 1)
+    note_conf_beside(load);
   return routing_read(load, clips, options->file_count, why);
 }
 
@@ -91,7 +110,8 @@ static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
   const uint32_t inputs = options->inputs ? options->inputs : recipe->inputs;
   PinfoldStatus status = PINFOLD_OK;
   if (options->outputs)
-    status = recipe_fit(recipe, inputs, options->outputs, load->path, load->report, why);
+    status = blame(
+        load, recipe_fit(recipe, inputs, options->outputs, load->path, load->report, why), why);
   else if (inputs != recipe->inputs)
     status = FAIL(why, PINFOLD_BAD_LAYOUT, "%s: is for %u input%s, but the stream has %u",
                   load->path, recipe->inputs, recipe->inputs == 1 ? "" : "s", inputs);
@@ -119,14 +139,20 @@ static void report_clips(const Load *load) {
 static PinfoldStatus write_recipe(const Load *load, PinfoldError *why) {
   Clip **clips = calloc(load->options->file_count, sizeof(Clip *));
   if (!clips)
-    return FAIL_NO_MEMORY(why);
+    return blame(load, FAIL_NO_MEMORY(why), why);
   PinfoldStatus status = read_files(load, clips, why);
-  if (!status) {
-    recipe_settle(load->recipe, load->options, load->path, load->report);
-    status = match_stream(load, why);
-  }
+  if (status == PINFOLD_NO_MEMORY)
+    status = FAIL(why, status, "%s: out of memory", load->path);
   if (!status)
-    status = recipe_load(load->recipe, why);
+    status =
+        blame(load, recipe_settle(load->recipe, load->options, load->path, load->report, why), why);
+  if (!status)
+    status = match_stream(load, why);
+  if (!status) {
+    status = clip_cache_load(&load->recipe->clips, why);
+    if (load->report->ir.layout == PINFOLD_LAYOUT_CONF)
+      status = blame(load, status, why);
+  }
   if (!status) {
     routing_check_b_format(load, clips, load->options->file_count);
     report_clips(load);
@@ -143,6 +169,9 @@ static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError
   const uint64_t whole_memory = options->slice_count ? 0 : memory;
   PinfoldFilter *plain, *shaped = NULL;
   PinfoldStatus status = recipe_build(load->recipe, whole_memory, &plain, why);
+  if (!status)
+    status = shaping_check_cost(plain, &options->shaping, options->slice_first,
+                                options->slice_count, why);
   if (!status)
     status = shape_filter(plain, &options->shaping, whole_memory, &shaped, why);
   pinfold_filter_unref(plain);
@@ -169,14 +198,14 @@ static PinfoldStatus run(const Load *load, PinfoldError *why) {
   const uint64_t memory =
       options->memory_limit ? options->memory_limit : generator_default_memory();
   load->recipe->clips.memory = memory;
-  PinfoldStatus status = check_options(options, why);
+  PinfoldStatus status = blame(load, check_options(options, why), why);
   if (!status)
     status = write_recipe(load, why);
   if (status) {
     recipe_free(load->recipe);
     return status;
   }
-  status = make_filter(load, memory, why);
+  status = blame(load, make_filter(load, memory, why), why);
   if (status)
     return status;
   PinfoldIr *ir = &load->report->ir;
@@ -185,23 +214,7 @@ static PinfoldStatus run(const Load *load, PinfoldError *why) {
     report_warn(load->report, "%s: every tap is zero, so the result is silence", load->path);
   if (options->shaping.width_percent != 0 && ir->all_outputs != 2)
     report_warn(load->report, "%s: width needs two outputs, so it is not applied", load->path);
-  return load->report->incomplete ? FAIL_NO_MEMORY(why) : PINFOLD_OK;
-}
-
-/// Makes sure that an error names a file: its own, or else the first.
-static void name_file(const PinfoldIrOptions *options, const char *first, const PinfoldError *cause,
-                      PinfoldError *why) {
-  for (size_t i = 0; i < options->file_count; i++) {
-    Named named;
-    find_named(options, i, &named);
-    const size_t length = strlen(named.path);
-    if (length < sizeof cause->message && strncmp(cause->message, named.path, length) == 0 &&
-        cause->message[length] == ':') {
-      error_format(why, "%s", cause->message);
-      return;
-    }
-  }
-  error_format(why, "%.500s: %s", first, cause->message);
+  return load->report->incomplete ? blame(load, FAIL_NO_MEMORY(why), why) : PINFOLD_OK;
 }
 
 PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir, PinfoldError *why) {
@@ -220,10 +233,10 @@ PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir, P
     status = run(&load, &cause);
   } else {
     recipe_free(load.recipe);
-    status = FAIL_NO_MEMORY(&cause);
+    status = blame(&load, FAIL_NO_MEMORY(&cause), &cause);
   }
   if (status) {
-    name_file(options, first.path, &cause, why);
+    error_format(why, "%s", cause.message);
     pinfold_ir_free((PinfoldIr *)load.report);
     return status;
   }

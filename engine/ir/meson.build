@@ -15,9 +15,9 @@ endif
 ir_sources = files(
   'common/path.c', 'common/report.c', 'common/text.c',
   'readers/audio.c', 'readers/clip_cache.c', 'readers/coefficients.c', 'readers/file.c',
-  'readers/mpeg.c', 'readers/table.c',
+  'readers/heading.c', 'readers/mpeg.c', 'readers/table.c',
   'analysis/analysis.c', 'analysis/spectrum.c', 'analysis/visit.c',
-  'shaping/generator.c', 'shaping/parameters.c', 'shaping/resample.c', 'shaping/shaping.c',
+  'shaping/cost.c', 'shaping/generator.c', 'shaping/parameters.c', 'shaping/resample.c', 'shaping/shaping.c',
   'layouts/b_format.c', 'layouts/fit.c', 'layouts/layouts.c', 'layouts/recipe.c',
   'layouts/routing.c', 'layouts/sofa.c',
   'configs/conf.c', 'configs/conf_files.c', 'configs/conf_words.c',

@@ -6,15 +6,16 @@
 
 #include <pinfold/ir.h>
 
-/// Pinfold's name, and then those of CamillaDSP and BruteFIR.
-static const char *const raw_formats[][5] = {
+/// Pinfold's name, and then those of CamillaDSP, BruteFIR, ALSA and ffmpeg.
+static const char *const raw_formats[][6] = {
     {"none"},
-    {"f32", "F32_LE", "FLOAT32LE", "FLOAT_LE"},
-    {"f64", "F64_LE", "FLOAT64LE", "FLOAT64_LE"},
+    {"f32", "F32_LE", "FLOAT32LE", "FLOAT_LE", "f32le"},
+    {"f64", "F64_LE", "FLOAT64LE", "FLOAT64_LE", "f64le"},
     {"s16", "S16_LE", "S16LE"},
     {"s24", "S24_3_LE", "S24LE3"},
     {"s24in32", "S24_4_RJ_LE", "S24_4LE"},
     {"s32", "S32_LE", "S32LE", "S24_4_LJ_LE"},
+    {"s24le", "S24_LE"},
 };
 
 const char *pinfold_raw_format_name(PinfoldRawFormat format) {

@@ -21,6 +21,7 @@ for bad in block=0 block=-1 block=6x block=99999999999999999999 backend=opencl t
   expect_usage "--${bad%=*}:" render --ir ir.wav "--$bad" dry.wav out.wav
 done
 expect_usage "--crossfade:" jack --ir missing.wav --crossfade 251
+expect_usage "the plot is SVG" info --ir ir.wav --plot plot.png
 expect_usage "cannot share" info --ir ir.wav --json --plot /dev/stdout
 [[ ! -e out.wav ]] || fail "wrong usage left an output"
 
@@ -136,3 +137,11 @@ expect_equal "the mode" "$(stat -c %a results/out.wav)" 640
 test_audio check results/out.wav dry.wav ir.wav
 (umask 027 && pinfold render --ir ir.wav dry.wav new.wav)
 expect_equal "a new file's mode" "$(stat -c %a new.wav)" 640
+
+# A matrix of 35 TB is refused before a tap is read, whatever asks for its taps.
+for input in {1..256}; do
+  printf "/impulse/dirac $input %d 1 67000000\n" {1..256}
+done >endless.conf
+for option in --json --normalise=peak --trim; do
+  CUDA_VISIBLE_DEVICES='' expect_error "MB of memory" timeout 60 "$PINFOLD" info --ir endless.conf "$option"
+done

@@ -19,6 +19,12 @@ expect_text stdout "peak gain  -6.0 dB"
 expect_status 0 pinfold info --ir late.wav --trim --json
 holds '.peak_position < 100 and .peak == 0.5'
 
+echo 1 >one.txt
+expect_status 0 pinfold info --ir one.txt
+expect_text stdout "48000 Hz, assumed"
+expect_status 0 pinfold info --ir one.txt --ir-rate 44100 --rate 48000
+expect_text stdout "48000 Hz, resampled from 44100 Hz"
+
 # 90 dB in 1.5 s is 60 dB in 1 s.
 test_audio ir hall.wav --channels 4 --frames 72000 --decay 90
 expect_status 0 pinfold info --ir hall.wav --inputs 2 --block 128 --backend cpu --json

@@ -60,3 +60,13 @@ test_audio check shaped.wav dry.wav late.wav
 cp dry.wav same.wav
 pinfold render --ir ir.wav same.wav same.wav
 test_audio check same.wav dry.wav ir.wav
+
+# Many short paths get short blocks: blocks of 4096 would take 3 GB.
+for input in {1..256}; do
+  printf "/impulse/dirac $input %d 0.00390625 63\n" {1..256}
+done >dense.conf
+test_audio impulse wide.wav --channels 256 --frames 10
+if (ulimit -v 1500000 && pinfold --version) >/dev/null 2>&1; then # A sanitizer's build needs more.
+  (ulimit -v 1500000 && pinfold render --ir dense.conf --backend cpu wide.wav wet.wav)
+  test_audio same wet.wav wide.wav --delay 63
+fi

@@ -191,6 +191,7 @@ static void errors_give_file_and_line(void **state) {
       {NEW "/impulse/dirac 1 0 1 0", PINFOLD_BAD_FILE, ":2: the output is 0"},
       {NEW "/impulse/dirac 1 1 1", PINFOLD_BAD_FILE, ":2: the delay is missing"},
       {NEW "/impulse/dirac 1 1 nan 0", PINFOLD_BAD_FILE, ":2: the gain is 'nan'"},
+      {NEW "/impulse/dirac 1 1 1e30 0", PINFOLD_BAD_FILE, "an impossible value"},
       {NEW "/impulse/dirac 1 1 0,5 0", PINFOLD_BAD_FILE, "decimal point"},
       {NEW "/impulse/dirac 1 1 1 -1", PINFOLD_BAD_FILE, ":2: the delay is -1"},
       {NEW "/impulse/dirac 1 1 1 1.000", PINFOLD_BAD_FILE, "whole number"},
@@ -211,6 +212,43 @@ static void errors_give_file_and_line(void **state) {
     must_refuse(OPTIONS(conf(cases[c].text)), cases[c].status, cases[c].words);
 }
 
+static void what_only_mcfx_takes_is_read_as_mcfx_does(void **state) {
+  (void)state;
+  PinfoldIr *ir =
+      must_load(OPTIONS(conf("/convolver/new 1 1\n/impulse/read 1 1 1 0 1 -1 1 ir.wav\n")));
+  assert_path(ir->filter, 0, 0, TAPS(101, 102, 103));
+  assert_int_equal(ir->warning_count, 0);
+  pinfold_ir_free(ir);
+  ir = must_load(OPTIONS(conf("/convolver/new 1 1 64 2\n/impulse/read 2 3 1 0 0 0 2 ir.wav\n")));
+  assert_dimensions(ir, 2, 3, 1);
+  assert_path(ir->filter, 1, 2, TAPS(200, 201, 202, 203));
+  assert_true(has_warning(ir, ":2: the path lies outside"));
+  pinfold_ir_free(ir);
+  ir =
+      must_load(OPTIONS(conf("/convolver/new 1 1 64 1\n/impulse/packedmatrix 2 1 0 0 0 ir.wav\n")));
+  assert_path(ir->filter, 1, 1, TAPS(202, 203));
+  pinfold_ir_free(ir);
+}
+
+static void a_conf_beside_a_wav_is_told_of(void **state) {
+  (void)state;
+  test_scratch_text("pair.conf", "/impulse/dirac 1 1 1 0\n");
+  PinfoldIr *ir = must_load(OPTIONS(save_taps("pair.wav", 48000, TAPS(7))));
+  assert_path(ir->filter, 0, 0, TAPS(7));
+  assert_true(has_warning(ir, "to use pair.conf"));
+  pinfold_ir_free(ir);
+}
+
+static void compensation_keeps_a_length_that_is_given(void **state) {
+  (void)state;
+  PinfoldIr *ir = must_load(
+      OPTIONS(conf("/impulse/read 1 1 1 0 0 2 1 ir.wav\n/impulse/read 1 2 1 0 0 4 1 ir.wav\n"),
+              .compensation = 1));
+  assert_path(ir->filter, 0, 0, TAPS(101, 102));
+  assert_path(ir->filter, 0, 1, TAPS(101, 102, 103, 0));
+  pinfold_ir_free(ir);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reads_and_diracs_are_summed),
@@ -224,6 +262,9 @@ int main(void) {
       cmocka_unit_test(moved_files_are_found_again),
       cmocka_unit_test(a_conf_is_fitted_to_a_plugin_only),
       cmocka_unit_test(errors_give_file_and_line),
+      cmocka_unit_test(what_only_mcfx_takes_is_read_as_mcfx_does),
+      cmocka_unit_test(a_conf_beside_a_wav_is_told_of),
+      cmocka_unit_test(compensation_keeps_a_length_that_is_given),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -293,6 +293,62 @@ static void silence_and_b_format_are_warned_of(void **state) {
   pinfold_ir_free(ir);
 }
 
+static void an_impossible_level_is_refused(void **state) {
+  (void)state;
+  must_refuse(OPTIONS(save_taps("vast.wav", 48000, TAPS(1, 1e30F))), PINFOLD_BAD_FILE,
+              "an impossible value at frame 1");
+}
+
+static void s24le_is_what_the_samples_show(void **state) {
+  (void)state;
+  enum { COUNT = 96 }; // Either size divides by three and by four.
+  float taps[COUNT];
+  unsigned char bytes[4 * COUNT];
+  test_noise_ir(taps, COUNT, 20, 1);
+  PinfoldRawFormat format;
+  assert_int_equal(pinfold_raw_format_parse("S24_LE", &format, NULL), PINFOLD_OK);
+  for (size_t width = 3; width <= 4; width++) {
+    for (size_t i = 0; i < COUNT; i++) {
+      const int32_t sample = (int32_t)lrintf(taps[i] * 0x1p23F);
+      taps[i] = (float)sample * 0x1p-23F;
+      memcpy(bytes + i * width, &sample, width);
+    }
+    PinfoldIr *ir =
+        must_load(OPTIONS(test_scratch_bytes("24.raw", bytes, width * COUNT), .ir_format = format));
+    assert_path(ir->filter, 0, 0, taps, COUNT);
+    pinfold_ir_free(ir);
+  }
+  must_refuse(
+      OPTIONS(test_scratch_bytes("24.raw", (char[12]){0, 0, 0x40}, 12), .ir_format = format),
+      PINFOLD_BAD_FILE, "three bytes or four");
+}
+
+static void a_long_path_loads_and_keeps_its_cause(void **state) {
+  (void)state;
+  char name[3000] = "";
+  for (char *end = name; end < name + 2000; *end++ = '/') {
+    end = (char *)memset(end, 'a', 200) + 200;
+    assert_int_equal(mkdir(test_scratch(name), 0700), 0);
+  }
+  memcpy(strchr(name, '\0'), "ir.wav", sizeof "ir.wav");
+  const char *path = save_numbered("short.wav", 1, 100), *deep = test_scratch(name);
+  assert_int_equal(rename(path, deep), 0);
+  pinfold_ir_free(must_load(OPTIONS(deep)));
+  cut_short(deep, 20);
+  PinfoldIr *ir;
+  PinfoldError why;
+  assert_int_equal(pinfold_ir_load(OPTIONS(deep), &ir, &why), PINFOLD_BAD_FILE);
+  assert_non_null(strstr(why.message, "a/ir.wav: truncated"));
+}
+
+/// Its header keeps the low 32 bits of the size.
+static void a_wav_file_past_four_gigabytes_is_not_cut(void **state) {
+  (void)state;
+  const char *path = save_declaring("wrapped.wav", 2);
+  assert_int_equal(truncate(path, 46 + (INT64_C(1) << 32)), 0);
+  must_refuse(OPTIONS(path), PINFOLD_TOO_LARGE, "2147483649 taps");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(content_decides_and_not_the_name),
@@ -312,6 +368,10 @@ int main(void) {
       cmocka_unit_test(a_file_written_to_a_pipe_is_whole),
       cmocka_unit_test(limits_are_held),
       cmocka_unit_test(silence_and_b_format_are_warned_of),
+      cmocka_unit_test(an_impossible_level_is_refused),
+      cmocka_unit_test(s24le_is_what_the_samples_show),
+      cmocka_unit_test(a_long_path_loads_and_keeps_its_cause),
+      cmocka_unit_test(a_wav_file_past_four_gigabytes_is_not_cut),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -111,6 +111,8 @@ static void a_misfit_says_what_would_fit(void **state) {
   (void)state;
   const char *path = save_numbered("three.wav", 3, 1);
   must_refuse(OPTIONS(path, .inputs = 2), PINFOLD_BAD_LAYOUT, "a multiple of 2 (matrix)");
+  must_refuse(OPTIONS(save_numbered("even.wav", 3, 2), .inputs = 2), PINFOLD_BAD_LAYOUT,
+              "--layout packed");
   must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_TRUE_STEREO), PINFOLD_BAD_LAYOUT,
               "4 channels");
   must_refuse(OPTIONS(path, .layout = PINFOLD_LAYOUT_HESUVI), PINFOLD_BAD_LAYOUT, "7 or 14");
@@ -181,6 +183,80 @@ static void names_go_both_ways(void **state) {
   assert_string_equal(pinfold_raw_format_name(format), "s24in32");
 }
 
+/// Sixteen numbered channels, of which those in `silent` are zeros.
+static const char *save_sixteen(const char *name, unsigned silent) {
+  TestAudio audio = test_audio_silence(16, 1, 48000);
+  for (unsigned c = 0; c < 16; c++)
+    audio.samples[c][0] = silent >> c & 1 ? 0 : (float)(100 * (c + 1));
+  return save(name, audio);
+}
+
+static void impulcifers_file_goes_to_two_ears(void **state) {
+  (void)state;
+  const char *known[] = {save_sixteen("hrir.wav", 0), save_sixteen("mine.wav", 0xc0),
+                         save_sixteen("fronts.wav", 0xfff0)};
+  for (size_t k = 0; k < COUNT_OF(known); k++) {
+    for (uint32_t outputs = 0; outputs <= 2; outputs += 2) {
+      PinfoldIr *ir = must_load(OPTIONS(known[k], .inputs = 2, .outputs = outputs));
+      assert_grid(ir, 2, 2, TAPS(100, 200, 300, 400));
+      assert_int_equal(ir->warning_count, 0);
+      pinfold_ir_free(ir);
+    }
+  }
+  expect(16, WITH(.inputs = 6), PINFOLD_LAYOUT_BINAURAL, 6, 2,
+         TAPS(100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 1100, 1200));
+  const char *others[] = {save_sixteen("matrix.wav", 0), save_sixteen("crossover.wav", 0x0ff0)};
+  for (size_t k = 0; k < COUNT_OF(others); k++) {
+    PinfoldIr *ir = must_load(OPTIONS(others[k], .inputs = 2));
+    assert_dimensions(ir, 2, 8, 16);
+    assert_true(has_warning(ir, "binaural layout"));
+    pinfold_ir_free(ir);
+  }
+}
+
+static void a_file_for_each_ear(void **state) {
+  (void)state;
+  TestAudio right = test_audio_silence(6, 1, 48000);
+  for (size_t c = 0; c < 6; c++)
+    right.samples[c][0] = (float)(c + 1);
+  const char *files[] = {save_numbered("left.wav", 6, 1), save("right.wav", right)};
+  PinfoldIr *ir = must_load(&WITH(.files = files, .file_count = 2, .inputs = 6));
+  assert_grid(ir, 6, 2, TAPS(100, 1, 200, 2, 300, 3, 400, 4, 500, 5, 600, 6));
+  assert_true(has_warning(ir, "each file is taken for one output"));
+  pinfold_ir_free(ir);
+  ir = must_load(&WITH(.files = files, .file_count = 2, .inputs = 8, .outputs = 2));
+  assert_grid(ir, 8, 2, TAPS(100, 1, 200, 2, 300, 3, 400, 4, 500, 5, 600, 6, 0, 0, 0, 0));
+  pinfold_ir_free(ir);
+}
+
+/// Whether four channels with these direct sounds, and tails of these levels, draw the warning.
+static bool seems_b_format(const float direct[4], const float tails[4], bool one_tail,
+                           PinfoldLayout layout) {
+  TestAudio audio = test_audio_silence(4, 9600, 48000);
+  for (uint32_t c = 0; c < 4; c++) {
+    test_noise_ir(audio.samples[c] + 200, audio.frames - 200, 20, one_tail ? 1 : c + 1);
+    for (size_t i = 0; i < audio.frames; i++)
+      audio.samples[c][i] *= tails[c];
+    audio.samples[c][100] = direct[c];
+  }
+  PinfoldIr *ir = must_load(OPTIONS(save("four.wav", audio), .layout = layout));
+  const bool warned = has_warning(ir, "B-format");
+  pinfold_ir_free(ir);
+  return warned;
+}
+
+static void only_b_format_is_warned_of(void **state) {
+  (void)state;
+  const float fuma[] = {0.7F, 1, 0, 0}, ambix[] = {1, 0, 0, 1}, ears[] = {1, 0.2F, 0.1F, 0.6F};
+  const float even[] = {0.5F, 0.5F, 0.5F, 0.5F}, sn3d[] = {0.5F, 0.29F, 0.29F, 0.29F};
+  assert_true(seems_b_format(fuma, even, false, PINFOLD_LAYOUT_AUTO));
+  assert_true(seems_b_format(ambix, sn3d, false, PINFOLD_LAYOUT_AUTO));
+  assert_false(seems_b_format(fuma, even, false, PINFOLD_LAYOUT_TRUE_STEREO));
+  assert_false(seems_b_format(ears, even, false, PINFOLD_LAYOUT_AUTO));
+  assert_false(seems_b_format(fuma, (float[4]){0}, false, PINFOLD_LAYOUT_AUTO));
+  assert_false(seems_b_format(fuma, even, true, PINFOLD_LAYOUT_AUTO)); // A crossover.
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(auto_takes_the_first_that_fits),
@@ -193,6 +269,9 @@ int main(void) {
       cmocka_unit_test(a_matrix_takes_a_corner_of_a_plugin),
       cmocka_unit_test(every_file_fits_every_plugin),
       cmocka_unit_test(names_go_both_ways),
+      cmocka_unit_test(impulcifers_file_goes_to_two_ears),
+      cmocka_unit_test(a_file_for_each_ear),
+      cmocka_unit_test(only_b_format_is_warned_of),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

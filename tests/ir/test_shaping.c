@@ -181,6 +181,25 @@ static void the_table_reaches_each_field(void **state) {
               shaping.normalise == PINFOLD_NORMALISE_PEAK);
 }
 
+static void onset_finds_the_direct_sound_behind_noise(void **state) {
+  (void)state;
+  TestAudio audio = test_audio_noise(2, 12000, 48000, 1);
+  for (size_t c = 0; c < 2; c++)
+    for (size_t i = 0; i < audio.frames; i++)
+      audio.samples[c][i] *= 0.01F;
+  audio.samples[0][9600] = 1;
+  audio.samples[1][9500] = 0.3F;
+  const char *path = save("measured.wav", audio);
+  PinfoldIr *ir = must_load(OPTIONS(path, .shaping = {.onset = true}));
+  assert_int_equal(peak_position(ir->filter, 1, 1), 48);
+  assert_int_equal(peak_position(ir->filter, 0, 0), 148);
+  pinfold_ir_free(ir);
+  ir = must_load(OPTIONS(path, .shaping = {.trim = true}));
+  assert_in_range(peak_position(ir->filter, 0, 0), 9590, 9600);
+  pinfold_ir_free(ir);
+  expect(SHAPING(.onset = true), TAPS(0, 1, 2, 3, 4), TAPS(8, 6));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(edits_keep_the_paths_aligned),
@@ -193,6 +212,7 @@ int main(void) {
       cmocka_unit_test(bad_values_are_refused),
       cmocka_unit_test(any_control_values_are_harmless),
       cmocka_unit_test(the_table_reaches_each_field),
+      cmocka_unit_test(onset_finds_the_direct_sound_behind_noise),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

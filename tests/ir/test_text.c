@@ -3,6 +3,7 @@
 #include "loading.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 static void assert_reads(const char *path) {
   PinfoldIr *ir = must_load(OPTIONS(path));
@@ -31,6 +32,11 @@ static void every_spelling_gives_the_same_taps(void **state) {
       "tap,,\n0.125,,\n-0.5,,\n,,\n1,,\n0.001,,\n0,,\n",
       "n,h\n0,0.125\n1,-0.5\n2,1\n3,0.001\n4,0\n",
       "n;h\n1;0,125\n2;-0,5\n3;1\n4;0,001\n5;0\n",
+      "-2 0.125\n-1 -0.5\n0 1\n1 0.001\n2 0\n",
+      "0.125, -0.5,\n1, 0.001,\n0,\n",
+      "0.125, -0.5, 1,\r\n0.001, 0\r\n",
+      "/* -3 dB at 1 kHz */\nfloat taps[5] = {\n  0.125,\n  -0.5, 1,\n  0.001, 0\n};\n",
+      "[ 0.125 -0.5    1.\n  0.001  0.   ]\n",
   };
   for (size_t t = 0; t < COUNT_OF(texts); t++)
     assert_reads(test_scratch_text(t % 2 ? "taps.txt" : "taps", texts[t]));
@@ -115,8 +121,17 @@ static void each_refusal_names_its_cause(void **state) {
       {"0,5,0,25\n", "decimal commas or separators"},
       {"1,024\n512\n-2,048\n", "decimal commas or separators"},
       {"0,1\n1,0\n2,0\n3,0\n", "decimal commas or separators"},
-      {"0.1, 0.2,\n-0.3, 0.4,\n0.5, 0.6\n", "one list or several channels"},
-      {"0 1\n0.02 0\n0.04 0\n0.06 0\n0.08 0\n", "neither an index nor seconds"},
+      {"0.1, 0.2,\n-0.3, 0.4,\n0.5, 0.6,\n", "one list or several channels"},
+      {"[[0.1, 0.2],\n[-0.3, 0.4],\n[0.5, 0.6]]\n", "one list or several channels"},
+      {"0,0.5,\n1,0.2,\n2,0.1,\n3,0.3,\n4,\n", "the row has 1 numbers"},
+      {"a.txt 1 channel (mono)\nSample Rate: 48000 Hz. Sample values on dB "
+       "scale.\n\n-6.0\n[-inf]\n",
+       "levels in dB"},
+      {"Level (dB)\n-78.2\n-30.5\n-21\n-40\n", "levels in dB"},
+      {"Level (dB)\n78.2\n30.5\n21\n40\n", "levels in dB"},
+      {"Left and right channels on alternate lines.\n0.5\n0.25\n", "alternate lines"},
+      {"1\n1e30\n", ":2: '1e30' is an impossible value"},
+      {"0 1\n0.02 0\n0.04 0\n0.06 0\n0.08 0\n", "neither an index nor a time"},
       {"# nothing\n\n", "neither coefficients"},
   };
   for (size_t c = 0; c < COUNT_OF(cases); c++)
@@ -137,6 +152,59 @@ static void the_locale_does_not_count(void **state) {
   assert_near(shaping.gain_db, 1.5, 0);
 }
 
+static void assert_rate(const char *text, uint32_t rate) {
+  PinfoldIr *ir = must_load(OPTIONS(test_scratch_text("rate.txt", text)));
+  assert_dimensions(ir, 1, 1, 1);
+  assert_int_equal(ir->file_rate, rate);
+  assert_int_equal(ir->warning_count, 0);
+  float *taps = read_path(ir->filter, 0, 0);
+  assert_near(taps[0], 0.5, 0);
+  free(taps);
+  pinfold_ir_free(ir);
+}
+
+static void a_heading_gives_the_rate(void **state) {
+  (void)state;
+  assert_rate("/home/me/impulse.txt   1 channel (mono)\nSample Rate: 96000 Hz. Sample values on "
+              "linear scale.\n"
+              "Length processed: 2 samples 0.00002 seconds.\n\n0.5\n0.25\n",
+              96000);
+  assert_rate("# sample_rate = 44.1 kHz\n0.5\n0.25\n", 44100);
+  assert_rate("Sampling frequency (Hz): 88,200\n0.5\n0.25\n", 88200);
+  assert_rate("# Sample rate: 192 000 Hz\n0.5\n0.25\n", 192000);
+  assert_rate("# Sample rate: 100 Hz\n0.5\n0.25\n", 0);
+  assert_rate("# Stop band at -60 dB\n0.5\n-1200\n3000\n-1200\n", 0);
+}
+
+static void time_in_any_unit_and_with_few_digits(void **state) {
+  (void)state;
+  static const uint32_t rates[] = {8000, 44100, 48000, 88200, 96000, 192000};
+  static const struct {
+    const char *title;
+    double per_second;
+    int decimals;
+  } axes[] = {
+      {"", 1, 5}, {"t,h", 1, 9}, {"", 1e3, 4}, {"Time (ms),h", 1e3, 2}, {"time_us,h", 1e6, 1}};
+  for (size_t r = 0; r < COUNT_OF(rates); r++) {
+    for (size_t a = 0; a < COUNT_OF(axes); a++) {
+      char text[8192];
+      int used = snprintf(text, sizeof text, "%s\n", axes[a].title);
+      for (int i = 0; i < 200; i++)
+        used += snprintf(text + used, sizeof text - (size_t)used, "%.*f,%.1f\n", axes[a].decimals,
+                         (i - 7) * axes[a].per_second / rates[r], i % 2 ? -0.5 : 0.5);
+      assert_rate(text, rates[r]);
+    }
+  }
+}
+
+static void levels_are_refused_without_a_heading(void **state) {
+  (void)state;
+  char text[512];
+  for (int i = 0, used = 0; i < 20; i++)
+    used += snprintf(text + used, sizeof text - (size_t)used, "%.2f\n", -20.25 - i % 7);
+  must_refuse(OPTIONS(test_scratch_text("levels.txt", text)), PINFOLD_BAD_FILE, "levels in dB");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_spelling_gives_the_same_taps),
@@ -146,6 +214,9 @@ int main(void) {
       cmocka_unit_test(whole_numbers_in_a_row),
       cmocka_unit_test(a_title_that_may_be_a_tap_is_warned_of),
       cmocka_unit_test(each_refusal_names_its_cause),
+      cmocka_unit_test(a_heading_gives_the_rate),
+      cmocka_unit_test(time_in_any_unit_and_with_few_digits),
+      cmocka_unit_test(levels_are_refused_without_a_heading),
       cmocka_unit_test(the_locale_does_not_count),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,6 +40,7 @@ typedef enum {
   PINFOLD_RAW_S24 = 4,     ///< In three bytes.
   PINFOLD_RAW_S24IN32 = 5, ///< In the low three of four bytes.
   PINFOLD_RAW_S32 = 6,
+  PINFOLD_RAW_S24LE = 7, ///< Whichever of the two a file shows: programs use this name for both.
 } PinfoldRawFormat;
 
 typedef struct {

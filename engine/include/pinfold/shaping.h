@@ -29,7 +29,8 @@ typedef struct {
   float predelay_ms;
   PinfoldNormalise normalise; ///< By one factor for the whole matrix.
   float gain_db;
-  uint32_t reserved[10];
+  bool onset; ///< As `trim`, and on to 1 ms before the direct sound, if noise precedes that.
+  uint32_t reserved[9];
 } PinfoldShaping;
 
 /// The fields of PinfoldShaping by number, for code that treats them alike. The list only grows.
@@ -48,9 +49,10 @@ typedef enum {
   PINFOLD_SHAPE_LOW_CUT = 11,
   PINFOLD_SHAPE_HIGH_CUT = 12,
   PINFOLD_SHAPE_WIDTH = 13,
+  PINFOLD_SHAPE_ONSET = 14,
 } PinfoldShapeId;
 
-#define PINFOLD_SHAPE_COUNT 14u
+#define PINFOLD_SHAPE_COUNT 15u
 
 typedef enum {
   PINFOLD_PARAMETER_NUMBER = 0,

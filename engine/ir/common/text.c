@@ -2,9 +2,10 @@
 #include "ir/common/text.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 
+#include <errno.h>
 #include <iconv.h>
-#include <locale.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,32 +21,37 @@ static bool is_control(unsigned c) {
   return c < ' ' && (c < '\t' || c > '\r') && c != END_OF_FILE;
 }
 
-/// The character at `at`. Any that UTF-16 has beyond a byte counts as the first past ASCII.
-static unsigned character_at(const char *bytes, size_t at, bool wide) {
-  if (!wide)
-    return (unsigned char)bytes[at];
-  const size_t low = bytes[0] == '\xfe';
-  return bytes[at + 1 - low] ? 0x80 : (unsigned char)bytes[at + low];
+/// Converts as far as it can, and tells whether that was all. `*out` moves to the end.
+static bool from_utf16(const char *in, size_t size, char **out, size_t room) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1)
+    return false;
+  const bool done = iconv(converter, (char **)&in, &size, out, &room) != (size_t)-1;
+  iconv_close(converter);
+  return done;
 }
 
 TextLook text_look(const char *bytes, size_t size) {
-  const bool wide = is_utf16(bytes, size);
-  const size_t step = wide ? 2 : 1;
-  size_t at = wide ? 2 : size >= 3 && memcmp(bytes, UTF8_BOM, 3) == 0 ? 3 : 0;
-  unsigned first = 0, second = 0;
-  for (bool in_comment = false; at + step <= size; at += step) {
-    const unsigned c = character_at(bytes, at, wide);
-    if (is_control(c))
+  char text[TEXT_LOOK_BYTES + 1], *end = text;
+  if (is_utf16(bytes, size))
+    (void)from_utf16(bytes, size, &end, TEXT_LOOK_BYTES);
+  else
+    end = mempcpy(text, bytes, MIN(size, TEXT_LOOK_BYTES));
+  *end = '\0';
+  for (const char *c = text; c < end; c++)
+    if (is_control((unsigned char)*c))
       return LOOKS_BINARY;
-    in_comment = c != '\n' && c != '\r' && (in_comment || c == '#');
-    if (first && !second)
-      second = c;
-    else if (!first && !in_comment && c > ' ')
-      first = c;
-  }
-  if (first == '/') // Two slashes start a comment among coefficients.
-    return second == '/' ? LOOKS_LIKE_NUMBERS : LOOKS_LIKE_COMMANDS;
-  return first == '-' || (first >= '0' && first <= '9') ? LOOKS_LIKE_NUMBERS : LOOKS_LIKE_WORDS;
+  const char *first = text + (ascii_starts(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+  while (*(first += strspn(first, BLANKS "\r\n")) == '#')
+    first += strcspn(first, "\r\n");
+  static const char *const commands[] = {"/impulse/", "/convolver/", "/input/",
+                                         "/output/",  "/jack/",      "/cd"};
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    if (ascii_starts(first, commands[i]) && (commands[i][3] || !is_letter(first[3])))
+      return LOOKS_LIKE_COMMANDS;
+  // Two slashes start a comment among coefficients.
+  return *first == '-' || is_digit(*first) || ascii_starts(first, "//") ? LOOKS_LIKE_NUMBERS
+                                                                        : LOOKS_LIKE_WORDS;
 }
 
 bool text_is_ascii_lines(const char *bytes, size_t size) {
@@ -55,30 +61,18 @@ bool text_is_ascii_lines(const char *bytes, size_t size) {
   return memchr(bytes, '\n', size) != NULL;
 }
 
-static PinfoldStatus from_utf16(const char *name, char **text, size_t *size, PinfoldError *why) {
-  size_t room = *size / 2 * 3;
-  char *converted = malloc(room + 1);
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  const bool opened = (intptr_t)converter != -1;
-  char *in = *text, *out = converted;
-  const bool done = converted && opened && iconv(converter, &in, size, &out, &room) != (size_t)-1;
-  if (opened)
-    iconv_close(converter);
-  if (!converted || !opened) {
-    free(converted);
-    return FAIL(why, PINFOLD_NO_MEMORY, "%s: cannot convert from UTF-16", name);
-  }
-  free(*text);
-  *text = converted;
-  *size = (size_t)(out - converted);
-  return done ? PINFOLD_OK : FAIL(why, PINFOLD_BAD_FILE, "%s: its UTF-16 text is damaged", name);
-}
-
 PinfoldStatus text_decode(const char *name, char **text, size_t size, PinfoldError *why) {
   if (is_utf16(*text, size)) {
-    const PinfoldStatus status = from_utf16(name, text, &size, why);
-    if (status)
-      return status;
+    char *converted = malloc(size / 2 * 3 + 1), *end = converted;
+    if (!converted)
+      return FAIL_NO_MEMORY(why);
+    const bool done = from_utf16(*text, size, &end, size / 2 * 3);
+    free(*text);
+    *text = converted;
+    size = (size_t)(end - converted);
+    if (!done)
+      return errno == ENOMEM ? FAIL_NO_MEMORY(why)
+                             : FAIL(why, PINFOLD_BAD_FILE, "%s: its UTF-16 text is damaged", name);
   }
   char *out = *text;
   if (memchr(out, '\0', size))
@@ -107,30 +101,9 @@ char *text_next_line(char **rest) {
   return line;
 }
 
-double text_number(const char *text, const char **end) {
-  // The C locale is a constant of the C library, so this neither allocates nor fails.
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  char *stop;
-  const double value = strtod_l(text, &stop, plain);
-  freelocale(plain);
-  *end = stop;
-  return value;
-}
-
-bool text_starts(const char *text, const char *start) {
-  for (; *start; text++, start++)
-    if (to_lower(*text) != to_lower(*start))
-      return false;
-  return true;
-}
-
-bool text_equal(const char *a, const char *b) {
-  return text_starts(a, b) && !a[strlen(b)];
-}
-
 bool text_holds(const char *text, const char *part) {
   for (; *text; text++)
-    if (text_starts(text, part))
+    if (ascii_starts(text, part))
       return true;
   return false;
 }

@@ -14,6 +14,7 @@ typedef struct {
   Recipe *recipe;
   uint32_t line;
   bool declared; ///< By /convolver/new. mcfx does without, and the matrix then grows as needed.
+  bool for_mcfx; ///< It holds what only mcfx takes, and that ignores the declared length.
   Folder folder;
   bool copies[PINFOLD_MAX_CHANNELS][PINFOLD_MAX_CHANNELS];
 } Conf;
@@ -39,6 +40,22 @@ static Pair read_pair(const Conf *conf, Words *words) {
   return (Pair){input, read_channel(conf, words, "output", &conf->recipe->outputs)};
 }
 
+/// For the commands that mcfx has too. It ignores /convolver/new, so the matrix grows.
+static void make_room(Conf *conf, uint32_t *count, uint32_t needed) {
+  if (conf->declared && needed > *count) {
+    conf->for_mcfx = true;
+    warn(conf,
+         "the path lies outside the matrix that /convolver/new gives, which grows, as in mcfx");
+  }
+  *count = MAX(*count, needed);
+}
+
+static uint32_t read_any_channel(Conf *conf, Words *words, const char *what, uint32_t *count) {
+  const uint32_t number = words_integer(words, what, 1, PINFOLD_MAX_CHANNELS);
+  make_room(conf, count, number);
+  return number - 1;
+}
+
 static uint32_t read_frames(Words *words, const char *what) {
   return words_integer(words, what, 0, INT32_MAX);
 }
@@ -62,8 +79,10 @@ static void convolver_new(Conf *conf, Words *words) {
   }
   recipe->inputs = words_integer(words, "number of inputs", 1, PINFOLD_MAX_CHANNELS);
   recipe->outputs = words_integer(words, "number of outputs", 1, PINFOLD_MAX_CHANNELS);
-  read_frames(words, "partition"); // The planner chooses partitions, and needs no density.
-  recipe->longest = read_frames(words, "length");
+  if (words_remain(words))
+    read_frames(words, "partition"); // The planner chooses partitions, and needs no density.
+  if (words_remain(words))
+    recipe->longest = read_frames(words, "length");
   conf->declared = true;
 }
 
@@ -104,11 +123,15 @@ static void change_folder(Conf *conf, Words *words) {
 }
 
 /// Reads the gain, delay, offset and length that both commands for files have.
-static Term read_excerpt(Words *words) {
+static Term read_excerpt(Conf *conf, Words *words) {
   Term term = {.gain = words_gain(words)};
   term.delay = read_frames(words, "delay");
   term.offset = read_frames(words, "offset");
-  term.length = read_frames(words, "length");
+  const bool negative = words_take_minus(words); // To mcfx, that too means all.
+  const uint32_t length = read_frames(words, "length");
+  conf->for_mcfx |= negative;
+  term.length = negative ? 0 : length;
+  term.keeps_length = term.length != 0;
   return term;
 }
 
@@ -135,8 +158,9 @@ static void check_excerpt(const Conf *conf, Words *words, Term *term, uint64_t f
 }
 
 static void impulse_read(Conf *conf, Words *words) {
-  const Pair pair = read_pair(conf, words);
-  Term term = read_excerpt(words);
+  Pair pair = {.input = read_any_channel(conf, words, "input", &conf->recipe->inputs)};
+  pair.output = read_any_channel(conf, words, "output", &conf->recipe->outputs);
+  Term term = read_excerpt(conf, words);
   term.channel = words_integer(words, "channel", 1, INT32_MAX) - 1;
   term.clip = read_clip(conf, words);
   if (!term.clip)
@@ -151,13 +175,14 @@ static void impulse_read(Conf *conf, Words *words) {
 
 static void impulse_packed_matrix(Conf *conf, Words *words) {
   Recipe *recipe = conf->recipe;
-  const uint32_t inputs = read_channel(conf, words, "number of inputs", &recipe->inputs) + 1;
-  Term term = read_excerpt(words);
+  conf->for_mcfx = true;
+  const uint32_t inputs = read_any_channel(conf, words, "number of inputs", &recipe->inputs) + 1;
+  Term term = read_excerpt(conf, words);
   term.clip = read_clip(conf, words);
   if (!term.clip)
     return;
   const uint32_t outputs = term.clip->channels;
-  const uint32_t most = conf->declared ? recipe->outputs : PINFOLD_MAX_CHANNELS;
+  const uint32_t most = PINFOLD_MAX_CHANNELS;
   const uint64_t frames = term.clip->frames / inputs;
   if (outputs > most)
     words->status = FAIL(words->why, PINFOLD_BAD_LAYOUT, "%s has %u channels, for only %u outputs",
@@ -168,7 +193,7 @@ static void impulse_packed_matrix(Conf *conf, Words *words) {
              term.clip->path, (unsigned long long)term.clip->frames, inputs);
   else
     check_excerpt(conf, words, &term, frames);
-  recipe->outputs = MAX(recipe->outputs, MIN(outputs, most));
+  make_room(conf, &recipe->outputs, MIN(outputs, most));
   for (uint32_t input = 0; !words->status && input < inputs; input++) {
     for (term.channel = 0; term.channel < outputs; term.channel++)
       add(conf, words, (Pair){input, term.channel}, term);
@@ -225,7 +250,7 @@ static const struct {
     {"/impulse/hilbert INPUT OUTPUT GAIN DELAY LENGTH", impulse_hilbert},
     {"/impulse/copy INPUT OUTPUT FROM_INPUT FROM_OUTPUT", impulse_copy},
     {"/impulse/packedmatrix INPUTS GAIN DELAY OFFSET LENGTH FILE", impulse_packed_matrix},
-    {"/convolver/new INPUTS OUTPUTS PARTITION LENGTH [DENSITY]", convolver_new},
+    {"/convolver/new INPUTS OUTPUTS [PARTITION LENGTH DENSITY]", convolver_new},
     {"/input/name INPUT PORT [SOURCE]", input_name},
     {"/output/name OUTPUT PORT [DESTINATION]", output_name},
     {"/jack/client NAME", jack_client},
@@ -264,6 +289,8 @@ PinfoldStatus conf_read(const Load *load, char *text, PinfoldError *why) {
     error_format(why, "%s:%u: %s", load->path, conf->line, cause.message);
   else if (!load->recipe->sum_count)
     status = FAIL(why, PINFOLD_BAD_FILE, "%s: the configuration has no impulse", load->path);
+  if (conf->for_mcfx)
+    load->recipe->longest = 0;
   free(conf);
   return status;
 }

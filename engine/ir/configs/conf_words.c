@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "ir/common/text.h"
+#include "ir/readers/clip.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,7 +30,7 @@ static double read_number(Words *words, const char *what, char (*word)[64]) {
   (void)snprintf(*word, sizeof *word, "%.*s", (int)length, words->rest);
   words->rest += length;
   const char *end;
-  const double value = text_number(*word, &end);
+  const double value = quantity_number(*word, &end);
   if (*end || length >= sizeof *word || !(fabs(value) <= FLT_MAX))
     words->status = FAIL(
         words->why, PINFOLD_BAD_FILE, "the %s is '%s', which is no number%s: the form is %s", what,
@@ -49,9 +50,20 @@ uint32_t words_integer(Words *words, const char *what, uint32_t lowest, uint32_t
   return words->status ? lowest : (uint32_t)value;
 }
 
+bool words_take_minus(Words *words) {
+  const char *next = words->rest + strspn(words->rest, BLANKS);
+  if (next[0] != '-' || !is_digit(next[1]))
+    return false;
+  words->rest = next + 1;
+  return true;
+}
+
 double words_gain(Words *words) {
   char word[64];
   const double value = read_number(words, "gain", &word);
+  if (!words->status && fabs(value) > LARGEST_TAP)
+    words->status = FAIL(words->why, PINFOLD_BAD_FILE,
+                         "the gain is %s, an impossible value: gains are linear", word);
   return words->status ? 0 : value;
 }
 

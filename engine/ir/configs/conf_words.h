@@ -24,6 +24,9 @@ bool words_remain(const Words *words);
 /// A whole number; `lowest` after an error. `what` names it.
 uint32_t words_integer(Words *words, const char *what, uint32_t lowest, uint32_t highest);
 
+/// Steps over a minus, if the next argument is a negative number.
+bool words_take_minus(Words *words);
+
 double words_gain(Words *words);
 
 /// A quoted string, or a bare one that ends at a blank.

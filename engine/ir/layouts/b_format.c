@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
-// Tells B-format from true stereo. B-format's microphones are in one place, so the direct sound has
-// the same form in W and in another channel. That can hold for true stereo too, but then its two
-// sides mirror each other in energy, and B-format's channels do not.
+// B-format's microphones are in one place, so the direct sound has the same form in W and in
+// another channel, while each hears a tail of its own. The first can hold for true stereo too, but
+// then its two sides mirror each other in energy, and B-format's channels do not.
 #include "ir/layouts/b_format.h"
 
 #include "base/numbers.h"
@@ -27,6 +27,19 @@ static bool is_lopsided(const float *const channels[4], size_t first, size_t end
   return differ(energy[0], energy[3]) || (crosses && differ(energy[1], energy[2]));
 }
 
+/// Unlike the ways of a crossover, or ears with no room around them.
+static bool has_diffuse_tail(const float *const channels[4], size_t first, size_t end,
+                             double direct) {
+  const double own = product(channels[0], channels[0], first, end);
+  for (size_t c = 1; c < 4; c++) {
+    const double energy = product(channels[c], channels[c], first, end);
+    const double shared = product(channels[0], channels[c], first, end);
+    if (energy < own / 20 || shared * shared > 0.4 * own * energy)
+      return false;
+  }
+  return own > direct / 100;
+}
+
 bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t rate) {
   const float *w = channels[0];
   size_t peak = 0;
@@ -35,11 +48,17 @@ bool looks_like_b_format(const float *const channels[4], size_t frames, uint32_t
       peak = i;
   // The direct sound lies within a millisecond of the peak.
   const size_t reach = rate / 1000, first = peak - MIN(peak, reach), end = peak + reach;
-  if (end + rate / 50 > frames)
-    return false; // A room rings for more than 20 ms.
+  const size_t tail = end + rate / 50; // A room rings for more than 20 ms.
+  if (tail > frames)
+    return false;
   const double direct = product(w, w, first, end);
+  if (!has_diffuse_tail(channels, tail, frames, direct))
+    return false;
+  // The last channel resembles the first in most true stereo, whose outputs have equal tails.
+  const size_t telling =
+      differ(product(w, w, tail, frames), product(channels[1], channels[1], tail, frames)) ? 4 : 3;
   bool coincident = false;
-  for (size_t c = 1; c < 4; c++) {
+  for (size_t c = 1; c < telling; c++) {
     const double energy = product(channels[c], channels[c], first, end);
     const double shared = product(w, channels[c], first, end);
     coincident = coincident || (energy > direct / 4 && shared * shared > 0.4 * direct * energy);

@@ -2,9 +2,9 @@
 // The one table of layouts, from which flags, ports and messages are made.
 #include <pinfold/ir.h>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ir/common/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -49,7 +49,7 @@ PinfoldStatus pinfold_layout_parse(const char *name, PinfoldLayout *layout, Pinf
   for (size_t i = 0; i < COUNT_OF(layouts); i++) {
     if (!layouts[i].selectable)
       continue;
-    if (text_equal(name, layouts[i].name)) {
+    if (ascii_equal(name, layouts[i].name)) {
       *layout = (PinfoldLayout)i;
       return PINFOLD_OK;
     }

@@ -61,14 +61,16 @@ static void compensate(Term *term, uint64_t frames, const char *name, Report *re
     return;
   }
   const bool read = term->kind == TERM_CLIP;
-  const uint64_t lost = read ? MIN(frames - term->delay, term->length) : term->length;
+  const uint64_t lost = !read                ? term->length
+                        : term->keeps_length ? frames - term->delay
+                                             : MIN(frames - term->delay, term->length);
   warn_of(term, name,
           read ? "latency compensation removes the start of the IR"
                : "latency compensation removes this impulse",
           report);
   term->delay = 0;
   term->offset += lost;
-  term->length -= lost;
+  term->length -= read && term->keeps_length ? 0 : lost;
 }
 
 static void limit_length(Term *term, uint64_t longest, const char *name, Report *report) {
@@ -81,8 +83,12 @@ static void limit_length(Term *term, uint64_t longest, const char *name, Report 
           report);
 }
 
-void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
-                   Report *report) {
+static uint64_t end_of(const Term *term) {
+  return term->length ? term->delay + term->length : 0;
+}
+
+PinfoldStatus recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
+                            Report *report, PinfoldError *why) {
   const ClipCache *cache = &recipe->clips;
   uint32_t file_rate = 0;
   for (size_t i = 0; !file_rate && i < cache->count; i++)
@@ -91,6 +97,7 @@ void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *
   const uint32_t conf_rate = file_rate ? file_rate : file_assumed_rate(options);
   recipe->rate = options->rate ? options->rate : conf_rate;
   const uint32_t unsaid_rate = options->ir_rate ? options->ir_rate : recipe->rate;
+  uint64_t longest = 0;
   for (uint32_t s = 0; s < recipe->sum_count; s++) {
     for (size_t t = 0; t < recipe->sums[s].count; t++) {
       Term *term = &recipe->sums[s].terms[t];
@@ -98,16 +105,14 @@ void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *
       const uint64_t scaled = (uint64_t)options->compensation * term->rate + recipe->rate / 2;
       compensate(term, scaled / recipe->rate, name, report);
       limit_length(term, recipe->longest, name, report);
+      longest = MAX(longest, end_of(term));
       if (term->rate != recipe->rate)
         recipe->lead = MAX(recipe->lead, resample_lead(term->rate, recipe->rate));
     }
   }
   report->ir.file_rate = file_rate;
   report->ir.added_frames = recipe->lead;
-}
-
-static uint64_t end_of(const Term *term) {
-  return term->length ? term->delay + term->length : 0;
+  return generator_check_length(longest, why);
 }
 
 static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
@@ -206,15 +211,6 @@ static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, flo
                  ? add_terms_at(&recipe->clips, sum, rate, taps + recipe->lead, why)
                  : add_resampled(recipe, sum, rate, taps, why);
   return status;
-}
-
-PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why) {
-  uint64_t longest = 0;
-  for (uint32_t s = 0; s < recipe->sum_count; s++)
-    for (size_t t = 0; t < recipe->sums[s].count; t++)
-      longest = MAX(longest, end_of(&recipe->sums[s].terms[t]));
-  const PinfoldStatus status = generator_check_length(longest, why);
-  return status ? status : clip_cache_load(&recipe->clips, why);
 }
 
 static void release(void *context) {

@@ -16,10 +16,11 @@ typedef struct {
   uint64_t delay, length;
   const Clip *clip;
   uint32_t channel;
-  uint32_t half;   ///< The taps before a Hilbert transformer's centre.
-  uint64_t offset; ///< The clip's first frame.
-  uint64_t end;    ///< The frame from which it counts as zeros.
-  uint32_t line;   ///< Of the .conf; else 0.
+  uint32_t half;     ///< The taps before a Hilbert transformer's centre.
+  uint64_t offset;   ///< The clip's first frame.
+  uint64_t end;      ///< The frame from which it counts as zeros.
+  bool keeps_length; ///< A .conf gave it, so compensation moves the end too, as in jconvolver.
+  uint32_t line;     ///< Of the .conf; else 0.
 } Term;
 
 typedef struct {
@@ -50,12 +51,10 @@ Term term_of_channel(const Clip *clip, uint32_t channel);
 PinfoldStatus recipe_add(Recipe *recipe, uint32_t input, uint32_t output, const Term *term,
                          PinfoldError *why);
 
-/// Gives every term its rate, and applies the compensation and the limit on length.
-void recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
-                   Report *report);
-
-/// Refuses a path past the limit, and decodes the clips.
-PinfoldStatus recipe_load(Recipe *recipe, PinfoldError *why);
+/// Gives every term its rate, and applies the compensation and the limit on length. Refuses a path
+/// that is too long. The clips must then be loaded.
+PinfoldStatus recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
+                            Report *report, PinfoldError *why);
 
 /// Makes the filter, as generator_build does. Takes over the recipe, also on failure.
 PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/common/text.h"
 #include "ir/layouts/b_format.h"
 #include "lane/filter.h"
 
@@ -13,7 +14,8 @@ typedef struct {
   Clip *const *clips;
   size_t clip_count;
   uint32_t count;
-  int tag; ///< As Clip.packed_inputs, if it can be true.
+  int tag;      ///< As Clip.packed_inputs, if it can be true.
+  bool is_hrir; ///< Impulcifer's file: both ears for each loudspeaker of 7.1.
 } Channels;
 
 typedef struct {
@@ -56,6 +58,14 @@ static uint32_t outputs_of(PinfoldLayout layout, uint32_t inputs, const Channels
   }
 }
 
+/// Whether each file has a channel for every input, and the files cannot be shared out among them.
+static bool has_file_per_output(const Channels *channels, uint32_t inputs) {
+  for (size_t i = 0; i < channels->clip_count; i++)
+    if (channels->clips[i]->channels != inputs)
+      return false;
+  return channels->clip_count > 1 && channels->clip_count % inputs != 0;
+}
+
 static Routing routing_for(PinfoldLayout layout, uint32_t inputs, const Channels *channels) {
   if (!inputs)
     return (Routing){layout, 0, 0};
@@ -63,6 +73,10 @@ static Routing routing_for(PinfoldLayout layout, uint32_t inputs, const Channels
     return (Routing){layout, inputs, outputs_of(layout, inputs, channels)};
   if (channels->tag > 1 && (uint32_t)channels->tag == inputs)
     return (Routing){PINFOLD_LAYOUT_PACKED, inputs, channels->count};
+  if (channels->is_hrir && is_speaker_count(inputs))
+    return (Routing){PINFOLD_LAYOUT_BINAURAL, inputs, 2};
+  if (has_file_per_output(channels, inputs))
+    return (Routing){PINFOLD_LAYOUT_BY_OUTPUT, inputs, (uint32_t)channels->clip_count};
   static const PinfoldLayout order[] = {PINFOLD_LAYOUT_HESUVI, PINFOLD_LAYOUT_PARALLEL,
                                         PINFOLD_LAYOUT_SPREAD, PINFOLD_LAYOUT_TRUE_STEREO,
                                         PINFOLD_LAYOUT_MATRIX};
@@ -104,7 +118,7 @@ static uint32_t suggested_inputs(PinfoldLayout layout, const Channels *channels)
       return tagged;
     if (count > PINFOLD_MAX_CHANNELS)
       return side_of_square(count);
-    return is_hesuvi(count) ? 8 : count == 4 ? 2 : count;
+    return is_hesuvi(count) || channels->is_hrir ? 8 : count == 4 ? 2 : count;
   }
 }
 
@@ -121,6 +135,10 @@ static Routing routing_within(PinfoldLayout layout, uint32_t inputs, uint32_t ou
     return direct;
   if (suggested.layout == PINFOLD_LAYOUT_HESUVI)
     return routing_for(PINFOLD_LAYOUT_HESUVI, 2, channels);
+  const uint32_t each = channels->clips[0]->channels;
+  if (any && outputs == 2 && channels->clip_count == 2 && each <= inputs &&
+      has_file_per_output(channels, each))
+    return routing_for(layout, each, channels);
   if (any && count > MAX(inputs, 4) && side && side <= MIN(inputs, outputs))
     return routing_for(PINFOLD_LAYOUT_MATRIX, side, channels);
   if (any && outputs == 2 && count > 4 && count % 2 == 0 && count / 2 <= inputs)
@@ -141,10 +159,17 @@ static PinfoldStatus explain(const Load *load, Routing routing, const Channels *
     return FAIL(why, PINFOLD_BAD_LAYOUT,
                 "%s: does not say how many inputs its matrix has: give --inputs", load->path);
   if (routing.layout == PINFOLD_LAYOUT_AUTO)
-    return FAIL(why, PINFOLD_BAD_LAYOUT,
-                "%s: no layout fits %u channels to %u inputs: 1 or %u channels would (parallel), "
-                "or a multiple of %u (matrix); these fit 1 input (spread) or %u (parallel)",
-                load->path, count, inputs, inputs, inputs, count);
+    return FAIL(
+        why, PINFOLD_BAD_LAYOUT,
+        "%s: no layout fits %u channels to %u inputs by itself: 1 or %u channels would (parallel), "
+        "or a multiple of %u (matrix); these fit 1 input (spread) or %u (parallel); %s%s",
+        load->path, count, inputs, inputs, inputs, count,
+        outputs_of(PINFOLD_LAYOUT_BINAURAL, inputs, channels)
+            ? "for pairs of ears, give --layout binaural; "
+            : "",
+        divides_each(channels, inputs)
+            ? "if each channel holds its paths end to end, give --layout packed"
+            : "packed needs a length that the inputs divide");
   return FAIL(why, PINFOLD_BAD_LAYOUT,
               "%s: the %s layout needs %s, but here are %u channel%s of %llu frames and %u input%s",
               load->path, pinfold_layout_name(routing.layout),
@@ -205,13 +230,74 @@ static PinfoldStatus add_paths(Recipe *recipe, Routing routing, const Channels *
   return status;
 }
 
+/// A bit for each channel that is not silent.
+static PinfoldStatus find_sounding(const Load *load, const Clip *clip, uint32_t *sounding,
+                                   PinfoldError *why) {
+  const uint64_t frames = MIN(clip->frames, 1u << 16);
+  for (uint32_t c = 0; c < clip->channels; c++) {
+    const float *samples;
+    const PinfoldStatus status =
+        clip_cache_samples(&load->recipe->clips, clip, c, 0, frames, &samples, why);
+    if (status)
+      return status;
+    for (uint64_t i = 0; i < frames; i++)
+      *sounding |= (uint32_t)(samples[i] != 0) << c;
+  }
+  return PINFOLD_OK;
+}
+
+/// Sixteen channels are also a matrix of 2 by 8, and much else. Impulcifer's are known by their
+/// name, by fitting 5.1 in no other way, or by the silence where the LFE's pair would be.
+static PinfoldStatus recognise_hrir(const Load *load, Channels *channels, PinfoldError *why) {
+  enum { FRONT = 0xf, LFE = 0xc0, CENTRE_OR_BACK = 0xf30, SIDES = 0xf000 };
+  const PinfoldIrOptions *options = load->options;
+  const uint32_t inputs = options->inputs;
+  if (options->layout || channels->tag || channels->clip_count != 1 || channels->count != 16 ||
+      (inputs && !is_speaker_count(inputs)) || options->outputs > 2)
+    return PINFOLD_OK;
+  const char *name = path_base(load->name);
+  channels->is_hrir = inputs == 6 || text_holds(name, "hrir") || text_holds(name, "brir") ||
+                      text_holds(name, "impulcifer");
+  if (channels->is_hrir || !inputs)
+    return PINFOLD_OK;
+  uint32_t sounding = 0;
+  const PinfoldStatus status = find_sounding(load, channels->clips[0], &sounding, why);
+  // A crossover of four ways fills just the first four channels and the last.
+  channels->is_hrir =
+      (sounding & (FRONT | LFE)) == FRONT && (sounding & CENTRE_OR_BACK || !(sounding & SIDES));
+  return status;
+}
+
+/// Tells where `auto` had a choice that matters.
+static void warn_of_choice(const Load *load, Routing routing, const Channels *channels) {
+  if (channels->tag > 1 && routing.inputs != (uint32_t)channels->tag)
+    report_warn(load->report, "%s: is tagged as a packed matrix of %d inputs, but is used with %u",
+                load->path, channels->tag, routing.inputs);
+  if (load->options->layout)
+    return;
+  if (routing.layout == PINFOLD_LAYOUT_BY_OUTPUT)
+    report_warn(load->report,
+                "%s: each file is taken for one output, with a channel for every input; if they "
+                "are ordered by input, use the matrix layout",
+                load->path);
+  if (channels->count == 16 && channels->clip_count == 1 && load->options->inputs == 2 &&
+      !channels->is_hrir && !channels->tag)
+    report_warn(load->report,
+                "%s: if its 16 channels are both ears for each loudspeaker of 7.1, use the "
+                "binaural layout, or put hrir in its name",
+                load->path);
+}
+
 PinfoldStatus routing_read(const Load *load, Clip *const *clips, size_t count, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
-  Channels channels = {clips, count, 0, count == 1 ? clips[0]->packed_inputs : 0};
+  Channels channels = {clips, count, 0, count == 1 ? clips[0]->packed_inputs : 0, false};
   for (size_t i = 0; i < count; i++)
     channels.count += clips[i]->channels;
   if (channels.tag > 0 && !divides_each(&channels, (uint32_t)channels.tag))
     channels.tag = 0;
+  PinfoldStatus status = recognise_hrir(load, &channels, why);
+  if (status)
+    return status;
   PinfoldLayout layout = options->layout;
   if (layout == PINFOLD_LAYOUT_PACKED && channels.tag < 0)
     layout = PINFOLD_LAYOUT_PARALLEL;
@@ -221,13 +307,10 @@ PinfoldStatus routing_read(const Load *load, Clip *const *clips, size_t count, P
                               : routing_for(layout, inputs, &channels);
   if (!routing.outputs || !channels.count)
     return explain(load, routing, &channels, why);
-  const PinfoldStatus status =
-      filter_check_dimensions(routing.inputs, routing.outputs, PINFOLD_MIN_RATE, why);
+  status = filter_check_dimensions(routing.inputs, routing.outputs, PINFOLD_MIN_RATE, why);
   if (status)
-    return status;
-  if (channels.tag > 1 && routing.inputs != (uint32_t)channels.tag)
-    report_warn(load->report, "%s: is tagged as a packed matrix of %d inputs, but is used with %u",
-                load->path, channels.tag, routing.inputs);
+    return FAIL(why, status, "%s: %s", load->path, why->message);
+  warn_of_choice(load, routing, &channels);
   load->report->ir.layout = routing.layout;
   load->recipe->inputs = routing.inputs;
   load->recipe->outputs = routing.outputs;
@@ -245,7 +328,8 @@ void routing_check_b_format(const Load *load, Clip *const *clips, size_t count) 
       channels[at++] = clips[clip]->samples + c * clips[clip]->frames;
   }
   const uint32_t rate = clips[0]->rate ? clips[0]->rate : load->recipe->rate;
-  if (clips[0]->ambisonic || (frames && looks_like_b_format(channels, frames, rate)))
+  const bool guesses = frames && load->options->layout == PINFOLD_LAYOUT_AUTO;
+  if (clips[0]->ambisonic || (guesses && looks_like_b_format(channels, frames, rate)))
     report_warn(load->report,
                 "%s: its four channels %s B-format (W X Y Z), but are used as true stereo; for "
                 "B-format, use the spread layout on one input",

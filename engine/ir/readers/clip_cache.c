@@ -121,7 +121,7 @@ static PinfoldStatus keep_in_file(Clip *clip, PinfoldError *why) {
   free(clip->path);
   clip->path = strdup(absolute.text);
   if (!clip->path)
-    return FAIL_NO_MEMORY(why);
+    return FAIL(why, PINFOLD_NO_MEMORY, "%s: out of memory", absolute.text);
   return status;
 }
 

@@ -13,56 +13,133 @@ static double cell(const Table *table, size_t row, size_t column) {
   return table->values[row * table->columns + column];
 }
 
-typedef enum { COLUMN_TAPS, COLUMN_INDEX, COLUMN_SECONDS, COLUMN_FREQUENCY, COLUMN_AXIS } Column;
+typedef enum { COLUMN_TAPS, COLUMN_INDEX, COLUMN_TIME, COLUMN_FREQUENCY, COLUMN_AXIS } Column;
 
 /// An axis of frequencies reaches at least this far.
 #define LEAST_TOP_HZ 100
 
-/// With some room, as it may be printed with few digits.
-static bool is_sample_interval(double seconds) {
-  return seconds > 0.999 / PINFOLD_MAX_RATE && seconds < 1.001 / PINFOLD_MIN_RATE;
+/// A first column, as a straight line.
+typedef struct {
+  double first, last, step;
+  double resolution; ///< The last decimal that is printed.
+  bool rises, never_falls;
+  bool is_long; ///< A few taps may rise by chance.
+  bool even;    ///< To within that decimal.
+} Axis;
+
+static Axis measure_axis(const Table *table) {
+  Axis axis = {cell(table, 0, 0), cell(table, table->rows - 1, 0),
+               .resolution = 1,   .is_long = table->rows > 4,
+               .rises = true,     .never_falls = true};
+  axis.step = (axis.last - axis.first) / (double)(table->rows - 1);
+  double worst = 0;
+  for (size_t row = 1; row < table->rows && axis.never_falls; row++) {
+    const double value = cell(table, row, 0);
+    axis.rises = axis.rises && value > cell(table, row - 1, 0);
+    axis.never_falls = value >= cell(table, row - 1, 0);
+    worst = fmax(worst, fabs(value - axis.first - (double)row * axis.step));
+    while (axis.resolution > 1e-12 && fabs(remainder(value / axis.resolution, 1)) > 1e-4)
+      axis.resolution /= 10;
+  }
+  const bool rounded =
+      worst <= axis.resolution * 1.001 && axis.last - axis.first >= 4 * axis.resolution;
+  axis.even = axis.never_falls && (worst < axis.step / 4 || (rounded && axis.resolution < 1));
+  return axis;
+}
+
+/// The usual rates within `tolerance` of `*rate`, which becomes the last of them.
+static size_t match_usual(double *rate, double tolerance) {
+  static const uint32_t families[] = {8000, 11025, 12000};
+  const double measured = *rate;
+  size_t count = 0;
+  for (size_t f = 0; f < COUNT_OF(families); f++) {
+    for (uint32_t usual = families[f]; usual <= PINFOLD_MAX_RATE; usual *= 2) {
+      if (fabs(measured / usual - 1) < tolerance) {
+        *rate = usual;
+        count++;
+      }
+    }
+  }
+  return count;
+}
+
+/// Intervals are printed with few digits, so one this near to a usual rate means that rate.
+#define RATE_TOLERANCE 5e-4
+
+/// Whether the axis is time, in seconds, ms or µs. `*rate` is 0 if its digits leave that open.
+static bool is_time(const Heading *heading, const Axis *axis, double *rate) {
+  const bool named[] = {true, heading->mentions_ms, heading->mentions_us};
+  for (size_t unit = 0; axis->even && unit < COUNT_OF(named); unit++) {
+    const double slack = fmax(axis->resolution / (axis->last - axis->first), RATE_TOLERANCE);
+    const double measured = pow(1000, (double)unit) / axis->step;
+    *rate = measured;
+    const bool exact = match_usual(rate, RATE_TOLERANCE);
+    const size_t usual = exact ? 1 : match_usual(rate, fmin(slack, 0.25));
+    const bool possible = usual || (measured >= PINFOLD_MIN_RATE && measured <= PINFOLD_MAX_RATE);
+    const bool unnamed_ms =
+        unit == 1 && axis->is_long && usual == 1 && slack < 0.02 && !heading->mentions_frequency;
+    if (possible && (named[unit] || unnamed_ms)) {
+      *rate = usual > 1 ? 0 : round(*rate);
+      return true;
+    }
+  }
+  *rate = 0;
+  return false;
 }
 
 /// Taps rise and fall, so a first column that only rises is an axis.
-static Column first_column(const Table *table, double *step) {
+static Column first_column(const Table *table, double *rate) {
   if (table->columns < 2 || table->rows < 2)
     return COLUMN_TAPS;
-  const double first = cell(table, 0, 0), last = cell(table, table->rows - 1, 0);
-  *step = (last - first) / (double)(table->rows - 1);
-  bool even = true;
-  for (size_t row = 1; row < table->rows; row++) {
-    if (cell(table, row, 0) <= cell(table, row - 1, 0))
-      return COLUMN_TAPS;
-    even = even && fabs(cell(table, row, 0) - first - (double)row * *step) < *step / 4;
-  }
-  const bool counts = even && *step == 1 && (first == 0 || first == 1);
-  if (table->mentions_frequency && last >= LEAST_TOP_HZ && !(counts && table->columns == 2))
+  const Axis axis = measure_axis(table);
+  const Heading *heading = &table->heading;
+  const bool counts = axis.rises && axis.even && axis.step == 1 && axis.resolution == 1 &&
+                      axis.first <= 1 && (axis.first >= 0 || axis.is_long);
+  if (axis.rises && heading->mentions_frequency && axis.last >= LEAST_TOP_HZ &&
+      !(counts && table->columns == 2) && !heading->mentions_ms)
     return COLUMN_FREQUENCY;
   if (counts && table->rows > 2)
     return COLUMN_INDEX;
-  if (even && is_sample_interval(*step))
-    return COLUMN_SECONDS;
-  if (first >= 0 && last >= LEAST_TOP_HZ && table->rows > 2)
+  if (is_time(heading, &axis, rate))
+    return COLUMN_TIME;
+  if (!axis.rises)
+    return COLUMN_TAPS;
+  if (axis.first >= 0 && axis.last >= LEAST_TOP_HZ && table->rows > 2)
     return COLUMN_FREQUENCY;
-  return table->rows > 4 ? COLUMN_AXIS : COLUMN_TAPS; // A few taps may rise by chance.
+  return axis.is_long ? COLUMN_AXIS : COLUMN_TAPS;
 }
 
-/// Intervals are printed with few digits, so one near a usual rate means that rate.
-static uint32_t rate_of(double interval) {
-  static const uint32_t families[] = {8000, 11025, 12000};
-  const double rate = fmin(1 / interval, UINT32_MAX);
-  for (size_t f = 0; f < COUNT_OF(families); f++)
-    for (uint32_t usual = families[f]; usual <= PINFOLD_MAX_RATE; usual *= 2)
-      if (fabs(rate / usual - 1) < 5e-4)
-        return usual;
+/// Levels lie far to one side of zero, and taps, also as whole numbers, do not.
+static bool holds_decibels(const Table *table, size_t skipped) {
+  enum { FAR = 10, ENOUGH = 16 };
+  size_t count = 0, low = 0, high = 0;
+  bool fractions = false;
+  for (size_t i = 0; i < table->count; i++) {
+    if (skipped && i % table->columns == 0)
+      continue;
+    count++;
+    low += table->values[i] < -FAR;
+    high += table->values[i] > FAR;
+    fractions = fractions || table->values[i] != floor(table->values[i]);
+  }
+  if (4 * low > 3 * count)
+    return table->heading.mentions_decibels || (fractions && count >= ENOUGH);
+  return 4 * high > 3 * count && fractions && table->heading.column_in_decibels;
+}
+
+static uint32_t stated_rate(const Heading *heading, double axis_rate) {
+  if (!(heading->interval > 0))
+    return (uint32_t)(heading->rate > 0 ? heading->rate : axis_rate);
+  double rate = fmin(1 / heading->interval, UINT32_MAX);
+  match_usual(&rate, RATE_TOLERANCE);
   return (uint32_t)fmax(round(rate), 1);
 }
 
 /// Sets the clip's channels, length and rate. `skipped` counts the columns that hold no taps.
 static PinfoldStatus interpret(Clip *clip, const Table *table, size_t *skipped, Report *report,
                                PinfoldError *why) {
-  double step = 0;
-  const Column column = first_column(table, &step);
+  double axis_rate = 0;
+  const Column column = first_column(table, &axis_rate);
   if (column == COLUMN_FREQUENCY)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: holds a frequency response, not an impulse response: export the impulse "
@@ -70,10 +147,15 @@ static PinfoldStatus interpret(Clip *clip, const Table *table, size_t *skipped, 
                 clip->path);
   if (column == COLUMN_AXIS)
     return FAIL(why, PINFOLD_BAD_FILE,
-                "%s: the first column only rises, but is neither an index nor seconds: keep just "
+                "%s: the first column only rises, but is neither an index nor a time at an audio "
+                "rate: keep just "
                 "the columns of taps",
                 clip->path);
   *skipped = column != COLUMN_TAPS;
+  if (holds_decibels(table, *skipped))
+    return FAIL(why, PINFOLD_BAD_FILE,
+                "%s: holds levels in dB, not taps: export the impulse response on a linear scale",
+                clip->path);
   const size_t channels = table->rows == 1 ? 1 : table->columns - *skipped;
   if (channels > 1 && (table->wrapped || channels > table->rows))
     return FAIL(why, PINFOLD_BAD_FILE,
@@ -87,12 +169,16 @@ static PinfoldStatus interpret(Clip *clip, const Table *table, size_t *skipped, 
                 table->doubtful_title);
   clip->channels = (uint32_t)channels;
   clip->frames = table->rows == 1 ? table->columns : table->rows;
-  if (table->interval > 0 || column == COLUMN_SECONDS)
-    clip->rate = rate_of(table->interval > 0 ? table->interval : step);
-  if (table->declared_length > (double)clip->frames)
+  clip->rate = stated_rate(&table->heading, axis_rate);
+  if (column == COLUMN_TIME && !clip->rate)
+    report_warn(report,
+                "%s: its times have too few digits to give a rate, so it counts as a file that "
+                "does not say",
+                clip->path);
+  if (table->heading.declared_length > (double)clip->frames)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: truncated: its header says %.0f samples, but %llu follow", clip->path,
-                table->declared_length, (unsigned long long)clip->frames);
+                table->heading.declared_length, (unsigned long long)clip->frames);
   return PINFOLD_OK;
 }
 
@@ -116,7 +202,8 @@ PinfoldStatus coefficients_parse(Clip *clip, char *text, Report *report, Pinfold
     status = interpret(clip, &table, &skipped, report, why);
   if (!status)
     status = copy_taps(clip, &table, skipped, why);
-  (void)snprintf(clip->format, sizeof clip->format, "%s", table.interval > 0 ? "REW text" : "text");
+  (void)snprintf(clip->format, sizeof clip->format, "%s",
+                 table.heading.interval > 0 ? "REW text" : "text");
   free(table.values);
   return status;
 }

@@ -75,7 +75,7 @@ static const Extension *find_extension(const char *path) {
       {".f64", FILE_RAW, PINFOLD_RAW_F64},
   };
   for (size_t i = 0; i < COUNT_OF(extensions); i++)
-    if (text_equal(path_extension(path), extensions[i].extension))
+    if (ascii_equal(path_extension(path), extensions[i].extension))
       return &extensions[i];
   return NULL;
 }
@@ -165,6 +165,28 @@ static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_
   return named == FILE_MPEG || has_mpeg_sync(head) ? FILE_MPEG : FILE_AUDIO;
 }
 
+/// S24LE is three bytes to BruteFIR and ffmpeg, and four to CamillaDSP and ALSA, whose fourth is
+/// zero or the sign.
+static PinfoldStatus choose_24_bits(const char *path, const char *head, size_t size,
+                                    FileFacts *facts, PinfoldError *why) {
+  enum {
+    ENOUGH_WORDS = 32
+  }; // Of as many packed words, a third would end in a sample's lowest byte.
+  bool padded = facts->status.st_size % 4 == 0;
+  size_t sounding = 0;
+  for (const char *word = head; word + 4 <= head + size; word += 4) {
+    padded = padded && (!word[3] || (word[3] == '\xff' && word[2] & 0x80));
+    sounding += word[0] || word[1] || word[2];
+  }
+  if (padded && facts->status.st_size % 3 == 0 && sounding < ENOUGH_WORDS)
+    return FAIL(why, PINFOLD_BAD_FILE,
+                "%s: S24LE may mean three bytes or four, and the samples do not tell: give "
+                "--ir-format s24 (BruteFIR, ffmpeg) or s24in32 (CamillaDSP, ALSA)",
+                path);
+  facts->raw_format = padded ? PINFOLD_RAW_S24IN32 : PINFOLD_RAW_S24;
+  return PINFOLD_OK;
+}
+
 PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
                            PinfoldError *why) {
   if (stat(path, &facts->status) != 0)
@@ -173,7 +195,7 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
   if (!S_ISREG(facts->status.st_mode))
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
-  char head[16384] = {0};
+  char head[TEXT_LOOK_BYTES] = {0};
   size_t size = sizeof head;
   const PinfoldStatus status = file_read_bytes(path, 0, head, &size, why);
   if (status)
@@ -194,6 +216,8 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
                 "%s: raw samples do not say their format: give --ir-format f32, f64, s16, s24, "
                 "s24in32 or s32",
                 path);
+  if (facts->kind == FILE_RAW && facts->raw_format == PINFOLD_RAW_S24LE)
+    return choose_24_bits(path, head, size, facts, why);
   return PINFOLD_OK;
 }
 

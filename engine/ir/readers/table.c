@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "ir/common/list.h"
 #include "ir/common/text.h"
+#include "ir/readers/clip.h"
 
 #include <pinfold/filter.h>
 
@@ -22,14 +23,17 @@ typedef struct {
   Table *table;
   const char *name;
   size_t line;
-  size_t titles, data_lines, count;
-  const char *foreign; ///< What a title shows the file to be instead.
+  size_t titles, data_lines;
   bool points;         ///< A number has a decimal point.
   size_t inner_commas; ///< Commas between two digits.
   size_t grouped;      ///< Those of them that may separate thousands.
   bool comma_runs;     ///< Two of them with only digits between, so they separate numbers.
   bool title_ends_in_comma;
   size_t first_line; ///< Of data.
+  size_t brackets;   ///< Those that open.
+  size_t open_rows;  ///< Those that end in one comma.
+  bool last_is_open;
+  PinfoldError uneven; ///< Tells of the first row of another length.
 } Reader;
 
 /// The start of the first field.
@@ -37,30 +41,12 @@ static const char *first_field(const char *line) {
   return line + strspn(line, SEPARATORS);
 }
 
-/// Takes in a line of REW's header, such as "2.08E-5 // Sample interval (seconds)".
-static bool read_rew_header(Table *table, char *line, const char *label) {
-  static const char *const labels[] = {"Sample interval", "Response length", "Peak value",
-                                       "Peak index",      "Start time",      "Data offset"};
-  size_t which = 0;
-  label += strspn(label, "/" BLANKS);
-  while (which < COUNT_OF(labels) && !text_starts(label, labels[which]))
-    which++;
-  if (which > 1)
-    return which < COUNT_OF(labels);
-  char *comma = strchr(line, ',');
-  if (comma)
-    *comma = '.';
-  const char *end;
-  *(which == 0 ? &table->interval : &table->declared_length) = text_number(first_field(line), &end);
-  return true;
-}
-
 /// What spreadsheets write where a number should be. Some of it looks like a comment.
 static bool is_failed_cell(const char *field) {
   static const char *const marks[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!", "#NUM!",
                                       "#NAME?", "n/a",     "na",      "null",  "none"};
   for (size_t i = 0; i < COUNT_OF(marks); i++)
-    if (text_starts(field, marks[i]) && strchr(",;\t\"", field[strlen(marks[i])]))
+    if (ascii_starts(field, marks[i]) && strchr(",;\t\"", field[strlen(marks[i])]))
       return true;
   return false;
 }
@@ -70,7 +56,7 @@ static bool is_mostly_numbers(const char *line) {
   size_t numbers = 0, words = 0;
   for (const char *field, *end; *(field = first_field(line));) {
     line = field + strcspn(field, SEPARATORS);
-    text_number(field, &end);
+    quantity_number(field, &end);
     numbers += end == line;
     words += end != line;
   }
@@ -82,7 +68,7 @@ static bool is_title(const char *line) {
   const char *field = first_field(line), *end;
   if (!*field || is_failed_cell(field) || is_mostly_numbers(line))
     return false;
-  text_number(field, &end);
+  quantity_number(field, &end);
   if (end == field)
     return !strchr("+-.(", field[0]) || !is_digit(field[1]);
   if (is_letter(*field)) // strtod also reads the start of "Info" and "Nantes".
@@ -91,18 +77,8 @@ static bool is_title(const char *line) {
     return false;
   for (const char *c = end; *c; c++)
     if (is_letter(c[0]) && is_letter(c[1]))
-      return !text_starts(c, "nan") && !text_starts(c, "inf");
+      return !ascii_starts(c, "nan") && !ascii_starts(c, "inf");
   return false;
-}
-
-/// Text that people take for a filter, or NULL.
-static const char *foreign_kind(const char *title) {
-  if (strstr(title, " Fc ") || strstr(title, "GraphicEQ"))
-    return "an equaliser's settings, not an impulse response";
-  if (text_starts(title, "devices:") || text_starts(title, "logic:") ||
-      text_starts(title, "coeff \""))
-    return "a configuration for CamillaDSP or BruteFIR: name its coefficient files instead";
-  return NULL;
 }
 
 static void note_commas(Reader *reader, const char *line) {
@@ -133,12 +109,15 @@ static void plain_signs(char *line) {
 
 static void note_title(Reader *reader, const char *line) {
   reader->titles++;
-  reader->foreign = reader->foreign ? reader->foreign : foreign_kind(line);
+  heading_read_title(&reader->table->heading, line);
   reader->title_ends_in_comma = line[strlen(line) - 1] == ',';
-  bool plain = true;
-  for (const char *c = line; *c; c++)
+  bool plain = true, has_word = false;
+  for (const char *c = line; *c; c++) {
     plain = plain && !is_digit(*c) && (unsigned char)*c < 0x80;
-  reader->table->doubtful_title = plain ? 0 : reader->line;
+    has_word = has_word || (is_letter(c[0]) && is_letter(c[1]) && is_letter(c[2]));
+  }
+  reader->table->doubtful_title =
+      plain || (has_word && !is_digit(*first_field(line))) ? 0 : reader->line;
 }
 
 /// How much of the line is data.
@@ -146,23 +125,24 @@ static size_t data_length(Reader *reader, char *line) {
   Table *table = reader->table;
   const bool above = reader->data_lines == 0;
   plain_signs(line);
-  if (above && (text_holds(line, "freq") || text_holds(line, "SPL")))
-    table->mentions_frequency = true;
+  if (above && heading_read_line(&table->heading, line))
+    return 0;
   const char *start = line + strspn(line, BLANKS "\"");
   char *slashes = strstr(line, "//"), *hash = strchr(line, '#');
-  if (strchr("*%`", *start) || (*start == ';' && is_title(start)) ||
-      (above && slashes && read_rew_header(table, line, slashes)))
+  if (strchr("*%`", *start) || (*start == ';' && is_title(start)))
     return 0;
   if (slashes)
     *slashes = '\0';
   if (hash && !is_failed_cell(hash))
     *hash = '\0';
-  if (!*first_field(line))
-    return 0;
   if (above && is_title(line)) {
     note_title(reader, line);
     return 0;
   }
+  for (const char *c = line; (c = strpbrk(c, "[{")); c++)
+    reader->brackets++;
+  if (!*first_field(line))
+    return 0;
   reader->data_lines++;
   note_commas(reader, line);
   return strlen(line);
@@ -184,7 +164,7 @@ static void keep_data(Reader *reader, char *text) {
 static PinfoldStatus add_value(Reader *reader, const char *field, size_t length,
                                PinfoldError *why) {
   const char *end;
-  const double value = text_number(field, &end);
+  const double value = quantity_number(field, &end);
   const int shown = length < 40 ? (int)length : 40;
   if (end != field + length)
     return FAIL(why, PINFOLD_BAD_FILE, "%s:%zu: '%.*s' is not a number", reader->name, reader->line,
@@ -192,13 +172,16 @@ static PinfoldStatus add_value(Reader *reader, const char *field, size_t length,
   if (!(fabs(value) <= FLT_MAX))
     return FAIL(why, PINFOLD_BAD_FILE, "%s:%zu: '%.*s' is a NaN or an infinity", reader->name,
                 reader->line, shown, field);
-  if (reader->count == PINFOLD_MAX_TAPS)
+  if (fabs(value) > LARGEST_TAP)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s:%zu: '%.*s' is an impossible value", reader->name,
+                reader->line, shown, field);
+  if (reader->table->count == PINFOLD_MAX_TAPS)
     return FAIL(why, PINFOLD_TOO_LARGE, "%s: more than %u numbers", reader->name, PINFOLD_MAX_TAPS);
-  double *values = list_grow(reader->table->values, reader->count, sizeof *values);
+  double *values = list_grow(reader->table->values, reader->table->count, sizeof *values);
   if (!values)
     return FAIL_NO_MEMORY(why);
   reader->table->values = values;
-  values[reader->count++] = value;
+  values[reader->table->count++] = value;
   return PINFOLD_OK;
 }
 
@@ -215,7 +198,7 @@ static PinfoldStatus read_row(Reader *reader, char *line, bool decimal_commas, P
   for (char *c = line; decimal_commas && (c = strchr(c, ',')); c++)
     if (c > line && is_digit(c[-1]) && is_digit(c[1]))
       *c = '.';
-  const size_t before = reader->count;
+  const size_t before = reader->table->count;
   const char *end = line;
   for (const char *field; *(field = first_field(end));) {
     if (end == line ? reader->data_lines == 1 && marks_in(end, field) : marks_in(end, field) > 1)
@@ -227,19 +210,36 @@ static PinfoldStatus read_row(Reader *reader, char *line, bool decimal_commas, P
     if (status)
       return status;
   }
-  const size_t columns = reader->count - before;
+  const size_t columns = reader->table->count - before;
   if (table->rows++ == 0) {
     table->columns = columns;
     table->wrapped = strchr(end, ',') && !reader->title_ends_in_comma;
     reader->first_line = reader->line;
   }
-  if (columns != table->columns)
-    return FAIL(why, PINFOLD_BAD_FILE, "%s:%zu: the row has %zu numbers, but line %zu has %zu%s",
-                reader->name, reader->line, columns, reader->first_line, table->columns,
-                reader->points && strchr(line, ',')
-                    ? ": is a cell empty, or are decimal commas and points mixed?"
-                    : "");
+  reader->last_is_open = strchr(end, ',') && marks_in(end, end + strlen(end)) == 1;
+  reader->open_rows += reader->last_is_open;
+  if (columns != table->columns && !reader->uneven.message[0])
+    error_format(&reader->uneven, "%s:%zu: the row has %zu numbers, but line %zu has %zu%s",
+                 reader->name, reader->line, columns, reader->first_line, table->columns,
+                 reader->points && strchr(line, ',')
+                     ? ": is a cell empty, or are decimal commas and points mixed?"
+                     : "");
   return PINFOLD_OK;
+}
+
+/// Rows that end in commas are a wrapped list, unless they may be columns with an empty one behind:
+/// all alike, or with a first column that rises as an axis does.
+static bool is_list(const Reader *reader) {
+  const Table *table = reader->table;
+  const bool uneven = reader->uneven.message[0];
+  if (reader->brackets > 1 || table->rows < 2)
+    return false;
+  if (!table->wrapped || reader->open_rows - reader->last_is_open != table->rows - 1)
+    return uneven && reader->brackets == 1 && !reader->open_rows; // As NumPy prints an array.
+  bool rises = table->rows > 4;
+  for (size_t at = table->columns; at < table->count; at += table->columns)
+    rises = rises && table->values[at] >= table->values[at - table->columns];
+  return !rises && (uneven || !reader->last_is_open || reader->brackets == 1);
 }
 
 /// "0,5,0,25" is four whole numbers, or two with decimal commas.
@@ -267,7 +267,7 @@ static PinfoldStatus check_commas(const Reader *reader, bool decimal_commas, Pin
   const Table *table = reader->table;
   if (reader->points || !reader->inner_commas)
     return PINFOLD_OK;
-  const bool unclear = decimal_commas ? reader->count == 1 || may_be_indexed(table) ||
+  const bool unclear = decimal_commas ? reader->table->count == 1 || may_be_indexed(table) ||
                                             reader->grouped == reader->inner_commas
                                       : may_be_pairs(table);
   if (unclear)
@@ -282,8 +282,8 @@ PinfoldStatus table_read(Table *table, const char *name, char *text, PinfoldErro
   *table = (Table){0};
   Reader reader = {.table = table, .name = name};
   keep_data(&reader, text);
-  if (reader.foreign)
-    return FAIL(why, PINFOLD_BAD_FILE, "%s: holds %s", name, reader.foreign);
+  if (table->heading.foreign)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: holds %s", name, table->heading.foreign);
   if (!reader.data_lines)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: is text, but neither coefficients nor a jconvolver configuration", name);
@@ -295,5 +295,14 @@ PinfoldStatus table_read(Table *table, const char *name, char *text, PinfoldErro
     if (line[0])
       status = read_row(&reader, line, decimal_commas, why);
   }
-  return status ? status : check_commas(&reader, decimal_commas, why);
+  if (status)
+    return status;
+  const bool list = is_list(&reader);
+  if (reader.uneven.message[0] && !list)
+    return FAIL(why, PINFOLD_BAD_FILE, "%s", reader.uneven.message);
+  if (list) {
+    table->rows = 1;
+    table->columns = table->count;
+  }
+  return check_commas(&reader, decimal_commas, why);
 }

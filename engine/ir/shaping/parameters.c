@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "ir/shaping/parameters.h"
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ir/common/text.h"
+#include "base/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -54,6 +55,8 @@ static const Field fields[PINFOLD_SHAPE_COUNT] = {
     {AT(width_percent),
      {"width", "width", "Width", "%", "Change of stereo width; -100 is mono",
       LINEAR(-100, 100, 100)}},
+    {AT(onset),
+     {"onset", "onset", "Onset", "", "Start at the direct sound, even behind noise", TOGGLE}},
 };
 
 const PinfoldParameter *pinfold_shaping_parameter(PinfoldShapeId id) {
@@ -101,30 +104,16 @@ PinfoldStatus shaping_check(const PinfoldShaping *shaping, PinfoldError *why) {
   return status;
 }
 
-/// What a number is multiplied by when `suffix` follows it; 0 if that is not its unit.
-static double scale_of(const char *suffix, const char *unit) {
-  if (!suffix[0] || text_equal(suffix, unit))
-    return 1;
-  const bool thousands = (text_equal(unit, "ms") && text_equal(suffix, "s")) ||
-                         (text_equal(unit, "Hz") && text_equal(suffix, "kHz")) ||
-                         (text_equal(unit, "Hz") && text_equal(suffix, "k"));
-  return thousands ? 1000 : 0;
-}
-
 static bool read_value(const PinfoldParameter *parameter, const char *text, double *value) {
-  *value = parameter->kind == PINFOLD_PARAMETER_TOGGLE && text_equal(text, "on");
-  if (*value != 0 || text_equal(text, "off"))
+  *value = parameter->kind == PINFOLD_PARAMETER_TOGGLE && ascii_equal(text, "on");
+  if (*value != 0 || ascii_equal(text, "off"))
     return true;
   for (unsigned i = 0; parameter->choices && (float)i <= parameter->maximum; i++) {
     *value = i;
-    if (text_equal(text, parameter->choices[i]))
+    if (ascii_equal(text, parameter->choices[i]))
       return true;
   }
-  const char *end;
-  *value = text_number(text, &end);
-  const double scale = scale_of(end + strspn(end, BLANKS), parameter->unit);
-  *value *= scale;
-  return end != text && scale != 0 &&
+  return quantity_parse(text, parameter->unit, value) &&
          (parameter->kind == PINFOLD_PARAMETER_NUMBER || *value == round(*value));
 }
 

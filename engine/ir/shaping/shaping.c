@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/analysis/visit.h"
+#include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"
 #include "ir/shaping/resample.h"
@@ -16,10 +17,12 @@
 #include <stdlib.h>
 
 #define SILENCE_BELOW_PEAK 1e-3F
+#define DIRECT_BELOW_PEAK 0.1F // ISO 3382's start of a response.
+#define BEFORE_DIRECT_MS 1.0F
 #define LOWEST_CUT_HZ 1.0
 
 typedef struct {
-  float peak;
+  float peak, share;
   size_t onset;
 } Onset;
 
@@ -36,19 +39,25 @@ static PinfoldStatus find_onset(void *context, const Visit *visit, PinfoldError 
   (void)why;
   Onset *found = context;
   for (size_t i = 0; i < MIN(visit->length, found->onset); i++)
-    if (fabsf(visit->taps[i]) > found->peak * SILENCE_BELOW_PEAK)
+    if (fabsf(visit->taps[i]) > found->peak * found->share)
       found->onset = i;
   return PINFOLD_OK;
 }
 
-PinfoldStatus pinfold_leading_silence(const PinfoldFilter *filter, size_t *frames,
-                                      PinfoldError *why) {
-  Onset found = {0, SIZE_MAX};
+/// The first tap of any path that is above `share` of the peak.
+static PinfoldStatus first_above(const PinfoldFilter *filter, float share, size_t *frames,
+                                 PinfoldError *why) {
+  Onset found = {0, share, SIZE_MAX};
   PinfoldStatus status = visit_paths(filter, PINFOLD_ALL, PINFOLD_ALL, find_peak, &found, why);
   if (!status)
     status = visit_paths(filter, PINFOLD_ALL, PINFOLD_ALL, find_onset, &found, why);
   *frames = found.onset == SIZE_MAX ? 0 : found.onset;
   return status;
+}
+
+PinfoldStatus pinfold_leading_silence(const PinfoldFilter *filter, size_t *frames,
+                                      PinfoldError *why) {
+  return first_above(filter, SILENCE_BELOW_PEAK, frames, why);
 }
 
 /// A second-order Butterworth filter.
@@ -186,13 +195,24 @@ static size_t frames_of(float ms, uint32_t rate) {
   return (size_t)llround((double)ms * rate / 1000);
 }
 
+/// The frames that `trim` or `onset` cut.
+static PinfoldStatus find_start(const PinfoldFilter *filter, const PinfoldShaping *shaping,
+                                size_t *frames, PinfoldError *why) {
+  size_t silence = 0, direct = 0;
+  PinfoldStatus status =
+      shaping->trim || shaping->onset ? pinfold_leading_silence(filter, &silence, why) : PINFOLD_OK;
+  if (!status && shaping->onset)
+    status = first_above(filter, DIRECT_BELOW_PEAK, &direct, why);
+  *frames = MAX(silence, direct - MIN(direct, frames_of(BEFORE_DIRECT_MS, filter->rate)));
+  return status;
+}
+
 static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shaping, Edit *edit,
                                PinfoldError *why) {
   const uint32_t rate = filter->rate;
   const size_t length = pinfold_filter_length(filter);
-  size_t silence = 0;
-  const PinfoldStatus status =
-      shaping->trim ? pinfold_leading_silence(filter, &silence, why) : PINFOLD_OK;
+  size_t silence;
+  const PinfoldStatus status = find_start(filter, shaping, &silence, why);
   if (status)
     return status;
   const size_t skipped = silence + frames_of(shaping->start_ms, rate);
@@ -274,6 +294,8 @@ PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
 PinfoldStatus pinfold_shape(PinfoldFilter *filter, const PinfoldShaping *shaping,
                             PinfoldFilter **shaped, PinfoldError *why) {
   *shaped = NULL;
-  const PinfoldStatus status = shaping_check(shaping, why);
+  PinfoldStatus status = shaping_check(shaping, why);
+  if (!status)
+    status = shaping_check_cost(filter, shaping, 0, 0, why);
   return status ? status : shape_filter(filter, shaping, generator_default_memory(), shaped, why);
 }
