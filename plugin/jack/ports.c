@@ -54,8 +54,7 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
     if (!open_port(port, client, named[i].name ? named[i].name : usual, input, options))
       return false;
     const char *peer = i < peers->count ? peers->names[i] : named[i].connection;
-    port->wanted = peer && *peer;
-    if (port->wanted && !(port->peer = strdup(peer))) {
+    if (peer && *peer && !(port->peer = strdup(peer))) {
       console_fail("out of memory");
       return false;
     }
@@ -68,21 +67,22 @@ void ports_free(Ports *ports) {
     free(ports->ports[i].peer);
 }
 
-static void want_peer(Ports *ports, const char *name) {
+void ports_notice(Ports *ports, jack_port_t *other) {
+  // The new port may have the handle of one that has gone.
   for (Port *port = ports->ports; port < ports->ports + ports->count; port++)
-    port->wanted |= port->peer && strcmp(port->peer, name) == 0;
+    if (port->partner == other)
+      port->partner = NULL;
 }
 
-void ports_notice(Ports *ports, jack_port_t *other) {
-  want_peer(ports, jack_port_name(other));
-  const size_t size = (size_t)jack_port_name_size();
-  char *text = calloc(2, size);
-  if (!text)
-    return;
-  char *const aliases[2] = {text, text + size};
-  for (int i = jack_port_get_aliases(other, aliases); i > 0; i--)
-    want_peer(ports, aliases[i - 1]);
-  free(text);
+/// The partner may have gone, so its handle is only compared.
+static void leave_partner(Port *port, bool input, jack_client_t *client) {
+  const char *own = jack_port_name(port->handle);
+  const char **names = port->partner ? jack_port_get_connections(port->handle) : NULL;
+  for (const char **name = names; name && *name; name++)
+    if (jack_port_by_name(client, *name) == port->partner)
+      jack_disconnect(client, input ? *name : own, input ? own : *name);
+  jack_free((void *)names);
+  port->partner = NULL;
 }
 
 static bool connect_port(const Port *port, bool input, jack_client_t *client) {
@@ -95,13 +95,16 @@ static bool connect_port(const Port *port, bool input, jack_client_t *client) {
 void ports_connect(Ports *ports, jack_client_t *client) {
   const int direction = ports->input ? JackPortIsOutput : JackPortIsInput;
   for (Port *port = ports->ports; port < ports->ports + ports->count; port++) {
-    if (!port->wanted)
+    // PipeWire's system: names are those of the default device, and move with no notice.
+    const jack_port_t *peer = port->peer ? jack_port_by_name(client, port->peer) : NULL;
+    if (!port->peer || (port->partner && (!peer || peer == port->partner)))
       continue;
-    const jack_port_t *peer = jack_port_by_name(client, port->peer);
+    leave_partner(port, ports->input, client);
     const bool fits = peer && (jack_port_flags(peer) & direction) &&
                       strcmp(jack_port_type(peer), JACK_DEFAULT_AUDIO_TYPE) == 0;
     // A port is there before its client is active, so a failure is tried again.
-    port->wanted = !(fits && connect_port(port, ports->input, client));
+    if (fits && connect_port(port, ports->input, client))
+      port->partner = peer;
     const char *own = jack_port_short_name(port->handle);
     if (!peer && !port->warned)
       console_say("%s waits for the port %s", own, port->peer);

@@ -9,8 +9,8 @@
 
 typedef struct {
   jack_port_t *handle;
-  char *peer;  ///< The port to stay connected to, or NULL.
-  bool wanted; ///< It has not been connected since the peer last appeared.
+  char *peer;                 ///< The name of the port to stay connected to, or NULL.
+  const jack_port_t *partner; ///< The port that had that name when it was last connected.
   bool warned;
 } Port;
 
@@ -26,11 +26,11 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
 
 void ports_free(Ports *ports);
 
-/// Notes that a port has appeared. Only that brings a connection back: one that the user has
-/// removed stays removed.
+/// Notes that a port has appeared.
 void ports_notice(Ports *ports, jack_port_t *other);
 
-/// Makes the connections that are wanted and possible.
+/// Connects each port whose peer is new, or has become another port. A connection that the user has
+/// removed stays removed until then.
 void ports_connect(Ports *ports, jack_client_t *client);
 
 /// Gives `to` the latency range that spans `from`, plus `delay`. [JACK's latency callback]

@@ -14,7 +14,7 @@ jack_test = {
   'timeout': 300,
 }
 
-names = ['stream', 'conf', 'reload', 'pipewire_configs', 'unit']
+names = ['stream', 'conf', 'reload', 'pipewire_configs', 'pw_replug', 'unit']
 if liblo_dep.found()
   names += 'osc'
 endif

@@ -23,6 +23,7 @@ context.properties = {
 }
 context.spa-libs = {
   audio.convert.* = audioconvert/libspa-audioconvert
+  audiotestsrc = audiotestsrc/libspa-audiotestsrc
   support.* = support/libspa-support
 }
 context.modules = [
