@@ -3,30 +3,62 @@
 # The PipeWire configurations that are installed, set up as their own comments say.
 # shellcheck source=tests/jack/pipewire.sh
 . "$(dirname "$0")/pipewire.sh"
+need pw-link pw-loopback
+no_upmix=$(realpath "$(dirname "$0")/../../cli/data/pinfold-no-upmix.conf")
 cd "$scratch"
 
 plugin=$PINFOLD_BUILD/plugin/ladspa/pinfold.so
+mkdir "$XDG_CONFIG_HOME/pinfold" filters
 for use in room-correction headphones; do
-  sed "s|plugin = .*|plugin = \"$plugin\"|" "$PINFOLD_BUILD/cli/data/pinfold-$use.conf" \
-    >"$XDG_CONFIG_HOME/pipewire/pipewire.conf.d/$use.conf"
+  conf=$PINFOLD_BUILD/cli/data/pinfold-$use.conf
+  sed "s|plugin = .*|plugin = \"$plugin\"|" "$conf" >"$XDG_CONFIG_HOME/pipewire/pipewire.conf.d/$use.conf"
+  sed -n 's/\.sofa$/.wav/; /gain =/d; s/^#      //p' "$conf" >>"$XDG_CONFIG_HOME/pinfold/slots.ini"
 done
-test_audio ir room.wav --channels 2 --frames 16000
-test_audio ir head.wav --channels 16 --frames 1000 --seed 2
-mkdir "$XDG_CONFIG_HOME/pinfold"
-printf '%s\n' "[1]" "ir = $scratch/room.wav" "[2]" "ir = $scratch/head.wav" \
-  >"$XDG_CONFIG_HOME/pinfold/slots.ini"
-PINFOLD_LATE="wait" start_pipewire
+for program in client client-rt; do
+  install -D -t "$XDG_CONFIG_HOME/pipewire/$program.conf.d" "$no_upmix"
+done
+test_audio ir filters/room.wav --channels 2 --frames 16000
+test_audio ir filters/head.wav --channels 14 --frames 8000 --seed 2
+HOME=$scratch PINFOLD_LATE="wait" start_pipewire
+surround=(FL FR FC LFE RL RR SL SR)
 
-# check NODE DEVICE IR CHANNEL...
+# check SINK DEVICE IR CHANNEL...: what is played to SINK leaves DEVICE as `render` has it.
 check() {
-  give_ports "$1" Input "${@:4}"
-  give_ports "$1-output" Output FL FR
   local ports=() channel
-  for channel in "${@:4}"; do ports+=(-p "$2:playback_$channel"); done
+  for channel in "${@:4}"; do ports+=(-p "$1:playback_$channel"); done
   despite_lost_cycles probe -w "${ports[@]}" -r "$2:output_FL" -r "$2:output_FR" \
     sent.wav received.wav
-  check_recording "$3"
+  "$pinfold" render --ir "$3" --no-tail sent.wav rendered.wav
+  test_audio same received.wav rendered.wav
 }
 
-check pinfold-room-correction "Pinfold room correction" room.wav FL FR
-check pinfold-headphones "Pinfold headphones" head.wav FL FR FC LFE RL RR SL SR
+echo "Room correction"
+give_ports pinfold-room-correction Input FL FR
+give_ports pinfold-room-correction-output Output FL FR
+check "Pinfold room correction" "Pinfold room correction" filters/room.wav FL FR
+check_recording filters/room.wav
+
+echo "Headphones, from 7.1"
+give_ports pinfold-headphones Input "${surround[@]}"
+give_ports pinfold-headphones-output Output FL FR
+check "Pinfold headphones" "Pinfold headphones" filters/head.wav "${surround[@]}"
+
+echo "From a stereo program, whose stream gets the device's eight ports"
+start pw-loopback 2>loopback.log \
+  --capture-props '{ node.name = program, node.description = program, media.class = Audio/Sink }' \
+  --playback-props '{ node.name = program-output, node.description = program }'
+program_pid=$!
+has_node() {
+  pw-cli list-objects Node | grep -F "node.name = \"$1\"" >/dev/null
+}
+wait_for has_node program
+wait_for has_node program-output
+give_ports program Input FL FR
+give_ports program-output Output "${surround[@]}"
+for channel in "${surround[@]}"; do
+  wait_for pw-link "program-output:output_$channel" "pinfold-headphones:playback_$channel"
+done
+check program "Pinfold headphones" filters/head.wav FL FR
+stop "$program_pid" || true
+
+! grep -F pinfold-cuda "/proc/$server_pid/maps" || fail "PipeWire has loaded the CUDA module"
