@@ -5,13 +5,16 @@ nvcc_names = get_option('nvcc') == '' ? ['nvcc', '/usr/local/cuda/bin/nvcc'] : [
 nvcc = find_program(nvcc_names, required: get_option('cuda'))
 gpu_module = []
 if not nvcc.found()
+  summary('CUDA module', get_option('cuda').disabled() ? 'left out' : 'left out, as there is no nvcc')
   subdir_done()
 endif
+
+nvcc_host = get_option('nvcc_host') == '' ? [] : ['-ccbin', get_option('nvcc_host')]
 
 # The nvcc that was found may be a script or a compiler cache, so the real one is asked where it is.
 fs = import('fs')
 nvcc_folder = fs.parent(nvcc.full_path())
-foreach line : run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr().split('\n')
+foreach line : run_command(nvcc, nvcc_host, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr().split('\n')
   if line.startswith('#$ _HERE_=')
     nvcc_folder = line.substring(10)
   endif
@@ -30,14 +33,37 @@ foreach root : [toolkit / 'targets' / target, toolkit]
 endforeach
 cudart_dep = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: get_option('cuda'))
 if not cudart_dep.found() or not cc.has_header('cufft.h', args: cuda_args, required: get_option('cuda'))
+  summary('CUDA module', 'left out, as @0@ lacks libcudart_static.a or cufft.h'.format(toolkit))
   subdir_done()
 endif
-cuda_headers_dep = declare_dependency(compile_args: cuda_args)
 
 nvcc_args = [
   '-std=c++17', '-O3', '-lineinfo', '-I' + meson.project_source_root(), '-Xfatbin=-compress-all',
   '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra',
+  # g++ asks glibc for everything. From 2.41 that has sinpi and cospi, and from 2.42 rsqrt, which
+  # CUDA declares in another way.
+  '-U_GNU_SOURCE', '-D_DEFAULT_SOURCE',
+  # PTX, for the driver to compile for a card that gpu_archs does not cover.
+  '-gencode=arch=compute_75,code=compute_75',
+  nvcc_host,
 ]
+
+# nvcc includes its headers and libc's in every file, so an empty one shows whether they agree.
+trial = run_command(nvcc, nvcc_args, '-c', '-x', 'cu', '/dev/null',
+  '-o', meson.current_build_dir() / 'trial.o', check: false)
+if trial.returncode() != 0
+  cause = nvcc.full_path() + ' cannot compile here (see docs/install.md)'
+  complaint = '@0@:\n@1@@2@'.format(cause, trial.stdout(), trial.stderr())
+  if get_option('cuda').enabled()
+    error(complaint)
+  endif
+  message(complaint)
+  summary('CUDA module', 'left out, as ' + cause)
+  subdir_done()
+endif
+summary('CUDA module', 'built with ' + nvcc.full_path())
+cuda_headers_dep = declare_dependency(compile_args: cuda_args)
+
 if get_option('werror')
   nvcc_args += ['-Werror=all-warnings']
 endif
@@ -47,8 +73,6 @@ foreach arch : get_option('gpu_archs')
     nvcc_args += ['-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)]
   endif
 endforeach
-# For the driver to compile for any other card.
-nvcc_args += ['-gencode=arch=compute_75,code=compute_75']
 
 nvcc_compiler = generator(nvcc, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
   arguments: nvcc_args + ['@EXTRA_ARGS@', '-c', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])

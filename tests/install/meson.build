@@ -18,14 +18,16 @@ endforeach
 
 source_env = test_env + {
   'PINFOLD_SOURCE': meson.project_source_root(),
-  'PINFOLD_NVCC': is_variable('kernel_objects') ? nvcc.full_path() : '',
+  'PINFOLD_BUILD': meson.project_build_root(),
+  'PINFOLD_NVCC': is_variable('nvcc_compiler') ? nvcc.full_path() : '',
+  'PINFOLD_NVCC_HOST': get_option('nvcc_host'),
 }
-test('install-toolkit', files('test_toolkit.sh'), env: source_env, suite: 'install', timeout: 300)
+test('install-toolkit', files('test_toolkit.sh'), env: source_env, suite: 'install', timeout: 600)
 
 # Each of these builds what is committed, once.
 foreach name : jack_dep.found() ? ['clone', 'packages'] : []
   test('install-' + name, files('test_@0@.sh'.format(name)),
     env: source_env + {'PINFOLD_JACK_PROBE': jack_probe.full_path()},
     depends: [jack_probe, test_audio],
-    suite: 'install', timeout: 1800)
+    suite: 'install', timeout: 1800, priority: 1)
 endforeach

@@ -20,8 +20,9 @@ tree=$PWD
 
 profiles=()
 [[ -n $PINFOLD_NVCC ]] || profiles=(-Ppkg.pinfold.nocuda)
-# With no architecture named, the kernels are compiled once, to PTX.
-MESON_OPTIONS="-Dnvcc=$PINFOLD_NVCC -Dgpu_archs=[]" DEB_BUILD_OPTIONS=noautodbgsym \
+# With no architecture named, the kernels are compiled once, to PTX. -O1 keeps _FORTIFY_SOURCE on.
+MESON_OPTIONS="-Dnvcc=$PINFOLD_NVCC -Dnvcc_host=$PINFOLD_NVCC_HOST -Dgpu_archs=[]" \
+  DEB_CFLAGS_APPEND='-O1 -g0' DEB_BUILD_OPTIONS=noautodbgsym \
   quietly dpkg-buildpackage -b --no-sign "${profiles[@]}"
 quietly meson install -C build-debian --no-rebuild --destdir "$scratch/tarball"
 cd "$scratch"
