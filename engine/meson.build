@@ -38,7 +38,9 @@ libpinfold = shared_library('pinfold',
 pinfold_dep = declare_dependency(include_directories: public_include, link_with: libpinfold)
 
 install_subdir('include/pinfold', install_dir: get_option('includedir'))
+# The dynamic linker does not search a private prefix.
+run_path = get_option('prefix') in ['/usr', '/usr/local'] ? [] : ['-Wl,-rpath,${libdir}']
 import('pkgconfig').generate(name: 'pinfold', description: 'Low-latency audio convolution',
-  libraries: ['-L${libdir}', '-lpinfold'])
+  libraries: ['-L${libdir}', '-lpinfold'] + run_path)
 
 subdir('cuda')
