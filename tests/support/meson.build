@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: ISC
 tests_include = include_directories('..')
 
-test_support = static_library('test-support',
-  'audio.c', 'difference.c', 'fft.c', 'files.c', 'random.c', 'reference.c', 'require.c',
+# The reference's arithmetic. Under a sanitizer it would take longer than the code that it checks.
+test_arithmetic = static_library('test-arithmetic', 'difference.c', 'fft.c', 'random.c', 'reference.c',
   include_directories: tests_include,
-  dependencies: [m_dep, sndfile_dep],
-  c_args: cc.get_supported_arguments('-fcx-limited-range'),
+  c_args: [cc.get_supported_arguments('-fcx-limited-range'), '-fno-sanitize=all'],
   override_options: ['optimization=3'],
+)
+test_support = static_library('test-support', 'audio.c', 'files.c', 'require.c',
+  include_directories: tests_include,
+  link_whole: test_arithmetic,
+  dependencies: [m_dep, sndfile_dep],
 )
 # For `#include "support/support.h"`, which brings cmocka.
 test_support_dep = declare_dependency(
