@@ -17,6 +17,7 @@ static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix log: <http://lv2plug.in/ns/ext/log#> .\n"
                                "@prefix lv2: <http://lv2plug.in/ns/lv2core#> .\n"
                                "@prefix opts: <http://lv2plug.in/ns/ext/options#> .\n"
+                               "@prefix param: <http://lv2plug.in/ns/ext/parameters#> .\n"
                                "@prefix patch: <http://lv2plug.in/ns/ext/patch#> .\n"
                                "@prefix pg: <http://lv2plug.in/ns/ext/port-groups#> .\n"
                                "@prefix pprops: <http://lv2plug.in/ns/ext/port-props#> .\n"
@@ -166,7 +167,7 @@ static void put_plugin(const PluginInfo *plugin) {
       "  lv2:optionalFeature lv2:hardRTCapable, urid:map, work:schedule, opts:options, log:log,\n"
       "    state:threadSafeRestore, state:mapPath, state:makePath, state:freePath ;\n"
       "  lv2:extensionData state:interface, work:interface, opts:interface ;\n"
-      "  opts:supportedOption bufsz:nominalBlockLength, bufsz:maxBlockLength ;\n",
+      "  opts:supportedOption bufsz:nominalBlockLength, bufsz:maxBlockLength, param:sampleRate ;\n",
       minor_version());
   if (with_editor)
     put("  ui:ui <" EDITOR_URI "> ;\n");
@@ -203,6 +204,7 @@ static void put_plugins(void) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
     put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
         property_table[id].uri, property_table[id].label, property_table[id].range);
+  put("\n<" STATE_KEY_KEEP_FILES "> a lv2:Parameter ;\n  rdfs:label \"Keep the files\" .\n");
   for (size_t i = PORT_GROUP_MIX; i < PORT_GROUP_COUNT; i++)
     put("\n<" PINFOLD_URN "group:%s> a pg:Group ;\n  lv2:symbol \"%s\" ;\n  lv2:name \"%s\" ;\n"
         "  rdfs:label \"%s\" .\n",

@@ -41,6 +41,8 @@ static void write_settings(FILE *out, const PluginInfo *plugin, const Preset *pr
   if (preset->room)
     (void)fprintf(out, "  state:state [ <%s> <%s%s.flac> ] ;\n", property_table[PROPERTY_IR].uri,
                   preset->name, plugin->inputs == 1 ? "-one-input" : "");
+  else
+    (void)fputs("  state:state [ <" STATE_KEY_KEEP_FILES "> true ] ;\n", out);
   for (PortId id = 0; id < PORT_COUNT; id++)
     if (id == PORT_DRY || id == PORT_WET || port_changes_filter(id))
       (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] ;\n",

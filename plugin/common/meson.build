@@ -7,7 +7,8 @@ common_deps = [dependency('libutf8proc'), lv2_dep, m_dep, pinfold_dep]
 common_dep = declare_dependency(
   include_directories: common_include,
   link_with: static_library('pinfold-common', base_text_sources,
-    'console.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'shared_flags.c', 'utf8.c',
+    'console.c', 'copies.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'saved.c',
+    'shared_flags.c', 'utf8.c',
     include_directories: common_include,
     dependencies: common_deps,
     gnu_symbol_visibility: 'hidden'),

@@ -15,13 +15,16 @@
 #define EDITOR_URI PINFOLD_URN "editor"
 
 /// Saved state has the four files and PROPERTY_ORIGIN under their own URIs, and these. Later
-/// versions may add keys, and keep the meaning of those that are there.
-#define STATE_VERSION 1
+/// versions may add keys, and keep the meaning of those that are there. Since version 2, names and
+/// paths are escaped as in saved.h. A key's type never changes, as Carla keeps the first it saw.
+#define STATE_VERSION 2
 #define STATE_KEY_VERSION PINFOLD_URN "version"
 /// atom:Int: how many files and linked files there are, as Carla keeps the keys of earlier saves.
 /// Without them, all that are there count.
 #define STATE_KEY_FILE_COUNT PINFOLD_URN "fileCount"
 #define STATE_KEY_LINKED_COUNT PINFOLD_URN "linkedCount"
+/// Any value: a preset with this key changes the controls alone. Empty state drops the files.
+#define STATE_KEY_KEEP_FILES PINFOLD_URN "keepFiles"
 #define STATE_KEY_LINKED_NAME PINFOLD_URN "linked:%zu:name" ///< atom:String, counted from 1.
 #define STATE_KEY_LINKED_PATH PINFOLD_URN "linked:%zu:path" ///< atom:Path.
 

@@ -7,6 +7,7 @@
 #include <ladspa.h>
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 
 enum { SLOT, DRY, WET, LATENCY, MISSES, BACKEND, CONTROL_COUNT };
@@ -25,6 +26,7 @@ typedef struct {
   float *controls[CONTROL_COUNT];
   uint32_t slot;
   float dry_db, wet_db;
+  bool was_active;
 } Instance;
 
 static const PinfoldSettings default_settings = {.fallback = true};
@@ -116,17 +118,34 @@ static void read_mix(Instance *self) {
   self->wet_db = wet;
 }
 
-/// Most hosts have set the slot by now, and then it sounds from the first frame even in a live one.
+static void put(const Instance *self, unsigned control, float value) {
+  if (self->controls[control])
+    *self->controls[control] = value;
+}
+
+static void write_outputs(const Instance *self) {
+  PinfoldStats stats;
+  pinfold_stats(pinfold_player_engine(self->player), &stats);
+  put(self, LATENCY, (float)stats.latency);
+  put(self, MISSES, (float)stats.misses);
+  put(self, BACKEND, port_backend(stats.backend));
+}
+
+static bool has_realtime_priority(void) {
+  const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+  return policy == SCHED_FIFO || policy == SCHED_RR;
+}
+
+/// Ardour activates again on its audio thread. Only the first time, as a host sets the instance up,
+/// is the slot waited for: it then sounds from the first frame, and PipeWire reads its latency.
 static void activate(LADSPA_Handle handle) {
   Instance *self = handle;
   pinfold_player_reset(self->player);
   read_slot(self);
-  (void)pinfold_player_work(self->player, NULL);
-}
-
-static void put(const Instance *self, unsigned control, float value) {
-  if (self->controls[control])
-    *self->controls[control] = value;
+  if (!self->was_active && pinfold_player_busy(self->player) && !has_realtime_priority())
+    (void)pinfold_player_work(self->player, NULL);
+  self->was_active = true;
+  write_outputs(self);
 }
 
 static void run(LADSPA_Handle handle, unsigned long frames) {
@@ -135,11 +154,7 @@ static void run(LADSPA_Handle handle, unsigned long frames) {
   read_mix(self);
   pinfold_player_process(self->player, (const float *const *)self->audio,
                          self->audio + self->plugin->inputs, frames);
-  PinfoldStats stats;
-  pinfold_stats(pinfold_player_engine(self->player), &stats);
-  put(self, LATENCY, (float)stats.latency);
-  put(self, MISSES, (float)stats.misses);
-  put(self, BACKEND, port_backend(stats.backend));
+  write_outputs(self);
 }
 
 static void cleanup(LADSPA_Handle handle) {

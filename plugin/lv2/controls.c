@@ -7,7 +7,7 @@
 
 enum { READINGS_PER_SECOND = 25 };
 
-static void apply(Instance *self) {
+void controls_apply(Instance *self) {
   const PinfoldControls controls = port_controls(self->values);
   pinfold_player_set_controls(self->player, &controls);
   pinfold_player_set_mix(self->player, port_gain(PORT_DRY, self->values[PORT_DRY]),
@@ -47,7 +47,7 @@ void controls_read(Instance *self) {
     }
   }
   if (changed)
-    apply(self);
+    controls_apply(self);
   self->has_run = true;
 }
 

@@ -3,20 +3,21 @@
 #ifndef PINFOLD_LV2_INSTANCE_H
 #define PINFOLD_LV2_INSTANCE_H
 
+#include "common/copies.h"
 #include "common/ports.h"
 #include "common/protocol.h"
 
 #include <lv2/atom/forge.h>
 #include <lv2/log/logger.h>
-#include <lv2/state/state.h>
 #include <lv2/worker/worker.h>
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
   LV2_URID get, set, put, property, value, body;
-  LV2_URID state_changed, version, file_count, linked_count;
-  LV2_URID nominal_block, maximum_block;
+  LV2_URID state_changed;
+  LV2_URID nominal_block, maximum_block, sample_rate;
   LV2_URID properties[PROPERTY_COUNT];
 } Uris;
 
@@ -60,10 +61,17 @@ typedef struct {
   LV2_Log_Logger logger;
   Uris uris;
   uint64_t digests[PROPERTY_COUNT]; ///< Of the values in `report`.
+  /// A new rate brings a new player. No call runs then, but the worker or a save may.
+  pthread_rwlock_t player_lock;
+  pthread_mutex_t copies_lock;
+  Copies copies;
 } Instance;
 
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);
+
+/// Passes them all, to a new player. [audio thread]
+void controls_apply(Instance *self);
 
 /// Empties the meters, while no call runs. [any thread]
 void controls_reset_display(Instance *self);
@@ -86,7 +94,5 @@ static inline bool schedule_work(const LV2_Worker_Schedule *worker) {
   static const uint32_t token = 0;
   return worker->schedule_work(worker->handle, sizeof token, &token) == LV2_WORKER_SUCCESS;
 }
-
-extern const LV2_State_Interface state_interface;
 
 #endif

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: ISC
-lv2_sources = files('controls.c', 'plugin.c', 'receive.c', 'send.c', 'session_files.c', 'state.c')
+lv2_sources = files('controls.c', 'plugin.c', 'receive.c', 'salvage.c', 'send.c',
+  'session_files.c', 'state.c')
 
 lv2_plugin = shared_module('pinfold', lv2_sources,
   name_prefix: '',
-  dependencies: common_dep,
+  dependencies: [common_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
   link_args: plugin_link_args,
   install: true,

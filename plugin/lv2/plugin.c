@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: ISC
 // The LV2 descriptors: an instance's life, its callback, its worker and its options.
+#include "common/saved.h"
+#include "common/utf8.h"
 #include "instance.h"
+#include "state.h"
 
 #include <lv2/buf-size/buf-size.h>
 #include <lv2/core/lv2_util.h>
 #include <lv2/options/options.h>
+#include <lv2/parameters/parameters.h>
 #include <lv2/patch/patch.h>
 
 #include <math.h>
@@ -21,9 +25,7 @@ static void map_uris(Instance *self) {
       .value = map->map(map->handle, LV2_PATCH__value),
       .body = map->map(map->handle, LV2_PATCH__body),
       .state_changed = map->map(map->handle, LV2_STATE__StateChanged),
-      .version = map->map(map->handle, STATE_KEY_VERSION),
-      .file_count = map->map(map->handle, STATE_KEY_FILE_COUNT),
-      .linked_count = map->map(map->handle, STATE_KEY_LINKED_COUNT),
+      .sample_rate = map->map(map->handle, LV2_PARAMETERS__sampleRate),
       .nominal_block = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
       .maximum_block = map->map(map->handle, LV2_BUF_SIZE__maxBlockLength),
   };
@@ -33,27 +35,65 @@ static void map_uris(Instance *self) {
   lv2_atom_forge_init(&self->forge, map);
 }
 
+static uint32_t positive_whole(double value) {
+  return value > 0 && value < INT32_MAX ? (uint32_t)lround(value) : 0;
+}
+
+/// 0 unless it is a positive number.
+static uint32_t option_value(const Instance *self, const LV2_Options_Option *option) {
+  const LV2_Atom_Forge *forge = &self->forge;
+  if (!option->value)
+    return 0;
+  if (option->type == forge->Int && option->size == sizeof(int32_t))
+    return positive_whole(*(const int32_t *)option->value);
+  if (option->type == forge->Float && option->size == sizeof(float))
+    return positive_whole(*(const float *)option->value);
+  if (option->type == forge->Double && option->size == sizeof(double))
+    return positive_whole(*(const double *)option->value);
+  return 0;
+}
+
 /// 0 if the host does not say.
 static uint32_t block_option(const Instance *self, const LV2_Options_Option *options,
                              LV2_URID key) {
-  for (const LV2_Options_Option *option = options; option && option->key; option++) {
-    if (option->key != key || option->type != self->forge.Int || option->size != sizeof(int32_t) ||
-        !option->value)
-      continue;
-    const int32_t frames = *(const int32_t *)option->value;
-    return frames > 0 ? (uint32_t)frames : 0;
-  }
+  for (const LV2_Options_Option *option = options; option && option->key; option++)
+    if (option->key == key)
+      return option_value(self, option);
   return 0;
 }
 
 static void log_line(void *context, const char *line) {
   Instance *self = context;
-  lv2_log_warning(&self->logger, "pinfold: %s\n", line);
+  char shown[3 * sizeof(PinfoldError)];
+  utf8_printable(shown, sizeof shown, line);
+  lv2_log_warning(&self->logger, "pinfold: %s\n", shown);
+}
+
+/// NULL, with a line in the log, on failure.
+static PinfoldPlayer *new_player(Instance *self, uint32_t rate) {
+  // With neither messages nor the variable, no file can ever be named, and there is no work.
+  const bool can_load = self->map || getenv("PINFOLD_IR");
+  const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
+                                    .outputs = self->plugin->outputs,
+                                    .rate = rate,
+                                    .settings = {.block = self->block, .fallback = true},
+                                    .own_thread = can_load && !self->worker,
+                                    .environment = true,
+                                    .warn = log_line,
+                                    .context = self};
+  PinfoldPlayer *player;
+  PinfoldError why;
+  if (pinfold_player_new(&setup, &player, &why))
+    log_line(self, why.message);
+  return player;
 }
 
 static void cleanup(LV2_Handle handle) {
   Instance *self = handle;
   pinfold_player_free(self->player);
+  copies_clear(&self->copies);
+  pthread_mutex_destroy(&self->copies_lock);
+  pthread_rwlock_destroy(&self->player_lock);
   free(self);
 }
 
@@ -63,9 +103,11 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
   Instance *self = calloc(1, sizeof *self);
   if (!self)
     return NULL;
+  pthread_rwlock_init(&self->player_lock, NULL);
+  pthread_mutex_init(&self->copies_lock, NULL);
   self->plugin = plugin_find(descriptor->URI);
   self->inputs = self->plugin->inputs;
-  self->rate = rate > 0 && rate < INT32_MAX ? (uint32_t)lround(rate) : 0;
+  self->rate = positive_whole(rate);
   self->map = lv2_features_data(features, LV2_URID__map);
   self->worker = lv2_features_data(features, LV2_WORKER__schedule);
   lv2_log_logger_init(&self->logger, self->map,
@@ -78,19 +120,8 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
   const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
   const uint32_t nominal = block_option(self, options, self->uris.nominal_block);
   self->block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
-  // With neither messages nor the variable, no file can ever be named, and there is no work.
-  const bool can_load = self->map || getenv("PINFOLD_IR");
-  const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
-                                    .outputs = self->plugin->outputs,
-                                    .rate = self->rate,
-                                    .settings = {.block = self->block, .fallback = true},
-                                    .own_thread = can_load && !self->worker,
-                                    .environment = true,
-                                    .warn = log_line,
-                                    .context = self};
-  PinfoldError why;
-  if (pinfold_player_new(&setup, &self->player, &why)) {
-    log_line(self, why.message);
+  self->player = new_player(self, self->rate);
+  if (!self->player) {
     cleanup(self);
     return NULL;
   }
@@ -175,7 +206,9 @@ static LV2_Worker_Status work(LV2_Handle handle, LV2_Worker_Respond_Function res
                               const void *data) {
   (void)respond, (void)respond_handle, (void)size, (void)data;
   Instance *self = handle;
+  pthread_rwlock_rdlock(&self->player_lock);
   (void)pinfold_player_work(self->player, NULL);
+  pthread_rwlock_unlock(&self->player_lock);
   atomic_store(&self->work_queued, false);
   return LV2_WORKER_SUCCESS;
 }
@@ -191,22 +224,63 @@ static uint32_t get_options(LV2_Handle handle, LV2_Options_Option *options) {
   return options && options->key ? LV2_OPTIONS_ERR_BAD_KEY : LV2_OPTIONS_SUCCESS;
 }
 
+/// Loads the same files into a player at that rate, before the next call.
+static bool change_rate(Instance *self, uint32_t rate) {
+  PinfoldReport *report = NULL;
+  PinfoldPlayer *player = new_player(self, rate);
+  if (!player || pinfold_player_report(self->player, &report, NULL)) {
+    pinfold_player_free(player);
+    return false;
+  }
+  pinfold_player_free(self->player);
+  self->player = player;
+  self->engine = pinfold_player_engine(player);
+  self->rate = rate;
+  self->report = NULL;
+  self->outbox.due[PROPERTY_RATE] = true;
+  self->display.clipped = 0;
+  controls_reset_display(self);
+  // PINFOLD_IR must not go on sounding in place of a file that fails.
+  if (!saved_request(player, &(Saved){0}))
+    (void)pinfold_player_work(player, NULL);
+  controls_apply(self);
+  const bool named = !saved_take_over(player, report);
+  (void)pinfold_player_work(player, NULL);
+  pinfold_report_free(report);
+  return named;
+}
+
+static uint32_t set_option(Instance *self, const LV2_Options_Option *option) {
+  if (option->key != self->uris.nominal_block && option->key != self->uris.sample_rate)
+    return LV2_OPTIONS_ERR_BAD_KEY;
+  const uint32_t value = option_value(self, option);
+  bool taken = value;
+  if (value && option->key == self->uris.nominal_block) {
+    pinfold_player_set_block(self->player, value);
+  } else if (value && value != self->rate) {
+    pthread_rwlock_wrlock(&self->player_lock);
+    taken = change_rate(self, value);
+    pthread_rwlock_unlock(&self->player_lock);
+  }
+  return taken ? LV2_OPTIONS_SUCCESS : LV2_OPTIONS_ERR_BAD_VALUE;
+}
+
 static uint32_t set_options(LV2_Handle handle, const LV2_Options_Option *options) {
-  Instance *self = handle;
-  const uint32_t block = block_option(self, options, self->uris.nominal_block);
-  if (block)
-    pinfold_player_set_block(self->player, block);
-  return block ? LV2_OPTIONS_SUCCESS : LV2_OPTIONS_ERR_BAD_KEY;
+  uint32_t status = LV2_OPTIONS_SUCCESS;
+  for (const LV2_Options_Option *option = options; option && option->key; option++)
+    status |= set_option(handle, option);
+  return status;
 }
 
 static const void *extension_data(const char *uri) {
   static const LV2_Worker_Interface worker = {work, work_response, NULL};
   static const LV2_Options_Interface options = {get_options, set_options};
+  static const LV2_State_Interface state = {state_save, state_restore};
   if (strcmp(uri, LV2_WORKER__interface) == 0)
     return &worker;
   if (strcmp(uri, LV2_OPTIONS__interface) == 0)
     return &options;
-  return strcmp(uri, LV2_STATE__interface) == 0 ? &state_interface : NULL;
+  return strcmp(uri, LV2_STATE__interface) == 0 ? &state : NULL;
 }
 
 static LV2_Descriptor descriptors[PLUGIN_COUNT];

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: ISC
-// Saves and restores the named files. The host saves the controls.
+#include "state.h"
+
+#include "common/saved.h"
 #include "instance.h"
+#include "salvage.h"
 #include "session_files.h"
 
 #include <lv2/core/lv2_util.h>
@@ -9,24 +12,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-  STORE_FLAGS = LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE,
-  MAX_LINKED = PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS,
-};
+enum { MAX_LINKED = PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS };
 
 typedef struct {
-  LV2_URID name, path;
+  char name[64], path[64];
 } LinkedKeys;
 
-static LinkedKeys linked_keys(const Instance *self, size_t index) {
-  char name[64];
-  char path[64];
-  (void)snprintf(name, sizeof name, STATE_KEY_LINKED_NAME, index + 1);
-  (void)snprintf(path, sizeof path, STATE_KEY_LINKED_PATH, index + 1);
-  return (LinkedKeys){self->map->map(self->map->handle, name),
-                      self->map->map(self->map->handle, path)};
+static LinkedKeys linked_keys(size_t index) {
+  LinkedKeys keys;
+  (void)snprintf(keys.name, sizeof keys.name, STATE_KEY_LINKED_NAME, index + 1);
+  (void)snprintf(keys.path, sizeof keys.path, STATE_KEY_LINKED_PATH, index + 1);
+  return keys;
+}
+
+static const char *file_key(size_t index) {
+  return property_table[PROPERTY_OF_FILE(index)].uri;
 }
 
 /// One save or restore. After the first failure, which `status` keeps, the rest does nothing.
@@ -36,55 +39,78 @@ typedef struct {
   LV2_State_Retrieve_Function retrieve;
   LV2_State_Handle handle;
   SessionFiles session;
+  long version;  ///< Of the state that is restored; -1 where it has none, as in a preset.
+  char *folder;  ///< Where it lies, or NULL.
+  char *salvage; ///< Its text, if the first release saved it; or NULL.
   LV2_State_Status status;
 } Transfer;
 
-static void put(Transfer *to, LV2_URID key, LV2_URID type, const void *value, size_t size) {
-  if (!to->status)
-    to->status = to->store(to->handle, key, value, size, type, STORE_FLAGS);
+static LV2_URID urid_of(const Transfer *transfer, const char *key) {
+  return transfer->self->map->map(transfer->self->map->handle, key);
 }
 
-static void put_number(Transfer *to, LV2_URID key, size_t number) {
+static void put(Transfer *to, const char *key, LV2_URID type, const void *value, size_t size) {
+  // A file's name means nothing on another machine.
+  const uint32_t portable = type == to->self->forge.Int ? LV2_STATE_IS_PORTABLE : 0;
+  if (!to->status)
+    to->status =
+        to->store(to->handle, urid_of(to, key), value, size, type, LV2_STATE_IS_POD | portable);
+}
+
+static void put_number(Transfer *to, const char *key, size_t number) {
   const int32_t value = (int32_t)number;
   put(to, key, to->self->forge.Int, &value, sizeof value);
 }
 
-static void put_text(Transfer *to, LV2_URID key, const char *text) {
-  put(to, key, to->self->forge.String, text, strlen(text) + 1);
-}
-
-static void put_file(Transfer *to, LV2_URID key, const char *path) {
-  char *saved = session_keep(&to->session, path);
-  if (saved)
-    put(to, key, to->self->forge.Path, saved, strlen(saved) + 1);
+static void put_name(Transfer *to, const char *key, LV2_URID type, const char *name) {
+  char *escaped = name ? saved_name_escape(name) : NULL;
+  if (escaped)
+    put(to, key, type, escaped, strlen(escaped) + 1);
   else
     to->status = LV2_STATE_ERR_NO_SPACE;
+  free(escaped);
+}
+
+static void put_file(Transfer *to, const char *key, const char *path) {
+  char *saved = session_keep(&to->session, path);
+  put_name(to, key, to->self->forge.Path, saved);
   free(saved);
 }
 
-static LV2_State_Status save(LV2_Handle instance, LV2_State_Store_Function store,
-                             LV2_State_Handle handle, uint32_t flags,
-                             const LV2_Feature *const *features) {
+static void put_report(Transfer *to, const PinfoldReport *report) {
+  const LV2_URID string = to->self->forge.String;
+  put_number(to, STATE_KEY_VERSION, STATE_VERSION);
+  put_number(to, STATE_KEY_FILE_COUNT, report->file_count);
+  put_number(to, STATE_KEY_LINKED_COUNT, report->linked_count);
+  for (uint32_t i = 0; i < report->file_count && i < PINFOLD_PLAYER_FILES; i++)
+    put_file(to, file_key(i), report->files[i]);
+  if (report->file_count)
+    put_name(to, property_table[PROPERTY_ORIGIN].uri, string, report->origin);
+  for (size_t i = 0; i < report->linked_count; i++) {
+    const LinkedKeys keys = linked_keys(i);
+    put_name(to, keys.name, string, report->linked[i].name);
+    put_file(to, keys.path, report->linked[i].path);
+  }
+}
+
+LV2_State_Status state_save(LV2_Handle instance, LV2_State_Store_Function store,
+                            LV2_State_Handle handle, uint32_t flags,
+                            const LV2_Feature *const *features) {
   (void)flags;
   Instance *self = instance;
   if (!self->map)
     return LV2_STATE_ERR_NO_FEATURE;
   PinfoldReport *report;
-  if (pinfold_player_report(self->player, &report, NULL))
+  pthread_rwlock_rdlock(&self->player_lock);
+  const PinfoldStatus status = pinfold_player_report(self->player, &report, NULL);
+  pthread_rwlock_unlock(&self->player_lock);
+  if (status)
     return LV2_STATE_ERR_NO_SPACE;
-  Transfer to = {self, .store = store, .handle = handle, .session = session_files(features)};
-  put_number(&to, self->uris.version, STATE_VERSION);
-  put_number(&to, self->uris.file_count, report->file_count);
-  put_number(&to, self->uris.linked_count, report->linked_count);
-  for (uint32_t i = 0; i < report->file_count && i < PINFOLD_PLAYER_FILES; i++)
-    put_file(&to, self->uris.properties[PROPERTY_OF_FILE(i)], report->files[i]);
-  if (report->file_count)
-    put_text(&to, self->uris.properties[PROPERTY_ORIGIN], report->origin);
-  for (size_t i = 0; i < report->linked_count; i++) {
-    const LinkedKeys keys = linked_keys(self, i);
-    put_text(&to, keys.name, report->linked[i].name);
-    put_file(&to, keys.path, report->linked[i].path);
-  }
+  Transfer to = {self, .store = store, .handle = handle,
+                 .session = session_files(features, &self->copies)};
+  pthread_mutex_lock(&self->copies_lock);
+  put_report(&to, report);
+  pthread_mutex_unlock(&self->copies_lock);
   pinfold_report_free(report);
   return to.status;
 }
@@ -95,33 +121,43 @@ typedef struct {
   LV2_URID type;
 } Value;
 
-static Value get(const Transfer *from, LV2_URID key) {
+static Value get(const Transfer *from, const char *key) {
   Value value = {0};
   uint32_t flags = 0;
   if (!from->status)
-    value.bytes = from->retrieve(from->handle, key, &value.size, &value.type, &flags);
+    value.bytes =
+        from->retrieve(from->handle, urid_of(from, key), &value.size, &value.type, &flags);
   return value;
 }
 
-/// `most` if there is none.
-static size_t get_count(Transfer *from, LV2_URID key, size_t most) {
+static char *get_salvaged(const Transfer *from, const char *key) {
+  return from->salvage && !from->status ? salvage_value(from->salvage, key) : NULL;
+}
+
+/// -1 if there is none.
+static long get_count(Transfer *from, const char *key) {
   const Value value = get(from, key);
-  if (!value.bytes)
-    return most;
+  if (!value.bytes) {
+    char *text = get_salvaged(from, key);
+    const long count = text ? strtol(text, NULL, 10) : -1;
+    free(text);
+    return count;
+  }
   int32_t count = -1;
   if (value.type == from->self->forge.Int && value.size == sizeof count)
     memcpy(&count, value.bytes, sizeof count);
   if (count < 0)
     from->status = LV2_STATE_ERR_BAD_TYPE;
-  return count < 0 ? 0 : MIN((size_t)count, most);
+  return count;
 }
 
 /// NULL if there is none, or it is empty. Release it with free.
-static char *get_text(Transfer *from, LV2_URID key) {
+static char *get_name(Transfer *from, const char *key) {
+  const LV2_Atom_Forge *forge = &from->self->forge;
   const Value value = get(from, key);
-  if (!value.bytes)
-    return NULL;
-  if (value.type != from->self->forge.Path && value.type != from->self->forge.String) {
+  if (!value.bytes || value.type == forge->URID)
+    return get_salvaged(from, key);
+  if (value.type != forge->Path && value.type != forge->String) {
     from->status = LV2_STATE_ERR_BAD_TYPE;
     return NULL;
   }
@@ -131,90 +167,116 @@ static char *get_text(Transfer *from, LV2_URID key) {
   char *text = strndup(value.bytes, value.size);
   if (!text)
     from->status = LV2_STATE_ERR_NO_SPACE;
+  else if (from->version > 1)
+    saved_name_unescape(text);
   return text;
 }
 
-/// The same, for where a saved path is now.
-static char *get_file(Transfer *from, LV2_URID key) {
-  char *saved = get_text(from, key);
-  char *path = saved ? session_find(&from->session, saved) : NULL;
-  if (saved && !path)
+static char *find(Transfer *from, const char *saved) {
+  char *path = session_find(&from->session, saved);
+  if (!path)
     from->status = LV2_STATE_ERR_NO_SPACE;
-  free(saved);
   return path;
 }
 
-typedef struct {
-  char *files[PINFOLD_PLAYER_FILES];
-  size_t file_count;
-  char *origin;
-  PinfoldIrFile *linked;
-  size_t linked_count;
-} Saved;
+/// Where a saved file is now, or NULL. The first release's copy has the last part of `original` as
+/// its name, which helps where the host has garbled the path. `original` may be NULL.
+static char *get_file(Transfer *from, const char *key, const char *original) {
+  char *saved = get_name(from, key);
+  char *path = saved ? find(from, saved) : NULL;
+  free(saved);
+  if (!original || !from->salvage || (path && access(path, F_OK) == 0))
+    return path;
+  char *copy = find(from, basename(original));
+  const bool is_there = copy && access(copy, F_OK) == 0;
+  free(is_there ? path : copy);
+  return is_there ? copy : path;
+}
 
 static void get_linked(Transfer *from, Saved *saved) {
-  const size_t most = get_count(from, from->self->uris.linked_count, MAX_LINKED);
-  size_t count = 0;
-  while (count < most && get(from, linked_keys(from->self, count).name).bytes)
-    count++;
-  saved->linked = calloc(count + 1, sizeof *saved->linked);
-  if (!saved->linked) {
+  const size_t most = MIN((size_t)get_count(from, STATE_KEY_LINKED_COUNT), MAX_LINKED);
+  for (size_t room = 0; saved->linked_count < most; saved->linked_count++) {
+    const LinkedKeys keys = linked_keys(saved->linked_count);
+    char *name = get_name(from, keys.name);
+    if (!name)
+      return;
+    if (saved->linked_count == room) {
+      PinfoldIrFile *more = reallocarray(saved->linked, room = 2 * room + 16, sizeof *more);
+      if (!more) {
+        from->status = LV2_STATE_ERR_NO_SPACE;
+        free(name);
+        return;
+      }
+      saved->linked = more;
+    }
+    saved->linked[saved->linked_count] = (PinfoldIrFile){name, get_file(from, keys.path, name)};
+  }
+}
+
+/// A file that was counted and cannot be had still gets a name, so that it fails aloud.
+static char *lost_file(Transfer *from, const char *original) {
+  char *name = strdup(original ? original : "(a file whose name the saved session has lost)");
+  if (!name)
     from->status = LV2_STATE_ERR_NO_SPACE;
-    return;
-  }
-  for (; saved->linked_count < count; saved->linked_count++) {
-    const LinkedKeys keys = linked_keys(from->self, saved->linked_count);
-    PinfoldIrFile *file = &saved->linked[saved->linked_count];
-    file->name = get_text(from, keys.name);
-    file->path = get_file(from, keys.path);
-  }
+  return name;
 }
 
 static Saved get_saved(Transfer *from) {
-  const Uris *uris = &from->self->uris;
   Saved saved = {0};
-  const size_t most = get_count(from, uris->file_count, PINFOLD_PLAYER_FILES);
-  for (size_t i = 0; i < most; i++) {
-    char *path = get_file(from, uris->properties[PROPERTY_OF_FILE(i)]);
+  const long count = get_count(from, STATE_KEY_FILE_COUNT);
+  if (count)
+    saved.origin = get_name(from, property_table[PROPERTY_ORIGIN].uri);
+  for (size_t i = 0; i < MIN((size_t)count, PINFOLD_PLAYER_FILES); i++) {
+    const char *original = i == 0 ? saved.origin : NULL;
+    char *path = get_file(from, file_key(i), original);
+    if (!path && (count > 0 || get(from, file_key(i)).type == from->self->forge.URID))
+      path = lost_file(from, original);
     if (path)
       saved.files[saved.file_count++] = path;
   }
-  if (saved.file_count) {
-    saved.origin = get_text(from, uris->properties[PROPERTY_ORIGIN]);
-    // A preset names none, and Carla gives its file as a link in a folder of its own.
-    if (!saved.origin)
-      saved.origin = realpath(saved.files[0], NULL);
-    get_linked(from, &saved);
+  if (saved.file_count == 0) {
+    free(saved.origin);
+    return (Saved){0};
   }
+  // A preset names none, and Carla gives its file as a link in a folder of its own.
+  if (!saved.origin)
+    saved.origin = realpath(saved.files[0], NULL);
+  get_linked(from, &saved);
   return saved;
 }
 
-static void free_saved(Saved *saved) {
-  for (size_t i = 0; i < saved->file_count; i++)
-    free(saved->files[i]);
-  for (size_t i = 0; i < saved->linked_count; i++) {
-    free((char *)saved->linked[i].name);
-    free((char *)saved->linked[i].path);
-  }
-  free(saved->linked);
-  free(saved->origin);
+static void adopt_copy(const Transfer *from, const char *path) {
+  char *real = path ? realpath(path, NULL) : NULL;
+  const size_t length = strlen(from->folder);
+  if (real && strncmp(real, from->folder, length) == 0 && basename(real) == real + length + 1)
+    copies_adopt(&from->self->copies, path);
+  free(real);
 }
 
-static LV2_State_Status request_saved(Instance *self, const Saved *saved) {
-  const char *files[PINFOLD_PLAYER_FILES];
-  memcpy(files, saved->files, sizeof files);
-  // Where the session's copy is lost, the original may still be there.
-  if (saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
-    files[0] = saved->origin;
-  const PinfoldRequest request = {.options = {.files = files,
-                                              .file_count = saved->file_count,
-                                              .moved = saved->linked,
-                                              .moved_count = saved->linked_count},
-                                  .origin = saved->origin,
-                                  .keep_controls = true,
-                                  .keep_name = true};
-  return pinfold_player_request(self->player, &request, NULL) ? LV2_STATE_ERR_NO_SPACE
-                                                              : LV2_STATE_SUCCESS;
+/// What an earlier save has put into the state's folder need not be copied again.
+static void adopt_copies(const Transfer *from, const Saved *saved) {
+  pthread_mutex_lock(&from->self->copies_lock);
+  for (size_t i = 0; i < saved->file_count; i++)
+    adopt_copy(from, saved->files[i]);
+  for (size_t i = 0; i < saved->linked_count; i++)
+    adopt_copy(from, saved->linked[i].path);
+  pthread_mutex_unlock(&from->self->copies_lock);
+}
+
+/// What a new instance has. False if that is named already: hosts restore empty state at the start.
+static bool get_default(Instance *self, Saved *saved) {
+  const char *file = secure_getenv("PINFOLD_IR");
+  if (file && *file && (saved->files[0] = strdup(file)))
+    saved->file_count = 1;
+  PinfoldReport *report = NULL;
+  struct stat named, wanted;
+  const bool same = !pinfold_player_report(self->player, &report, NULL) &&
+                    report->file_count == saved->file_count &&
+                    (!saved->file_count ||
+                     (stat(report->files[0], &named) == 0 && stat(saved->files[0], &wanted) == 0 &&
+                      named.st_dev == wanted.st_dev && named.st_ino == wanted.st_ino));
+  pinfold_report_free(report);
+  return !same;
 }
 
 /// `worker` is restore's own, which a host gives where audio may go on meanwhile.
@@ -224,31 +286,43 @@ static LV2_State_Status load_saved(Instance *self, const Saved *saved,
   // shaping. In mid-stream it is left to the callback, which sees them.
   const bool deferred = worker && self->worker && atomic_load(&self->running);
   atomic_store(&self->awaits_controls, deferred);
-  const LV2_State_Status status = request_saved(self, saved);
+  const LV2_State_Status status =
+      saved_request(self->player, saved) ? LV2_STATE_ERR_NO_SPACE : LV2_STATE_SUCCESS;
   if (!status && !deferred && !(worker && schedule_work(worker)))
     (void)pinfold_player_work(self->player, NULL);
   return status;
 }
 
-/// A file that fails to load is no failure here: its name is kept, and the report says why.
-static LV2_State_Status restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,
-                                LV2_State_Handle handle, uint32_t flags,
-                                const LV2_Feature *const *features) {
+static void restore_files(Transfer *from, const LV2_Worker_Schedule *worker) {
+  const bool empty = from->version < 0 && !from->salvage && !get(from, file_key(0)).bytes;
+  Saved saved = empty ? (Saved){0} : get_saved(from);
+  if (!from->status && from->version > 0 && from->folder)
+    adopt_copies(from, &saved);
+  if (!from->status && (!empty || get_default(from->self, &saved)))
+    from->status = load_saved(from->self, &saved, worker);
+  saved_free(&saved);
+}
+
+LV2_State_Status state_restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,
+                               LV2_State_Handle handle, uint32_t flags,
+                               const LV2_Feature *const *features) {
   (void)flags;
   Instance *self = instance;
   if (!self->map)
     return LV2_STATE_ERR_NO_FEATURE;
   Transfer from = {self, .retrieve = retrieve, .handle = handle,
-                   .session = session_files(features)};
-  // A preset of controls alone leaves the files as they are.
-  if (!get(&from, self->uris.version).bytes &&
-      !get(&from, self->uris.properties[PROPERTY_IR]).bytes)
+                   .session = session_files(features, &self->copies)};
+  // Carla never forgets a key, so this one counts only in state that no save has touched.
+  from.version = get_count(&from, STATE_KEY_VERSION);
+  if (from.version < 0 && get(&from, STATE_KEY_KEEP_FILES).bytes)
     return LV2_STATE_SUCCESS;
-  Saved saved = get_saved(&from);
-  if (!from.status)
-    from.status = load_saved(self, &saved, lv2_features_data(features, LV2_WORKER__schedule));
-  free_saved(&saved);
+  from.folder = session_folder(&from.session);
+  if (from.folder && from.version <= 1)
+    from.salvage = salvage_read(from.folder);
+  pthread_rwlock_rdlock(&self->player_lock);
+  restore_files(&from, lv2_features_data(features, LV2_WORKER__schedule));
+  pthread_rwlock_unlock(&self->player_lock);
+  free(from.salvage);
+  free(from.folder);
   return from.status;
 }
-
-const LV2_State_Interface state_interface = {save, restore};

@@ -26,7 +26,7 @@ static const char *const keys[] = {STATE_KEY_VERSION,           PINFOLD_URN "ir"
                                    PINFOLD_URN "linked:1:name", PINFOLD_URN "linked:1:path",
                                    STATE_KEY_FILE_COUNT,        STATE_KEY_LINKED_COUNT};
 static const char *const types[] = {LV2_ATOM__Path, LV2_ATOM__String, LV2_ATOM__Int,
-                                    LV2_ATOM__Tuple};
+                                    LV2_ATOM__Tuple, LV2_ATOM__URID};
 
 typedef struct {
   LV2_URID key, type;
@@ -86,7 +86,7 @@ static void parse_entries(const uint8_t *bytes, size_t size) {
   for (Entry *entry = entries; entry < entries + MAX_ENTRIES && size > 4; entry++) {
     const uint8_t *newline = memchr(bytes + 4, '\n', size - 4);
     const size_t line = newline ? (size_t)(newline - bytes) : size;
-    *entry = (Entry){map_uri(NULL, keys[(bytes[0] + 2) % 10]), map_uri(NULL, types[bytes[2] % 4]),
+    *entry = (Entry){map_uri(NULL, keys[(bytes[0] + 2) % 10]), map_uri(NULL, types[bytes[2] % 5]),
                      confined_copy(test_zeros(line - 4, 1), bytes + 4, line - 4), line - 4};
     if (entry->size && entry->value[entry->size - 1] == '$')
       entry->value[entry->size - 1] = '\0';

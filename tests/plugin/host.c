@@ -6,6 +6,7 @@
 #include <lv2/atom/util.h>
 #include <lv2/buf-size/buf-size.h>
 #include <lv2/options/options.h>
+#include <lv2/parameters/parameters.h>
 #include <lv2/patch/patch.h>
 #include <lv2/state/state.h>
 
@@ -313,6 +314,20 @@ int host_load(Host *host, const char *path) {
 void host_restart(Host *host) {
   lilv_instance_deactivate(host->instance);
   lilv_instance_activate(host->instance);
+}
+
+uint32_t host_set_rate(Host *host, float rate) {
+  const LV2_Options_Option options[] = {{.key = host_urid(LV2_PARAMETERS__sampleRate),
+                                         .size = sizeof rate,
+                                         .type = host->forge.Float,
+                                         .value = &rate},
+                                        {0}};
+  const LV2_Options_Interface *interface =
+      lilv_instance_get_extension_data(host->instance, LV2_OPTIONS__interface);
+  const uint32_t status = interface->set(lilv_instance_get_handle(host->instance), options);
+  if (status == LV2_OPTIONS_SUCCESS)
+    host->setup.rate = (uint32_t)rate;
+  return status;
 }
 
 double host_error(Host *host, const char *ir_path, double gain) {

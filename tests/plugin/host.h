@@ -116,6 +116,9 @@ int host_load(Host *host, const char *path);
 /// Deactivates and activates.
 void host_restart(Host *host);
 
+/// Announces a sample rate as Carla does. Gives the LV2_Options_Status.
+uint32_t host_set_rate(Host *host, float rate);
+
 /// Restarts, and gives how far the output for noise is from that through the file, times `gain`.
 /// With no file, it is compared with the noise itself.
 double host_error(Host *host, const char *ir_path, double gain);

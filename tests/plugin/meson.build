@@ -27,6 +27,7 @@ guard_dep = declare_dependency(
 foreach name, about : {
   'lv2_audio': {},
   'lv2_messages': {},
+  'lv2_names': {},
   'lv2_state': {},
   'lv2_threads': {'threads': true},
   'ladspa': {'needs': slots_dep},

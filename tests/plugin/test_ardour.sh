@@ -11,7 +11,7 @@ FRAMES=96000
 test_audio noise in.wav --frames $FRAMES --gain 0.25
 test_audio ir reference.wav --frames 48000
 mkdir library .lv2 .lv2/choice.lv2
-cp reference.wav library/hall.wav
+cp reference.wav 'library/Hall 50:50.wav'
 
 # Ardour 7's Lua cannot set a property, so the file is chosen through a preset. Pipelined timing
 # gives the plugin a latency, which Ardour must take out again.
@@ -22,7 +22,7 @@ cat >.lv2/choice.lv2/manifest.ttl <<'END'
   lv2:appliesTo <urn:pinfold:mono> ;
   <http://www.w3.org/2000/01/rdf-schema#label> "choice" ;
   lv2:port [ lv2:symbol "gain" ; pset:value -20.0 ], [ lv2:symbol "timing" ; pset:value 3.0 ] ;
-  <http://lv2plug.in/ns/ext/state#state> [ <urn:pinfold:ir> <../../library/hall.wav> ] .
+  <http://lv2plug.in/ns/ext/state#state> [ <urn:pinfold:ir> <../../library/Hall%2050%3A50.wav> ] .
 END
 export LV2_PATH=$LV2_PATH:$scratch/.lv2
 

@@ -78,6 +78,24 @@ static void a_slot_that_is_set_after_activate_is_there_at_once(void **state) {
   ladspa_free(plugin);
 }
 
+/// PipeWire reads it once, before any call.
+static void the_latency_is_there_after_activate(void **state) {
+  (void)state;
+  write_tap("tap.wav", 1);
+  ladspa_write_slots("[1]\nir = ../../tap.wav\ntiming = pipelined\nblock = 256\n");
+  Ladspa *plugin = ladspa_new("pinfold_mono");
+  *ladspa_port(plugin, "slot") = 1;
+  ladspa_activate(plugin);
+  const size_t latency = (size_t)*ladspa_port(plugin, "latency");
+  assert_in_range(latency, 256, 1023);
+  TestAudio audio = test_audio_silence(1, 1024, 48000);
+  audio.samples[0][0] = 1;
+  ladspa_play(plugin, &audio, &audio, 256);
+  assert_float_equal(audio.samples[0][latency], 1, 1e-6);
+  test_audio_free(&audio);
+  ladspa_free(plugin);
+}
+
 static void the_slot_file_reads_as_people_save_it(void **state) {
   (void)state;
   static const char *const texts[] = {
@@ -174,6 +192,7 @@ int main(void) {
       cmocka_unit_test(each_plugin_plays_pinfold_ir_from_its_first_frame),
       cmocka_unit_test(slots_choose_files_and_shaping),
       cmocka_unit_test(a_slot_that_is_set_after_activate_is_there_at_once),
+      cmocka_unit_test(the_latency_is_there_after_activate),
       cmocka_unit_test(the_slot_file_reads_as_people_save_it),
       cmocka_unit_test(any_file_name_is_read_whole),
       cmocka_unit_test(a_slot_takes_every_setting),

@@ -302,6 +302,62 @@ static void steps_go_on_where_a_linked_file_lies(void **state) {
   host_free(host);
 }
 
+static void empty_state_gives_what_a_new_instance_has(void **state) {
+  (void)state;
+  for (int named = 0; named < 2; named++) {
+    setenv("PINFOLD_IR", named ? write_tap("default.wav", 0.25F) : "", 1);
+    Host *host = host_new((HostSetup){0});
+    for (int chosen = 0; chosen < 2; chosen++) {
+      if (chosen)
+        host_load(host, write_tap("chosen.wav", 0.5F));
+      assert_int_equal(restore_entries(host, (Entry[]){{0}}), LV2_STATE_SUCCESS);
+      assert_int_equal(host_settle(host), named ? READY : NO_IR);
+      assert_db_below(host_error(host, NULL, named ? 0.25 : 1), EXACT_DB);
+    }
+    host_free(host);
+  }
+  unsetenv("PINFOLD_IR");
+}
+
+/// Carla keeps its instances when the server's rate changes.
+static void a_new_rate_sounds_as_a_new_instance_does(void **state) {
+  (void)state;
+  enum { FRAMES = 6000 };
+  const char *ir = write_ir("rate.wav", 2, 2000, 9);
+  const char *session = session_with(ir, "rate");
+  unlink(ir);
+  static const WorkerKind workers[] = {WORKER_THREAD, WORKER_MANUAL, WORKER_NONE};
+  static const uint32_t rates[] = {44100, 96000, 48000};
+  for (size_t w = 0; w < 3; w++) {
+    Host *kept = host_new((HostSetup){.worker = workers[w]});
+    host_restore(kept, session, false);
+    for (size_t r = 0; r < 3; r++) {
+      Host *hosts[] = {kept, host_new((HostSetup){.rate = rates[r]})};
+      host_restore(hosts[1], session, false);
+      TestAudio in = test_audio_noise(2, FRAMES, rates[r], 1), out[2];
+      for (size_t h = 0; h < 2; h++) {
+        *host_port(hosts[h], "predelay") = 10;
+        *host_port(hosts[h], "dry") = -6;
+        assert_int_equal(host_settle(hosts[h]), READY);
+        assert_int_equal(host_set_rate(hosts[h], (float)rates[r]), 0);
+        out[h] = test_audio_silence(2, FRAMES, rates[r]);
+        host_play(hosts[h], &in, &out[h], 0, FRAMES, 64);
+      }
+      assert_db_below(error_from(&out[0], &out[1], 1, 0, FRAMES), EXACT_DB);
+      assert_string_equal(host_heard(kept, URN "origin"), ir);
+      test_audio_free(&in);
+      test_audio_free(&out[0]);
+      test_audio_free(&out[1]);
+      host_free(hosts[1]);
+    }
+    const unsigned lines = kept->log_lines;
+    assert_int_not_equal(host_set_rate(kept, 5), 0);
+    assert_int_equal(kept->log_lines, lines + 1);
+    assert_int_equal(host_settle(kept), READY);
+    host_free(kept);
+  }
+}
+
 static void malformed_state_is_refused(void **state) {
   (void)state;
   const char *other = write_tap("other.wav", 1);
@@ -335,6 +391,8 @@ int main(void) {
       cmocka_unit_test(a_live_restore_never_sounds_with_the_earlier_shaping),
       cmocka_unit_test(state_as_carla_keeps_it_opens),
       cmocka_unit_test(steps_go_on_where_a_linked_file_lies),
+      cmocka_unit_test(empty_state_gives_what_a_new_instance_has),
+      cmocka_unit_test(a_new_rate_sounds_as_a_new_instance_does),
       cmocka_unit_test(malformed_state_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
