@@ -17,7 +17,7 @@ ir_sources = files(
   'readers/audio.c', 'readers/clip_cache.c', 'readers/coefficients.c', 'readers/file.c',
   'readers/heading.c', 'readers/mpeg.c', 'readers/table.c',
   'analysis/analysis.c', 'analysis/spectrum.c', 'analysis/visit.c',
-  'shaping/cost.c', 'shaping/generator.c', 'shaping/parameters.c', 'shaping/resample.c', 'shaping/shaping.c',
+  'shaping/cost.c', 'shaping/generator.c', 'shaping/lag.c', 'shaping/parameters.c', 'shaping/resample.c', 'shaping/shaping.c',
   'layouts/b_format.c', 'layouts/fit.c', 'layouts/layouts.c', 'layouts/recipe.c',
   'layouts/routing.c', 'layouts/sofa.c',
   'configs/conf.c', 'configs/conf_files.c', 'configs/conf_words.c',

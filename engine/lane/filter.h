@@ -3,6 +3,8 @@
 #ifndef PINFOLD_LANE_FILTER_H
 #define PINFOLD_LANE_FILTER_H
 
+#include "base/allpass.h"
+
 #include <pinfold/filter.h>
 
 #include <stdatomic.h>
@@ -18,6 +20,14 @@ typedef struct {
 
 #define NO_RESPONSE UINT32_MAX
 
+/// What the dry signal must do to match a filter. All zeros is nothing.
+typedef struct {
+  uint32_t first_output, all_outputs; ///< The matrix that the filter is a slice of.
+  Allpass lag;                        ///< The delay that resampling gave every path.
+  float band;     ///< For shaping: the share of the spectrum that resampling kept.
+  uint32_t onset; ///< For shaping: the frames of that delay that are silent.
+} DryMatch;
+
 struct PinfoldFilter {
   atomic_uint references;
   uint32_t inputs, outputs, rate;
@@ -27,6 +37,7 @@ struct PinfoldFilter {
   uint32_t *paths;         ///< A response or NO_RESPONSE, by output and then input.
   Response *responses;
   PinfoldSource source;
+  DryMatch dry;
 };
 
 static inline uint32_t filter_response_of(const PinfoldFilter *filter, uint32_t input,

@@ -2,6 +2,8 @@
 // Another rate: the same gain, at both ends of a response, and the same small delay on every path.
 #include "loading.h"
 
+#include <complex.h>
+
 static const uint32_t rates[] = {44100, 48000, 96000, 192000};
 
 /// Channel 0 is one tap at the very start, 1 one at the very end, and 2 has no deep notch.
@@ -63,6 +65,39 @@ static void files_of_different_rates_line_up(void **state) {
   pinfold_ir_free(ir);
 }
 
+static double complex response_at(const PinfoldFilter *filter, uint32_t channel, double hz) {
+  float *taps = read_path(filter, channel, channel);
+  const double complex step = cexp(-2 * M_PI * I * hz / pinfold_filter_rate(filter));
+  double complex sum = 0;
+  for (size_t i = pinfold_filter_path_length(filter, channel, channel); i-- > 0;)
+    sum = sum * step + taps[i];
+  free(taps);
+  return sum;
+}
+
+static void files_of_different_rates_have_one_phase(void **state) {
+  (void)state;
+  static const uint32_t all[] = {8000, 22050, 32000, 44100, 48000, 88200, 96000, 192000};
+  for (size_t a = 0; a < COUNT_OF(all); a++) {
+    for (size_t b = a + 1; b < COUNT_OF(all); b++) {
+      const char *files[] = {save_taps("a.wav", all[a], TAPS(1)),
+                             save_taps("b.wav", all[b], TAPS(1))};
+      for (size_t to = 0; to < COUNT_OF(rates); to++) {
+        PinfoldIr *ir =
+            must_load(&(PinfoldIrOptions){.files = files, .file_count = 2, .rate = rates[to]});
+        for (int step = 1; step <= 20; step++) {
+          const double hz = 0.41 * MIN(all[a], rates[to]) * step / 20;
+          const double complex ratio =
+              response_at(ir->filter, 0, hz) / response_at(ir->filter, 1, hz);
+          assert_near(carg(ratio) * 180 / M_PI, 0, 3);
+          assert_near(cabs(ratio), 1, 0.01);
+        }
+        pinfold_ir_free(ir);
+      }
+    }
+  }
+}
+
 static void a_conf_counts_in_its_files_frames(void **state) {
   (void)state;
   save_taps("48.wav", 48000, TAPS(1));
@@ -104,6 +139,7 @@ int main(void) {
       cmocka_unit_test(gain_is_kept_between_any_two_rates),
       cmocka_unit_test(the_delay_is_small_and_reported),
       cmocka_unit_test(files_of_different_rates_line_up),
+      cmocka_unit_test(files_of_different_rates_have_one_phase),
       cmocka_unit_test(a_conf_counts_in_its_files_frames),
       cmocka_unit_test(a_file_without_a_rate_takes_the_option),
       cmocka_unit_test(the_name_picks_the_file_for_the_rate),

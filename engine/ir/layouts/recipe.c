@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "ir/common/list.h"
 #include "ir/shaping/generator.h"
-#include "ir/shaping/resample.h"
+#include "ir/shaping/lag.h"
 
 #include <math.h>
 
@@ -87,6 +87,26 @@ static uint64_t end_of(const Term *term) {
   return term->length ? term->delay + term->length : 0;
 }
 
+static Resampling resampling_from(const Recipe *recipe, uint32_t rate) {
+  return (Resampling){rate, recipe->rate, resample_lead(rate, recipe->rate)};
+}
+
+static PinfoldStatus note_rate(Recipe *recipe, uint32_t rate, Report *report, PinfoldError *why) {
+  bool known = rate == recipe->rate;
+  for (uint32_t f = 0; f < recipe->foreign_count; f++)
+    known = known || recipe->foreign[f].rate == rate;
+  if (known)
+    return PINFOLD_OK;
+  if (recipe->foreign_count == MAX_FOREIGN_RATES)
+    return FAIL(why, PINFOLD_TOO_LARGE, "files at more than %u different rates", MAX_FOREIGN_RATES);
+  ForeignRate *foreign = &recipe->foreign[recipe->foreign_count++];
+  foreign->rate = rate;
+  const Resampling resampling = resampling_from(recipe, rate);
+  report->ir.added_frames += resampling.lead;
+  const PinfoldStatus status = lag_resample(&foreign->match, &resampling, why);
+  return status ? status : lag_add(&recipe->dry, &foreign->match, why);
+}
+
 PinfoldStatus recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
                             Report *report, PinfoldError *why) {
   const ClipCache *cache = &recipe->clips;
@@ -106,13 +126,22 @@ PinfoldStatus recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, con
       compensate(term, scaled / recipe->rate, name, report);
       limit_length(term, recipe->longest, name, report);
       longest = MAX(longest, end_of(term));
-      if (term->rate != recipe->rate)
-        recipe->lead = MAX(recipe->lead, resample_lead(term->rate, recipe->rate));
+      const PinfoldStatus status = note_rate(recipe, term->rate, report, why);
+      if (status)
+        return status;
     }
   }
   report->ir.file_rate = file_rate;
-  report->ir.added_frames = recipe->lead;
   return generator_check_length(longest, why);
+}
+
+/// What the lags of the other rates add to the length of terms at `rate`.
+static uint64_t others_length(const Recipe *recipe, uint32_t rate) {
+  uint64_t length = 0;
+  for (uint32_t f = 0; f < recipe->foreign_count; f++)
+    if (recipe->foreign[f].rate != rate)
+      length += lag_length(&recipe->foreign[f].match.lag);
+  return length;
 }
 
 static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
@@ -122,11 +151,11 @@ static GeneratedPath describe(const void *context, uint32_t input, uint32_t outp
   GeneratedPath path = {.key = recipe->paths[input][output] - 1};
   const Sum *sum = &recipe->sums[path.key];
   for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
-    const Resampling resampling = {term->rate, recipe->rate, recipe->lead};
-    const uint64_t end = term->rate == recipe->rate ? recipe->lead + end_of(term)
-                                                    : resample_length(&resampling, end_of(term));
+    const Resampling resampling = resampling_from(recipe, term->rate);
+    const uint64_t end =
+        term->rate == recipe->rate ? end_of(term) : resample_length(&resampling, end_of(term));
     if (term->length)
-      path.length = MAX(path.length, end);
+      path.length = MAX(path.length, end + others_length(recipe, term->rate));
   }
   return path;
 }
@@ -180,14 +209,34 @@ static PinfoldStatus add_resampled(Recipe *recipe, const Sum *sum, uint32_t rate
       length = MAX(length, end_of(&sum->terms[t]));
   if (!length)
     return PINFOLD_OK;
+  const Resampling resampling = resampling_from(recipe, rate);
   float *original = calloc(length, sizeof *original);
   if (!original)
     return FAIL_NO_MEMORY(why);
   PinfoldStatus status = add_terms_at(&recipe->clips, sum, rate, original, why);
   if (!status)
-    status =
-        resample_add(&(Resampling){rate, recipe->rate, recipe->lead}, original, length, taps, why);
+    status = resample_add(&resampling, original, length, taps, why);
   free(original);
+  return status;
+}
+
+static PinfoldStatus add_rate(Recipe *recipe, const Sum *sum, uint32_t rate, float *taps,
+                              size_t length, PinfoldError *why) {
+  const bool lags = others_length(recipe, rate) > 0;
+  float *own = lags ? calloc(length, sizeof *own) : taps;
+  if (!own)
+    return FAIL_NO_MEMORY(why);
+  const PinfoldStatus status = rate == recipe->rate
+                                   ? add_terms_at(&recipe->clips, sum, rate, own, why)
+                                   : add_resampled(recipe, sum, rate, own, why);
+  if (!lags)
+    return status;
+  for (uint32_t f = 0; f < recipe->foreign_count; f++)
+    if (recipe->foreign[f].rate != rate)
+      lag_apply(&recipe->foreign[f].match.lag, own, length);
+  for (size_t i = 0; i < length; i++)
+    taps[i] += own[i];
+  free(own);
   return status;
 }
 
@@ -195,21 +244,18 @@ static PinfoldStatus add_resampled(Recipe *recipe, const Sum *sum, uint32_t rate
 static uint32_t next_rate(const Sum *sum, uint32_t rate) {
   uint32_t next = 0;
   for (size_t t = 0; t < sum->count; t++)
-    if (sum->terms[t].rate > rate && (!next || sum->terms[t].rate < next))
+    if (sum->terms[t].length && sum->terms[t].rate > rate && (!next || sum->terms[t].rate < next))
       next = sum->terms[t].rate;
   return next;
 }
 
 static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, float *taps,
                              size_t length, PinfoldError *why) {
-  (void)length;
   Recipe *recipe = context;
   const Sum *sum = &recipe->sums[recipe->paths[input][output] - 1];
   PinfoldStatus status = PINFOLD_OK;
   for (uint32_t rate = next_rate(sum, 0); !status && rate; rate = next_rate(sum, rate))
-    status = rate == recipe->rate
-                 ? add_terms_at(&recipe->clips, sum, rate, taps + recipe->lead, why)
-                 : add_resampled(recipe, sum, rate, taps, why);
+    status = add_rate(recipe, sum, rate, taps, length, why);
   return status;
 }
 
@@ -223,6 +269,7 @@ PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filt
                                .outputs = recipe->outputs,
                                .rate = recipe->rate,
                                .key_count = recipe->sum_count,
+                               .dry = recipe->dry,
                                .describe = describe,
                                .produce = produce,
                                .release = release,

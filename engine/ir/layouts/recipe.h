@@ -5,6 +5,7 @@
 #define PINFOLD_IR_LAYOUTS_RECIPE_H
 
 #include "ir/readers/clip_cache.h"
+#include "lane/filter.h"
 
 typedef enum { TERM_CLIP, TERM_DIRAC, TERM_HILBERT } TermKind;
 
@@ -28,6 +29,14 @@ typedef struct {
   size_t count;
 } Sum;
 
+#define MAX_FOREIGN_RATES 16u
+
+/// A rate that is not the stream's, and what resampling from it does to the time.
+typedef struct {
+  uint32_t rate;
+  DryMatch match;
+} ForeignRate;
+
 typedef struct {
   ClipCache clips;
   uint32_t inputs, outputs;
@@ -38,7 +47,10 @@ typedef struct {
   size_t term_count;
   uint64_t longest; ///< A .conf's limit on a path; else 0.
   uint32_t rate;    ///< The stream's, once settled.
-  uint32_t lead;    ///< The frames that resampling adds to every path.
+  /// The terms of each rate get the lag of every other too, so that all have one phase.
+  ForeignRate foreign[MAX_FOREIGN_RATES];
+  uint32_t foreign_count;
+  DryMatch dry;
 } Recipe;
 
 /// NULL is ignored.

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "lane/filter.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -143,6 +142,8 @@ PinfoldStatus generator_build(const Generator *generator, uint64_t memory, Pinfo
   if (!status)
     status =
         pinfold_filter_new(generator->inputs, generator->outputs, generator->rate, filter, why);
+  if (!status)
+    (*filter)->dry = generator->dry;
   if (!status && bytes > memory)
     status = defer(generator, *filter, why);
   const bool handed_over = !status && bytes > memory;
@@ -195,10 +196,14 @@ PinfoldStatus generator_select(PinfoldFilter *from, uint32_t first, uint32_t cou
   if (!selection)
     return FAIL_NO_MEMORY(why);
   *selection = (Selection){pinfold_filter_ref(from), first, gain};
+  DryMatch dry = from->dry;
+  dry.first_output += first;
+  dry.all_outputs = MAX(dry.all_outputs, from->outputs);
   const Generator generator = {.inputs = from->inputs,
                                .outputs = count,
                                .rate = from->rate,
                                .key_count = from->response_count,
+                               .dry = dry,
                                .describe = describe_selected,
                                .produce = produce_selected,
                                .release = release_selection,

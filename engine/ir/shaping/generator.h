@@ -4,7 +4,7 @@
 #ifndef PINFOLD_IR_SHAPING_GENERATOR_H
 #define PINFOLD_IR_SHAPING_GENERATOR_H
 
-#include <pinfold/filter.h>
+#include "lane/filter.h"
 
 typedef struct {
   uint64_t length; ///< 0: there is no such path.
@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   uint32_t inputs, outputs, rate;
   uint32_t key_count;
+  DryMatch dry;
   GeneratedPath (*describe)(const void *context, uint32_t input, uint32_t output);
   /// Fills `taps`, which start as zeros. Calls never overlap.
   PinfoldStatus (*produce)(void *context, uint32_t input, uint32_t output, float *taps,

@@ -12,7 +12,7 @@
 #include <soxr.h>
 #include <stdlib.h>
 
-enum { RINGING = 224, CHUNK = 4096 };
+enum { CHUNK = 4096 };
 
 /// From a ratio of 32 up, soxr's minimum-phase output is off by tenths of a dB: so take two steps.
 #define STEEPEST 24
@@ -25,7 +25,8 @@ uint32_t resample_lead(uint32_t from, uint32_t to) {
 
 uint64_t resample_length(const Resampling *resampling, uint64_t length) {
   const double ratio = resampling->to / resampling->from;
-  return resampling->lead + (uint64_t)ceil((double)length * ratio + RINGING * fmax(ratio, 1));
+  return resampling->lead +
+         (uint64_t)ceil((double)length * ratio + RESAMPLE_RINGING * fmax(ratio, 1));
 }
 
 /// Input zeros that cover the lead, and are as near as can be to a whole number of output frames:

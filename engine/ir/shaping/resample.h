@@ -16,6 +16,9 @@ typedef struct {
 /// A lead of this many frames of the lower rate holds all the ringing.
 #define RESAMPLE_FULL_LEAD 7u
 
+/// After this many, it has died away.
+#define RESAMPLE_RINGING 224u
+
 /// At most 0.25 ms, but for going up from below 16 kHz, where that would cut into the first tap.
 uint32_t resample_lead(uint32_t from, uint32_t to);
 

@@ -7,8 +7,8 @@
 #include "ir/analysis/visit.h"
 #include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
+#include "ir/shaping/lag.h"
 #include "ir/shaping/parameters.h"
-#include "ir/shaping/resample.h"
 #include "lane/filter.h"
 
 #include <pinfold/analysis.h>
@@ -16,7 +16,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SILENCE_BELOW_PEAK 1e-3F
 #define DIRECT_BELOW_PEAK 0.1F // ISO 3382's start of a response.
 #define BEFORE_DIRECT_MS 1.0F
 #define LOWEST_CUT_HZ 1.0
@@ -93,6 +92,7 @@ static void apply_cut(const Cut *cut, float *taps, size_t length) {
 /// A PinfoldShaping in frames, for one filter.
 typedef struct {
   PinfoldFilter *from;
+  size_t silence; ///< The part of `skipped` that was found, and not asked for.
   size_t skipped, kept, fade_in, fade_out, predelay;
   double decay; ///< The envelope's factor from one frame to the next.
   bool reverse;
@@ -224,6 +224,7 @@ static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shap
     kept = MIN(kept, MAX(frames_of(shaping->length_ms, rate), 1));
   const double stretched = rate * (1 + shaping->stretch_percent / 100.0);
   *edit = (Edit){
+      .silence = silence,
       .skipped = skipped,
       .kept = kept,
       .fade_in = MIN(frames_of(shaping->fade_in_ms, rate), kept),
@@ -239,6 +240,14 @@ static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shap
   return PINFOLD_OK;
 }
 
+/// The dry signal follows what resampling does to the time, and not what was asked for.
+static PinfoldStatus match_dry(const Edit *edit, DryMatch *dry, PinfoldError *why) {
+  if (edit->reverse)
+    *dry = (DryMatch){.first_output = dry->first_output, .all_outputs = dry->all_outputs};
+  const PinfoldStatus status = lag_trim(dry, edit->silence, why);
+  return !status && stretches(edit) ? lag_resample(dry, &edit->stretch, why) : status;
+}
+
 static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
                                  uint64_t memory, PinfoldFilter **edited, PinfoldError *why) {
   bool edits = false;
@@ -252,7 +261,10 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
   Edit *edit = malloc(sizeof *edit);
   if (!edit)
     return FAIL_NO_MEMORY(why);
-  const PinfoldStatus status = plan_edit(filter, shaping, edit, why);
+  DryMatch dry = filter->dry;
+  PinfoldStatus status = plan_edit(filter, shaping, edit, why);
+  if (!status)
+    status = match_dry(edit, &dry, why);
   if (status) {
     free(edit);
     return status;
@@ -262,6 +274,7 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
                                .outputs = filter->outputs,
                                .rate = filter->rate,
                                .key_count = MAX(filter->response_count, 2 * filter->inputs),
+                               .dry = dry,
                                .describe = describe,
                                .produce = produce,
                                .release = release,
