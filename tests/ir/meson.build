@@ -31,13 +31,13 @@ foreach name, extra : ir_tests
     suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
 endforeach
 
-foreach name : ['conf', 'text']
+foreach name : ['conf', 'sound', 'text']
   test('ir-seeds-' + name,
     executable('replay-' + name, test_replay, 'fuzz_' + name + '.c', dependencies: ir_test_deps),
     args: meson.current_source_dir() / 'seeds' / name, suite: 'unit', timeout: 120)
   if get_option('fuzzers')
     # The loader is compiled again, to give the fuzzer its coverage.
-    executable('fuzz-' + name, 'fuzz_' + name + '.c', ir_sources,
+    executable('fuzz-' + name, 'fuzz_' + name + '.c', ir_sources, sound_sources,
       c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer', dependencies: ir_test_deps)
   endif
 endforeach

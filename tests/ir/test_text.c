@@ -130,6 +130,7 @@ static void each_refusal_names_its_cause(void **state) {
       {"Level (dB)\n-78.2\n-30.5\n-21\n-40\n", "levels in dB"},
       {"Level (dB)\n78.2\n30.5\n21\n40\n", "levels in dB"},
       {"Left and right channels on alternate lines.\n0.5\n0.25\n", "alternate lines"},
+      {"0.5 0\n0 1\n0 2\n0 3\n0.1 4\n0 5\n0 6\n0 7\n", "column 2 is a time or an index"},
       {"1\n1e30\n", ":2: '1e30' is an impossible value"},
       {"0 1\n0.02 0\n0.04 0\n0.06 0\n0.08 0\n", "neither an index nor a time"},
       {"# nothing\n\n", "neither coefficients"},
@@ -172,6 +173,10 @@ static void a_heading_gives_the_rate(void **state) {
   assert_rate("# sample_rate = 44.1 kHz\n0.5\n0.25\n", 44100);
   assert_rate("Sampling frequency (Hz): 88,200\n0.5\n0.25\n", 88200);
   assert_rate("# Sample rate: 192 000 Hz\n0.5\n0.25\n", 192000);
+  assert_rate("# Sample\xc2\xa0Rate:\xc2\xa0"
+              "88\xc2\xa0"
+              "200\xc2\xa0Hz\n0.5\n0.25\n",
+              88200);
   assert_rate("# Sample rate: 100 Hz\n0.5\n0.25\n", 0);
   assert_rate("# Stop band at -60 dB\n0.5\n-1200\n3000\n-1200\n", 0);
 }

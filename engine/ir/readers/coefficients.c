@@ -18,7 +18,7 @@ typedef enum { COLUMN_TAPS, COLUMN_INDEX, COLUMN_TIME, COLUMN_FREQUENCY, COLUMN_
 /// An axis of frequencies reaches at least this far.
 #define LEAST_TOP_HZ 100
 
-/// A first column, as a straight line.
+/// A column, as a straight line.
 typedef struct {
   double first, last, step;
   double resolution; ///< The last decimal that is printed.
@@ -27,16 +27,16 @@ typedef struct {
   bool even;    ///< To within that decimal.
 } Axis;
 
-static Axis measure_axis(const Table *table) {
-  Axis axis = {cell(table, 0, 0), cell(table, table->rows - 1, 0),
-               .resolution = 1,   .is_long = table->rows > 4,
-               .rises = true,     .never_falls = true};
+static Axis measure_axis(const Table *table, size_t column) {
+  Axis axis = {cell(table, 0, column), cell(table, table->rows - 1, column),
+               .resolution = 1,        .is_long = table->rows > 4,
+               .rises = true,          .never_falls = true};
   axis.step = (axis.last - axis.first) / (double)(table->rows - 1);
   double worst = 0;
   for (size_t row = 1; row < table->rows && axis.never_falls; row++) {
-    const double value = cell(table, row, 0);
-    axis.rises = axis.rises && value > cell(table, row - 1, 0);
-    axis.never_falls = value >= cell(table, row - 1, 0);
+    const double value = cell(table, row, column);
+    axis.rises = axis.rises && value > cell(table, row - 1, column);
+    axis.never_falls = value >= cell(table, row - 1, column);
     worst = fmax(worst, fabs(value - axis.first - (double)row * axis.step));
     while (axis.resolution > 1e-12 && fabs(remainder(value / axis.resolution, 1)) > 1e-4)
       axis.resolution /= 10;
@@ -91,7 +91,7 @@ static bool is_time(const Heading *heading, const Axis *axis, double *rate) {
 static Column first_column(const Table *table, double *rate) {
   if (table->columns < 2 || table->rows < 2)
     return COLUMN_TAPS;
-  const Axis axis = measure_axis(table);
+  const Axis axis = measure_axis(table, 0);
   const Heading *heading = &table->heading;
   const bool counts = axis.rises && axis.even && axis.step == 1 && axis.resolution == 1 &&
                       axis.first <= 1 && (axis.first >= 0 || axis.is_long);
@@ -107,6 +107,19 @@ static Column first_column(const Table *table, double *rate) {
   if (axis.first >= 0 && axis.last >= LEAST_TOP_HZ && table->rows > 2)
     return COLUMN_FREQUENCY;
   return axis.is_long ? COLUMN_AXIS : COLUMN_TAPS;
+}
+
+/// The place, from 1, of a later column that is time at a usual rate, or an index; else 0.
+static size_t misplaced_axis(const Table *table) {
+  enum { ENOUGH_ROWS = 8 };
+  for (size_t column = 1; table->rows >= ENOUGH_ROWS && column < table->columns; column++) {
+    const Axis axis = measure_axis(table, column);
+    double rate;
+    if ((axis.even && axis.step == 1) ||
+        (is_time(&table->heading, &axis, &rate) && match_usual(&rate, RATE_TOLERANCE)))
+      return column + 1;
+  }
+  return 0;
 }
 
 /// Levels lie far to one side of zero, and taps, also as whole numbers, do not.
@@ -151,6 +164,12 @@ static PinfoldStatus interpret(Clip *clip, const Table *table, size_t *skipped, 
                 "rate: keep just "
                 "the columns of taps",
                 clip->path);
+  const size_t misplaced = misplaced_axis(table);
+  if (misplaced)
+    return FAIL(
+        why, PINFOLD_BAD_FILE,
+        "%s: column %zu is a time or an index, not taps: make it the only one, and the first",
+        clip->path, misplaced);
   *skipped = column != COLUMN_TAPS;
   if (holds_decibels(table, *skipped))
     return FAIL(why, PINFOLD_BAD_FILE,

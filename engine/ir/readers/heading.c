@@ -44,12 +44,18 @@ static double read_rate(const char *text) {
 
 /// What follows the name of the sample rate; NULL if the line has none.
 static const char *find_rate(const char *line) {
-  static const char *const names[] = {"sample rate",   "samplerate",         "sample_rate",
-                                      "sampling rate", "sampling frequency", "sample frequency"};
-  for (; *line; line++)
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-      if (ascii_starts(line, names[i]))
-        return line + strlen(names[i]);
+  static const char *const firsts[] = {"sample", "sampling"}, *const seconds[] = {"rate",
+                                                                                  "frequency"};
+  for (; *line; line++) {
+    for (size_t i = 0; i < COUNT_OF(firsts) * COUNT_OF(seconds); i++) {
+      if (!ascii_starts(line, firsts[i / 2]))
+        continue;
+      const char *rest = line + strlen(firsts[i / 2]);
+      rest += strspn(rest, BLANKS "_-");
+      if (ascii_starts(rest, seconds[i % 2]))
+        return rest + strlen(seconds[i % 2]);
+    }
+  }
   return NULL;
 }
 

@@ -103,21 +103,27 @@ static void note_commas(Reader *reader, const char *line) {
 static void plain_signs(char *line) {
   for (char *c = line; (c = strstr(c, "\xe2\x88\x92"));)
     memcpy(c, (char[]){' ', ' ', '-'}, 3);
-  for (char *c = line; (c = strstr(c, "\xc2\xa0"));)
-    memset(c, ' ', 2);
+  char *out = line;
+  for (const char *in = line; *in; in++) {
+    const bool space = in[0] == '\xc2' && in[1] == '\xa0';
+    in += space;
+    *out++ = (char)(space ? ' ' : *in);
+  }
+  memset(out, ' ', strlen(out));
 }
 
 static void note_title(Reader *reader, const char *line) {
   reader->titles++;
   heading_read_title(&reader->table->heading, line);
   reader->title_ends_in_comma = line[strlen(line) - 1] == ',';
-  bool plain = true, has_word = false;
+  bool plain = true;
+  size_t words = 0;
   for (const char *c = line; *c; c++) {
     plain = plain && !is_digit(*c) && (unsigned char)*c < 0x80;
-    has_word = has_word || (is_letter(c[0]) && is_letter(c[1]) && is_letter(c[2]));
+    words += is_letter(c[0]) && is_letter(c[1]) && is_letter(c[2]) && !is_letter(c[3]);
   }
   reader->table->doubtful_title =
-      plain || (has_word && !is_digit(*first_field(line))) ? 0 : reader->line;
+      plain || (words > 1 && !is_digit(*first_field(line))) ? 0 : reader->line;
 }
 
 /// How much of the line is data.
