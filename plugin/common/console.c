@@ -6,6 +6,7 @@
 #include <pinfold/status.h>
 
 #include <limits.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
@@ -13,7 +14,33 @@
 
 #define ERASE_LINE "\r\033[K"
 
-static bool status_shown; // Under the lock of stderr.
+// Under the lock of stderr.
+static bool status_shown, never_wait;
+static unsigned lines_dropped;
+
+void console_never_wait(void) {
+  flockfile(stderr);
+  never_wait = true;
+  funlockfile(stderr);
+}
+
+static bool can_write(void) {
+  return !never_wait || poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 0;
+}
+
+static void put_line(const char *line) {
+  (void)fprintf(stderr, "%spinfold: %s\n", status_shown ? ERASE_LINE : "", line);
+  status_shown = false;
+}
+
+static void tell_of_dropped_lines(void) {
+  if (!lines_dropped || !can_write())
+    return;
+  char line[64];
+  (void)snprintf(line, sizeof line, "lines lost while output was held up: %u", lines_dropped);
+  put_line(line);
+  lines_dropped = 0;
+}
 
 enum { LINE_BYTES = PATH_MAX + sizeof(PinfoldError) };
 
@@ -28,8 +55,11 @@ __attribute__((format(printf, 1, 0))) static void say(const char *format, va_lis
   (void)vsnprintf(raw, sizeof raw, format, arguments);
   utf8_printable(line, sizeof line, raw);
   flockfile(stderr);
-  (void)fprintf(stderr, "%spinfold: %s\n", status_shown ? ERASE_LINE : "", line);
-  status_shown = false;
+  tell_of_dropped_lines();
+  if (can_write())
+    put_line(line);
+  else
+    lines_dropped++;
   funlockfile(stderr);
 }
 
@@ -57,8 +87,10 @@ void console_status(const char *line) {
   // A line that wrapped could not be overwritten.
   const int room = (size.ws_col ? size.ws_col : 80) - 1;
   flockfile(stderr);
-  if (*line || status_shown)
+  tell_of_dropped_lines();
+  if ((*line || status_shown) && can_write()) {
     (void)fprintf(stderr, ERASE_LINE "%.*s", room, line);
-  status_shown = *line;
+    status_shown = *line;
+  }
   funlockfile(stderr);
 }

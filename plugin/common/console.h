@@ -20,6 +20,9 @@ __attribute__((format(printf, 1, 2))) void console_fail(const char *format, ...)
 /// Shows a line that the next one overwrites, if standard error is a terminal. "" removes it.
 void console_status(const char *line);
 
+/// From now on, a line is dropped and counted if standard error cannot take it, as after Ctrl-S.
+void console_never_wait(void);
+
 /// Writes a name from outside, with its control characters as spaces.
 void console_put_name(FILE *to, const char *name);
 

@@ -19,20 +19,29 @@ bool events_next(Event *event) {
   return read(ends[0], event, sizeof *event) == sizeof *event;
 }
 
-static void post_signal(int number) {
-  events_post(number == SIGHUP ? EVENT_RELOAD : EVENT_STOP, 0);
+static void post_stop(int number) {
+  (void)number;
+  events_post(EVENT_STOP, 0);
+}
+
+/// The kernel sends it only when the terminal or its session ends.
+static void post_hang_up(int number, siginfo_t *info, void *context) {
+  (void)number, (void)context;
+  events_post(EVENT_HANG_UP, info->si_code == SI_KERNEL);
 }
 
 int events_open(void) {
   if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
     return -1;
-  sigaction(SIGHUP, &(struct sigaction){.sa_handler = post_signal, .sa_flags = SA_RESTART}, NULL);
+  const struct sigaction action = {.sa_sigaction = post_hang_up,
+                                   .sa_flags = SA_RESTART | SA_SIGINFO};
+  sigaction(SIGHUP, &action, NULL);
   (void)signal(SIGPIPE, SIG_IGN); // From the socket of a server that has gone.
   return ends[0];
 }
 
 void events_catch_stop(void) {
-  const struct sigaction action = {.sa_handler = post_signal,
+  const struct sigaction action = {.sa_handler = post_stop,
                                    .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);

@@ -8,7 +8,7 @@
 
 typedef enum {
   EVENT_STOP,
-  EVENT_RELOAD,
+  EVENT_HANG_UP, ///< SIGHUP. The value says whether the kernel sent it.
   EVENT_SERVER_GONE,
   EVENT_NEW_PORT, ///< The value is its id.
   EVENT_RATE,

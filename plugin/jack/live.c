@@ -5,6 +5,7 @@
 #include "common/console.h"
 #include "events.h"
 #include "osc.h"
+#include "terminal.h"
 #include "watch.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ typedef struct {
   const LiveOptions *options;
   Session session;
   Watch watch;
+  Terminal terminal;
   int events, timer, osc;
   uint64_t misses_told;
   unsigned ticks_until_warning;
@@ -73,8 +75,11 @@ static void tick(Live *live) {
     return;
   Session *session = &live->session;
   connect_ports(live);
+  terminal_tick(&live->terminal);
   if (watch_due(&live->watch))
     pinfold_player_reload(session->player);
+  else if (watch_retry_due(&live->watch, pinfold_player_busy(session->player)))
+    session_retry(session);
   const PinfoldStats stats = stats_of(live);
   stream_set_latency(&session->stream, stats.latency);
   pinfold_player_meters(session->player, &session->meters);
@@ -110,7 +115,9 @@ static State handle(Live *live, Event event) {
     return BROKEN;
   case EVENT_RATE:
     return session_follow_rate(&live->session) ? RUNNING : BROKEN;
-  case EVENT_RELOAD:
+  case EVENT_HANG_UP:
+    if (terminal_has_hung_up(&live->terminal, event.value))
+      return STOPPED;
     pinfold_player_reload(live->session.player);
     break;
   case EVENT_NEW_PORT:
@@ -162,6 +169,7 @@ static bool open_sources(Live *live) {
 
 static bool run(Live *live) {
   Stream *stream = &live->session.stream;
+  console_never_wait();
   events_catch_stop();
   follow_files(live);
   connect_ports(live);
@@ -185,10 +193,15 @@ static bool run(Live *live) {
 }
 
 bool live_run(const LiveOptions *options) {
-  Live live = {.options = options, .watch.descriptor = -1, .timer = -1, .osc = -1};
+  Live live = {.options = options,
+               .watch.descriptor = -1,
+               .terminal = terminal_open(),
+               .timer = -1,
+               .osc = -1};
   const bool good = open_sources(&live) && session_open(&live.session, options) && run(&live);
   session_close(&live.session);
   watch_close(&live.watch);
+  terminal_close(&live.terminal);
   if (live.osc >= 0)
     close(live.osc);
   if (live.timer >= 0)

@@ -5,8 +5,8 @@
 
 #include "live_options.h"
 
-/// Runs until SIGINT or SIGTERM. False, with a message, if it cannot start or the server goes.
-/// [main thread, once in a process]
+/// Runs until SIGINT, SIGTERM or a hang-up. False, with a message, if it cannot start or the server
+/// goes. [main thread, once in a process]
 bool live_run(const LiveOptions *options);
 
 #endif

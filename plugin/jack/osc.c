@@ -2,6 +2,8 @@
 // liblo reads and writes the messages. The socket is ours, since liblo's listens on every address.
 #include "osc.h"
 
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "common/console.h"
 #include "common/levels.h"
 
@@ -11,6 +13,7 @@
 #include <math.h>
 #include <netdb.h>
 #include <stdalign.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +30,34 @@ typedef struct {
   const char *types;
   lo_arg **values;
 } Call;
+
+/// A fader sends hundreds of messages a second, so few warnings are given, and none twice running.
+__attribute__((format(printf, 1, 2))) static void warn(const char *format, ...) {
+  enum { MOST_WARNINGS = 8 };
+  static const int64_t span = 10 * NS_PER_S;
+  static struct {
+    char text[160];
+    int64_t until;
+  } recent[MOST_WARNINGS];
+  char text[sizeof recent->text];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  const int64_t now = clock_now();
+  size_t place = MOST_WARNINGS;
+  for (size_t i = 0; i < MOST_WARNINGS; i++) {
+    if (recent[i].until <= now)
+      place = i;
+    else if (strcmp(recent[i].text, text) == 0)
+      return;
+  }
+  if (place == MOST_WARNINGS)
+    return;
+  memcpy(recent[place].text, text, sizeof text);
+  recent[place].until = now + span;
+  console_say("warning: OSC: %s", text);
+}
 
 static bool is_port(const char *text) {
   const size_t digits = strspn(text, "0123456789");
@@ -110,7 +141,7 @@ static bool reload(Call *call) {
 
 static bool set_gain(Call *call) {
   const double decibels = number_of(call);
-  if (!(decibels <= LEVEL_MAXIMUM_DB))
+  if (!(decibels <= level_wet.maximum))
     return false;
   call->session->gain_db = (float)fmax(decibels, -1000);
   session_apply_mix(call->session);
@@ -194,23 +225,35 @@ static void serve_message(Call *call, char *data, size_t size) {
   static const struct {
     const char *path;
     bool (*run)(Call *call);
-    const char *takes;
+    const char *takes; ///< Followed by the level's limit, if there is one.
+    const PinfoldParameter *level;
   } methods[] = {
-      {"/pinfold/load", load, "the names of files"},
-      {"/pinfold/reload", reload, "nothing"},
-      {"/pinfold/gain", set_gain, "a level of at most 24 dB"},
-      {"/pinfold/bypass", set_bypass, "0 or 1"},
-      {STATUS_PATH, send_status, "nothing, or the port to answer to"},
+      {"/pinfold/load", load, "the names of files", NULL},
+      {"/pinfold/reload", reload, "nothing", NULL},
+      {"/pinfold/gain", set_gain, "a level", &level_wet},
+      {"/pinfold/bypass", set_bypass, "0 or 1", NULL},
+      {STATUS_PATH, send_status, "nothing, or the port to answer to", NULL},
   };
   lo_message message = lo_message_deserialise(data, size, NULL);
-  if (!message)
+  if (!message) {
+    warn("a message is malformed");
     return;
+  }
   call->count = lo_message_get_argc(message);
   call->types = lo_message_get_types(message);
   call->values = lo_message_get_argv(message);
-  for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-    if (strcmp(data, methods[i].path) == 0 && !methods[i].run(call))
-      console_say("warning: OSC: %s takes %s", methods[i].path, methods[i].takes);
+  size_t i = 0;
+  while (i < COUNT_OF(methods) && strcmp(data, methods[i].path) != 0)
+    i++;
+  if (i == COUNT_OF(methods)) {
+    warn("there is no address %s", data);
+  } else if (!methods[i].run(call)) {
+    const PinfoldParameter *level = methods[i].level;
+    if (level)
+      warn("%s takes %s of at most %g %s", data, methods[i].takes, level->maximum, level->unit);
+    else
+      warn("%s takes %s", data, methods[i].takes);
+  }
   lo_message_free(message);
 }
 
@@ -230,6 +273,7 @@ static void serve_packet(Call *call, char *data, size_t size) {
     at += sizeof next;
     length = ntohl(next);
   }
+  warn("a message is malformed");
 }
 
 void osc_serve(int socket, Session *session) {

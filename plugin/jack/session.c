@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "session.h"
 
+#include "base/error.h"
 #include "common/console.h"
 #include "events.h"
 
@@ -23,8 +24,11 @@ static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
   Session *session = context;
   if (!atomic_load(&session->started))
     return;
+  const bool retried = atomic_exchange(&session->retrying, false);
   if (news == PINFOLD_NEWS_FAILED) {
-    console_say("warning: the old filter stays: %s", report->error);
+    if (!retried || strcmp(report->error, session->last_error.message) != 0)
+      console_say("warning: the old filter stays: %s", report->error);
+    error_format(&session->last_error, "%s", report->error);
   } else if (news == PINFOLD_NEWS_PLAN) {
     console_say("new plan: %s", report->plan.reason);
   } else {
@@ -182,6 +186,11 @@ static char **copy_names(const char *const *names, size_t count) {
     text = stpcpy(text, names[i]) + 1;
   }
   return copy;
+}
+
+void session_retry(Session *session) {
+  atomic_store(&session->retrying, true);
+  (void)pinfold_player_request(session->player, &(PinfoldRequest){.options = session->ir}, NULL);
 }
 
 void session_load(Session *session, const char *const *files, size_t count) {

@@ -16,6 +16,8 @@ typedef struct {
   PinfoldMeters meters; ///< As of the last tick.
   atomic_bool started;  ///< Until then, the player's news is not printed.
   atomic_uint reloads;
+  atomic_bool retrying;    ///< The work under way is a retry, which need not repeat itself.
+  PinfoldError last_error; ///< [the player's thread]
 } Session;
 
 /// Loads the filter, joins the server and starts the audio. Close it even after a failure.
@@ -28,6 +30,9 @@ bool session_follow_rate(Session *session);
 
 /// Fades over to other files, once they have loaded.
 void session_load(Session *session, const char *const *files, size_t count);
+
+/// Asks again for the files that were last asked for.
+void session_retry(Session *session);
 
 /// Makes `gain_db` and `bypass` heard.
 void session_apply_mix(Session *session);

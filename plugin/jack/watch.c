@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: ISC
-// Folders are watched, not files: many programs save under another name and rename.
+// Two things change a file. Its path may come to lead elsewhere, by any link or folder on the way,
+// which only looking it up again shows. Or it is written, and inotify on its folder tells when the
+// writer has finished.
 #include "watch.h"
 
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FINISHED (IN_CLOSE_WRITE | IN_MOVED_TO)
 #define REMOVED (IN_DELETE | IN_MOVED_FROM)
-#define FOLDER_GONE (IN_IGNORED | IN_MOVE_SELF)
-#define EVENTS (IN_CREATE | IN_MODIFY | FINISHED | REMOVED | IN_MOVE_SELF | IN_EXCL_UNLINK)
+#define EVENTS (IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO | REMOVED | IN_EXCL_UNLINK)
+
+enum {
+  LOOKUPS_PER_TICK = 512,
+  TICKS_TO_RETRY = 5,
+  /// For each tick that a failing load takes, so that retries use little of a core.
+  TICKS_OF_REST = 10,
+  MOST_TICKS_TO_RETRY = 300,
+};
 
 bool watch_open(Watch *watch) {
   *watch = (Watch){.descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
@@ -21,8 +29,10 @@ bool watch_open(Watch *watch) {
 }
 
 static void free_files(Watched *files, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    free(files[i].folder);
+  for (size_t i = 0; i < count; i++) {
+    free(files[i].path);
+    free(files[i].real);
+  }
   free(files);
 }
 
@@ -32,66 +42,58 @@ void watch_close(Watch *watch) {
   free_files(watch->files, watch->count);
 }
 
-static void arm(const Watch *watch, Watched *file) {
-  file->handle = inotify_add_watch(watch->descriptor, *file->folder ? file->folder : "/", EVENTS);
-}
-
-static void add_path(Watch *watch, const char *path) {
-  Watched *file = &watch->files[watch->count];
-  if (asprintf(&file->folder, "%s%s", strchr(path, '/') ? "" : "./", path) < 0)
-    return;
-  char *slash = strrchr(file->folder, '/');
-  *slash = '\0';
-  file->name = slash + 1;
-  arm(watch, file);
-  watch->count++;
-}
-
-/// A link changes when it is replaced, and when what it leads to is.
-static void add_file(Watch *watch, const char *path) {
-  add_path(watch, path);
-  char *real = realpath(path, NULL);
-  if (real && strcmp(real, path) != 0)
-    add_path(watch, real);
-  free(real);
-}
-
-static bool is_file(const Watched *file, int handle, const char *name) {
-  return file->handle == handle && strcmp(file->name, name) == 0;
+/// True if the path leads to another file than before.
+static bool look_up(const Watch *watch, Watched *file) {
+  struct stat now;
+  if (!file->path || stat(file->path, &now) != 0)
+    return false;
+  const bool other = now.st_dev != file->device || now.st_ino != file->inode;
+  char *real = other || file->handle < 0 ? realpath(file->path, NULL) : NULL;
+  if (!real)
+    return false;
+  char *name = basename(real);
+  const char initial = *name;
+  *name = '\0';
+  const int handle = inotify_add_watch(watch->descriptor, real, EVENTS);
+  *name = initial;
+  file->writing &= handle == file->handle && file->real && strcmp(real, file->real) == 0;
+  free(file->real);
+  *file = (Watched){file->path, now.st_dev, now.st_ino, real, handle, file->writing};
+  return other;
 }
 
 void watch_follow(Watch *watch, const PinfoldReport *report) {
-  if (watch->descriptor < 0)
-    return;
-  (void)snprintf(watch->error.message, sizeof watch->error.message, "%s", report->error);
-  Watched *files = calloc(2 * (report->file_count + report->linked_count) + 1, sizeof *files);
+  const size_t count = report->file_count + report->linked_count;
+  Watched *files = watch->descriptor >= 0 ? calloc(count + 1, sizeof *files) : NULL;
   if (!files)
     return;
-  Watched *old = watch->files;
-  const size_t old_count = watch->count;
+  for (size_t i = 0; i < count; i++) {
+    const char *path =
+        i < report->file_count ? report->files[i] : report->linked[i - report->file_count].path;
+    Watched *old = i < watch->count ? &watch->files[i] : NULL;
+    // What is known of it stays, as it may have changed during the load.
+    if (old && old->path && strcmp(old->path, path) == 0) {
+      files[i] = *old;
+      *old = (Watched){0};
+    } else {
+      files[i] = (Watched){.path = strdup(path), .handle = -1};
+      look_up(watch, &files[i]);
+    }
+  }
+  free_files(watch->files, watch->count);
   watch->files = files;
-  watch->count = 0;
-  for (size_t i = 0; i < report->file_count; i++)
-    add_file(watch, report->files[i]);
-  for (size_t i = 0; i < report->linked_count; i++)
-    add_file(watch, report->linked[i].path);
-  for (size_t i = 0; i < old_count; i++)
-    for (size_t j = 0; old[i].writing && j < watch->count; j++)
-      files[j].writing |= is_file(&files[j], old[i].handle, old[i].name);
-  free_files(old, old_count);
+  watch->count = count;
+  watch->failed = report->status;
+  watch->ticks_to_retry = report->status ? MAX(watch->ticks_to_retry, TICKS_TO_RETRY) : 0;
 }
 
 /// A new link is complete as it is; a new plain file is about to be written.
 static bool starts_writing(const Watched *file, uint32_t mask) {
   if (!(mask & IN_CREATE))
     return mask & IN_MODIFY;
-  char *path = NULL;
-  if (asprintf(&path, "%s/%s", file->folder, file->name) < 0)
-    return false;
   struct stat status;
-  const bool plain = lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1;
-  free(path);
-  return plain && status.st_size == 0;
+  return lstat(file->real, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
+         status.st_size == 0;
 }
 
 static void note_change(Watch *watch) {
@@ -100,15 +102,13 @@ static void note_change(Watch *watch) {
 }
 
 static void handle(Watch *watch, const struct inotify_event *event) {
-  const char *name = event->len ? event->name : "";
   const bool overflow = event->mask & IN_Q_OVERFLOW;
-  if (overflow || ((event->mask & FINISHED) && strstr(watch->error.message, name)))
-    note_change(watch);
   for (Watched *file = watch->files; file < watch->files + watch->count; file++) {
-    if (overflow || (file->handle == event->wd && (event->mask & FOLDER_GONE))) {
-      file->handle = -1;
-      file->writing = false;
-    } else if (is_file(file, event->wd, name)) {
+    if (overflow || (file->handle == event->wd && (event->mask & IN_IGNORED))) {
+      // The next look-up takes it for new: a file made in its place may get the same inode.
+      *file = (Watched){.path = file->path, .real = file->real, .handle = -1};
+    } else if (file->handle == event->wd && event->len &&
+               strcmp(basename(file->real), event->name) == 0) {
       file->writing = starts_writing(file, event->mask);
       if (!(event->mask & REMOVED))
         note_change(watch);
@@ -127,17 +127,22 @@ void watch_read(Watch *watch) {
 }
 
 bool watch_due(Watch *watch) {
+  for (size_t i = 0; i < MIN(watch->count, LOOKUPS_PER_TICK); i++)
+    if (look_up(watch, &watch->files[watch->next++ % watch->count]))
+      note_change(watch);
   bool writing = false;
-  for (Watched *file = watch->files; file < watch->files + watch->count; file++) {
-    if (file->handle < 0) {
-      arm(watch, file);
-      if (file->handle >= 0)
-        note_change(watch);
-    }
-    writing |= file->writing;
-  }
+  for (size_t i = 0; i < watch->count; i++)
+    writing |= watch->files[i].writing;
   const bool due = watch->changed && watch->quiet && !writing;
   watch->changed &= !due;
   watch->quiet = true;
   return due;
+}
+
+bool watch_retry_due(Watch *watch, bool loading) {
+  if (!watch->failed || watch->changed)
+    return false;
+  if (loading)
+    watch->ticks_to_retry = MIN(watch->ticks_to_retry + TICKS_OF_REST, MOST_TICKS_TO_RETRY);
+  return !loading && watch->ticks_to_retry > 0 && --watch->ticks_to_retry == 0;
 }

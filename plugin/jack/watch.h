@@ -5,19 +5,25 @@
 
 #include <pinfold/player.h>
 
+#include <sys/types.h>
+
 typedef struct {
-  char *folder;     ///< Owns the memory of `name` too.
-  const char *name; ///< In the folder.
-  int handle;       ///< Of the folder; -1 while that is missing.
-  bool writing;     ///< Changed, and not yet closed.
+  char *path;
+  dev_t device; ///< This and the next are of the file that the path last led to.
+  ino_t inode;
+  char *real;   ///< That file's own path, or NULL.
+  int handle;   ///< Of its folder, or -1.
+  bool writing; ///< Changed, and not yet closed.
 } Watched;
 
 typedef struct {
   int descriptor; ///< To poll; -1 with no watch.
   Watched *files;
   size_t count;
-  PinfoldError error; ///< Of the last load. It may name a file that is yet to come.
+  size_t next; ///< Whose path is looked up next.
   bool changed, quiet;
+  bool failed; ///< The last load did.
+  unsigned ticks_to_retry;
 } Watch;
 
 /// False leaves the cause in errno.
@@ -34,5 +40,9 @@ void watch_read(Watch *watch);
 /// Call on each tick. True once for a change, when no file is half written and a whole tick has
 /// passed in quiet: a program may write several.
 bool watch_due(Watch *watch);
+
+/// Call on each other tick, saying whether a load is under way. True now and then after a failure:
+/// the files that a failed load needed are not known, and one may be yet to come.
+bool watch_retry_due(Watch *watch, bool loading);
 
 #endif

@@ -4,17 +4,20 @@ if not jack_dep.found()
 endif
 
 jack_probe = executable('jack-probe', 'probe.c', dependencies: [jack_dep, sndfile_dep])
+jack_terminal = executable('jack-terminal', 'terminal.c',
+  dependencies: cc.find_library('util', required: false))
 jack_test = {
   'env': test_env + {
     'PINFOLD': pinfold_exe.full_path(),
     'PINFOLD_JACK_PROBE': jack_probe.full_path(),
+    'PINFOLD_JACK_TERMINAL': jack_terminal.full_path(),
     'PINFOLD_BUILD': meson.project_build_root(),
   },
-  'depends': [pinfold_exe, jack_probe, test_audio, lv2_bundle, ladspa_plugin],
+  'depends': [pinfold_exe, jack_probe, jack_terminal, test_audio, lv2_bundle, ladspa_plugin],
   'timeout': 300,
 }
 
-names = ['stream', 'conf', 'reload', 'pipewire_configs', 'pw_replug', 'unit']
+names = ['stream', 'conf', 'reload', 'terminal', 'pipewire_configs', 'pw_replug', 'unit']
 if liblo_dep.found()
   names += 'osc'
 endif

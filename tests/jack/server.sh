@@ -60,8 +60,15 @@ osc_port() {
 # start_client OPTION...: sets $client_pid and $client_log.
 start_client() {
   client_log=$(mktemp -p "$scratch" client-XXXX.log)
+  # While it joins, a client has a socket that is named after it alone, whichever the server.
+  local turn
+  exec {turn}>>"/tmp/pinfold-check-$UID-join.lock"
+  flock -w 60 "$turn"
   start "$pinfold" jack "$@" 2>"$client_log"
   client_pid=$!
+  poll 10 client_has_logged "running as" || true
+  flock -u "$turn"
+  exec {turn}>&-
   wait_for client_has_logged "running as"
 }
 

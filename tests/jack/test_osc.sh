@@ -85,4 +85,31 @@ done
 ask_status
 expect_text "$client_log" "/pinfold/gain takes a level"
 sounds_like 2 left.wav
+expect_text "$client_log" "there is no address /pinfold/unknown"
+expect_text "$client_log" "a message is malformed"
+stop "$client_pid"
+
+echo "A fader out of range, or on a wrong address, is told of once"
+start_client --ir 1.wav --late wait --osc 0 --watch
+port=$(osc_port)
+exec 3<>"/dev/udp/127.0.0.1/$port"
+for _ in {1..40}; do
+  send_bytes '/pinfold/gain\0\0\0,i\0\0\0\0\0\x64'
+  send_bytes '/\xc2\x9b\x9b\0\0\0\0,\0\0\0'
+  ask_status
+done
+(($(grep -c "warning: OSC" "$client_log") == 2)) || fail "not two warnings: $(<"$client_log")"
+expect_text "$client_log" "takes a level of at most 24 dB"
+! LC_ALL=C grep -qa $'\x9b' "$client_log" || fail "a control character reached the log"
+for fader in {10..49}; do
+  send_bytes "/$fader\0,\0\0\0"
+  ask_status
+done
+(($(grep -c "warning: OSC" "$client_log") <= 16)) || fail "too many warnings: $(<"$client_log")"
+
+echo "With --watch, a file that was asked for may come later"
+send /pinfold/load s "$scratch/coming/later.wav"
+wait_for has_logged "$client_log" "the old filter stays"
+mkdir new && cp left.wav new/later.wav && mv new coming
+wait_for sounds_like 2 left.wav
 stop "$client_pid"

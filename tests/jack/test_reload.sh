@@ -70,4 +70,32 @@ wait_for has_logged "$client_log" "the old filter stays"
 sounds_like 2 3.wav
 cp 1.wav later.wav
 reloaded_as 1.wav
+
+echo "Also in a folder that comes later, and the wait is told of once"
+write_conf far/away/ir.wav
+wait_for has_logged "$client_log" "far/away/ir.wav"
+sleep 2.5
+mkdir -p near/away && cp 2.wav near/away/ir.wav && mv near far
+reloaded_as 2.wav
+(($(grep -c "far/away/ir.wav" "$client_log") == 1)) || fail "it repeats itself: $(<"$client_log")"
+stop "$client_pid"
+
+echo "The path comes to lead elsewhere"
+for set in 1 2 3; do mkdir -p "sets/$set/deep" && cp "$set.wav" "sets/$set/deep/ir.wav"; done
+ln -s sets/1 current
+ln -s current/deep/ir.wav middle.wav
+ln -s middle.wav first.wav
+start_client --ir first.wav --late wait --watch
+reloads=0
+ln -sfn sets/2 current
+reloaded_as 2.wav
+mv sets/2 sets/old && mv sets/3 sets/2
+reloaded_as 3.wav
+ln -sf sets/1/deep/ir.wav middle.wav
+reloaded_as 1.wav
+echo "The file there is watched in its turn, also once its folder is removed and made again"
+cp 2.wav sets/1/deep/ir.wav
+reloaded_as 2.wav
+rm -r sets/1 && mkdir -p sets/1/deep && cp 3.wav sets/1/deep/ir.wav
+reloaded_as 3.wav
 stop "$client_pid"

@@ -106,6 +106,7 @@ else
   assert(load_session(session, NAME), "cannot open the moved session")
 end
 wait_for_latency()
-export()
 save()
+io.stdout:write("saved\n"):flush()
+export()
 close_session()

@@ -27,9 +27,10 @@ END
 export LV2_PATH=$LV2_PATH:$scratch/.lv2
 
 # ardour STEP SESSION: the step exports STEP.wav, whose first channel is then checked.
+# Ardour 7 often corrupts its heap as an export ends, also with no plugin, so its status says nothing.
 ardour() {
-  "$lua" "$tests/plugin/ardour.lua" "$1" "$scratch/$2" "$scratch" $FRAMES >ardour.log 2>&1 ||
-    fail "$(<ardour.log)"
+  "$lua" "$tests/plugin/ardour.lua" "$1" "$scratch/$2" "$scratch" $FRAMES >ardour.log 2>&1 || true
+  expect_text ardour.log saved
   ! grep -F "patch:Set" ardour.log || fail "Ardour complains of our messages, in its audio thread"
   ffmpeg -nostdin -loglevel error -y -i "$1.wav" -af channelmap=0:mono -c:a pcm_f32le track.wav
   test_audio check track.wav in.wav reference.wav --gain 0.1 --frames $FRAMES
