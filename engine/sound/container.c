@@ -71,7 +71,7 @@ static void read_wave_format(Bytes *bytes, Container *container, const FileChunk
   container->holds_mpeg = number_at(bytes, container, chunk->at, 2) == MP3;
   if (chunk->size < SIZE || number_at(bytes, container, chunk->at, 2) != EXTENSIBLE)
     return;
-  container->speakers = (uint32_t)number_at(bytes, container, chunk->at + MASK_AT, 4);
+  container->speakers.mask = (uint32_t)number_at(bytes, container, chunk->at + MASK_AT, 4);
   container->ambisonic = number_at(bytes, container, chunk->at + GUID_AT + 4, 2) == B_FORMAT;
   // In W64, libsndfile takes every extensible format for integers. The GUID starts with the true
   // tag.
@@ -81,11 +81,27 @@ static void read_wave_format(Bytes *bytes, Container *container, const FileChunk
     patch(container, chunk->at, tag, sizeof tag);
 }
 
-/// Core Audio's layouts by name are libsndfile's to read. Its bitmap is WAV's mask.
-static void read_channel_bitmap(Bytes *bytes, Container *container, const FileChunk *chunk) {
-  enum { USES_BITMAP = 0x10000 };
-  if (number_at(bytes, container, chunk->at, 4) == USES_BITMAP)
-    container->speakers = (uint32_t)number_at(bytes, container, chunk->at + 4, 4);
+/// Core Audio's: a tag, a bitmap that is WAV's mask, or a label for each channel that counts its
+/// bits. libsndfile knows only tags, and overruns its map where this chunk comes before the format.
+static void read_channel_layout(Bytes *bytes, Container *container, const FileChunk *chunk) {
+  enum { USES_LABELS = 0, USES_BITMAP = 0x10000, B_FORMAT = 107 << 16 | 4 };
+  enum { BITMAP_AT = 4, COUNT_AT = 8, LABELS_AT = 12, LABEL_BYTES = 20, LAST_LABEL = 18 };
+  const uint32_t tag = (uint32_t)number_at(bytes, container, chunk->at, 4);
+  const uint64_t count = number_at(bytes, container, chunk->at + COUNT_AT, 4);
+  container->ambisonic = tag == B_FORMAT;
+  if (tag == USES_BITMAP) {
+    container->speakers.mask = (uint32_t)number_at(bytes, container, chunk->at + BITMAP_AT, 4);
+  } else if (tag == USES_LABELS && count <= MAX_ORDERED_CHANNELS) {
+    uint32_t each[MAX_ORDERED_CHANNELS];
+    for (uint32_t c = 0; c < count; c++) {
+      const uint64_t label =
+          number_at(bytes, container, chunk->at + LABELS_AT + c * LABEL_BYTES, 4);
+      each[c] = label >= 1 && label <= LAST_LABEL ? 1u << (label - 1) : 0;
+    }
+    container->speakers = speakers_of(each, (uint32_t)count);
+  } else {
+    container->speakers = speakers_of_core_audio(tag);
+  }
 }
 
 static void read_flac_mask(Bytes *bytes, Container *container, const FileChunk *chunk) {
@@ -97,7 +113,7 @@ static void read_flac_mask(Bytes *bytes, Container *container, const FileChunk *
     return;
   // A comment has its length before it, and no end mark.
   comments[MIN((size_t)(tag - comments) + (unsigned char)tag[-4], size)] = '\0';
-  container->speakers = (uint32_t)strtoul(tag + length, NULL, 16);
+  container->speakers.mask = (uint32_t)strtoul(tag + length, NULL, 16);
 }
 
 /// `whole_end` is where the header says that the file ends.
@@ -135,7 +151,7 @@ static void read_chunks(Bytes *bytes, Container *container) {
     } else if (strcmp(chunk.id, "fmt ") == 0) {
       read_wave_format(bytes, container, &chunk);
     } else if (strcmp(chunk.id, "chan") == 0 || strcmp(chunk.id, "CHAN") == 0) {
-      read_channel_bitmap(bytes, container, &chunk);
+      read_channel_layout(bytes, container, &chunk);
     } else if (container->kind == CONTAINER_FLAC && chunk.id[0] == FLAC_COMMENTS) {
       read_flac_mask(bytes, container, &chunk);
     } else if (!container->samples_at && chunk.id[3] && strstr("data,SSND,BODY", chunk.id)) {

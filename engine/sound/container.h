@@ -4,6 +4,7 @@
 #define PINFOLD_SOUND_CONTAINER_H
 
 #include "sound/bytes.h"
+#include "sound/speakers.h"
 
 typedef enum {
   CONTAINER_OTHER,
@@ -23,7 +24,7 @@ typedef struct {
   uint64_t start;       ///< Past an ID3 tag, but for MPEG, whose decoder reads that.
   uint64_t samples_at;  ///< 0 if they were not found.
   uint64_t samples_end; ///< UNKNOWN_SIZE if the writer could not know.
-  uint32_t speakers;    ///< A channel mask; else 0.
+  Speakers speakers;
   bool ambisonic;
   bool holds_mpeg; ///< Also inside WAV.
   /// Bytes to show libsndfile in place of some that it would misread.

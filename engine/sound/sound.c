@@ -59,6 +59,10 @@ static sf_count_t view_read(void *data, sf_count_t count, void *context) {
     if (sound->container.patch.at + i - at < size)
       ((unsigned char *)data)[sound->container.patch.at + i - at] = sound->container.patch.bytes[i];
   sound->position += size;
+  // Some of its parsers stop only where the length says, so a pipe's end must look like that.
+  if (count && !size && sound->bytes.is_pipe && sound->container.kind != CONTAINER_OGG &&
+      !sound->container.holds_mpeg)
+    sound->position = MAX(sound->position, sound->end);
   return (sf_count_t)size;
 }
 
@@ -154,19 +158,16 @@ static PinfoldStatus check_legacy(Sound *sound, const SF_INFO *info, PinfoldErro
   return PINFOLD_OK;
 }
 
-static Speakers find_speakers(Sound *sound, const SF_INFO *info) {
+static Speakers find_speakers(const Sound *sound, const SF_INFO *info) {
   const uint32_t channels = (uint32_t)info->channels;
-  int map[MAX_ORDERED_CHANNELS] = {0};
+  const Speakers named = sound->container.speakers;
   if (sound->pages.vorbis_order)
     return speakers_of_vorbis(channels);
-  if (sound->container.speakers || channels < 3 || channels > MAX_ORDERED_CHANNELS)
-    return (Speakers){.mask = sound->container.speakers};
   // FLAC has Vorbis's loudspeakers, in WAV's order.
-  if (sound->container.kind == CONTAINER_FLAC)
+  if (sound->container.kind == CONTAINER_FLAC && !named.mask)
     return (Speakers){.mask = speakers_of_vorbis(channels).mask};
-  (void)sf_command(sound->header, SFC_GET_CHANNEL_MAP_INFO, map, (int)(channels * sizeof *map));
-  sound->container.ambisonic |= map[0] == SF_CHANNEL_MAP_AMBISONIC_B_W;
-  return speakers_of_map(map, channels);
+  return !named.reorders || (uint32_t)__builtin_popcount(named.mask) == channels ? named
+                                                                                 : (Speakers){0};
 }
 
 /// Plain samples are read apart from their header, so that its length is no limit, and no chunk

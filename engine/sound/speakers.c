@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: ISC
 #include "sound/speakers.h"
 
-#include <sndfile.h>
+#include "base/numbers.h"
+
 #include <string.h>
 
-static Speakers speakers_of(const uint32_t *each, uint32_t channels) {
+Speakers speakers_of(const uint32_t *each, uint32_t channels) {
   Speakers speakers = {0};
+  channels = MIN(channels, MAX_ORDERED_CHANNELS);
   for (uint32_t c = 0; c < channels; c++) {
     if (!each[c] || speakers.mask & each[c])
       return (Speakers){0};
@@ -31,20 +33,55 @@ Speakers speakers_of_vorbis(uint32_t channels) {
   return channels <= MAX_ORDERED_CHANNELS ? speakers_of(orders[channels], channels) : (Speakers){0};
 }
 
-Speakers speakers_of_map(const int *map, uint32_t channels) {
-  static const uint32_t named[SF_CHANNEL_MAP_MAX] = {
-      [SF_CHANNEL_MAP_LEFT] = SPEAKER_FL,        [SF_CHANNEL_MAP_RIGHT] = SPEAKER_FR,
-      [SF_CHANNEL_MAP_CENTER] = SPEAKER_FC,      [SF_CHANNEL_MAP_LFE] = SPEAKER_LFE,
-      [SF_CHANNEL_MAP_REAR_LEFT] = SPEAKER_BL,   [SF_CHANNEL_MAP_REAR_RIGHT] = SPEAKER_BR,
-      [SF_CHANNEL_MAP_REAR_CENTER] = SPEAKER_BC, [SF_CHANNEL_MAP_SIDE_LEFT] = SPEAKER_SL,
-      [SF_CHANNEL_MAP_SIDE_RIGHT] = SPEAKER_SR,
+Speakers speakers_of_core_audio(uint32_t tag) {
+  enum {
+    L = SPEAKER_FL,
+    R = SPEAKER_FR,
+    C = SPEAKER_FC,
+    LFE = SPEAKER_LFE,
+    LS = SPEAKER_BL,
+    RS = SPEAKER_BR,
+    CS = SPEAKER_BC,
+    LC = SPEAKER_FLC,
+    RC = SPEAKER_FRC
   };
-  if (channels > MAX_ORDERED_CHANNELS)
-    return (Speakers){0};
-  uint32_t each[MAX_ORDERED_CHANNELS];
-  for (uint32_t c = 0; c < channels; c++)
-    each[c] = (unsigned)map[c] < SF_CHANNEL_MAP_MAX ? named[map[c]] : 0;
-  return speakers_of(each, channels);
+  // Not 128, for 7.1, which Apple and ffmpeg order differently.
+  static const struct {
+    uint32_t layout, each[MAX_ORDERED_CHANNELS];
+  } known[] = {
+      {108, {L, R, LS, RS}},
+      {113, {L, R, C}},
+      {114, {C, L, R}},
+      {115, {L, R, C, CS}},
+      {116, {C, L, R, CS}},
+      {117, {L, R, C, LS, RS}},
+      {118, {L, R, LS, RS, C}},
+      {119, {L, C, R, LS, RS}},
+      {120, {C, L, R, LS, RS}},
+      {121, {L, R, C, LFE, LS, RS}},
+      {122, {L, R, LS, RS, C, LFE}},
+      {123, {L, C, R, LS, RS, LFE}},
+      {124, {C, L, R, LS, RS, LFE}},
+      {125, {L, R, C, LFE, LS, RS, CS}},
+      {126, {L, R, C, LFE, LS, RS, LC, RC}},
+      {127, {C, LC, RC, L, R, LS, RS, LFE}},
+      {129, {L, R, LS, RS, C, LFE, LC, RC}},
+      {131, {L, R, CS}},
+      {132, {L, R, LS, RS}},
+      {133, {L, R, LFE}},
+      {134, {L, R, LFE, CS}},
+      {135, {L, R, LFE, LS, RS}},
+      {136, {L, R, C, LFE}},
+      {137, {L, R, C, LFE, CS}},
+      {138, {L, R, LS, RS, LFE}},
+      {139, {L, R, LS, RS, C, CS}},
+      {141, {C, L, R, LS, RS, CS}},
+      {142, {C, L, R, LS, RS, CS, LFE}},
+  };
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (known[i].layout == tag >> 16)
+      return speakers_of(known[i].each, tag & 0xffff);
+  return (Speakers){0};
 }
 
 void speakers_reorder(const Speakers *speakers, uint32_t channels, float *samples, size_t frames) {

@@ -15,6 +15,8 @@ enum {
   SPEAKER_LFE = 0x8,
   SPEAKER_BL = 0x10,
   SPEAKER_BR = 0x20,
+  SPEAKER_FLC = 0x40,
+  SPEAKER_FRC = 0x80,
   SPEAKER_BC = 0x100,
   SPEAKER_SL = 0x200,
   SPEAKER_SR = 0x400,
@@ -32,11 +34,14 @@ typedef struct {
   uint8_t places[MAX_ORDERED_CHANNELS]; ///< Where each channel of the file goes.
 } Speakers;
 
+/// From the speaker of each of at most MAX_ORDERED_CHANNELS channels.
+Speakers speakers_of(const uint32_t *each, uint32_t channels);
+
 /// For Vorbis, and for Opus's surround family.
 Speakers speakers_of_vorbis(uint32_t channels);
 
-/// From libsndfile's channel map.
-Speakers speakers_of_map(const int *map, uint32_t channels);
+/// For a layout tag of CAF or AIFF, which holds the number of channels.
+Speakers speakers_of_core_audio(uint32_t tag);
 
 /// Puts interleaved frames into the order of the mask.
 void speakers_reorder(const Speakers *speakers, uint32_t channels, float *samples, size_t frames);
