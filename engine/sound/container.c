@@ -31,7 +31,8 @@ bool container_next(Bytes *bytes, const Container *container, FileChunk *chunk) 
     chunk->size -= MIN(chunk->size, header);
   const bool last = chunk->size > INT64_MAX || (flac && chunk->id[0] & FLAC_LAST_BLOCK);
   chunk->next = last ? UNKNOWN_SIZE : chunk->at + round_up(chunk->size, form.alignment);
-  if (container->samples_at && chunk->at == container->samples_at)
+  if (chunk->at == container->samples_at &&
+      container->samples_end >= chunk->at) // RF64 states its size apart.
     chunk->next = round_up(MIN(container->samples_end, INT64_MAX) - at, form.alignment) + at;
   if (flac)
     chunk->id[0] &= FLAC_LAST_BLOCK - 1;

@@ -13,7 +13,7 @@ typedef enum {
   CONTAINER_AIFF, ///< Also Amiga's IFF.
   CONTAINER_CAF,
   CONTAINER_AU,
-  CONTAINER_FLAC,
+  CONTAINER_FLAC, ///< From here on, the samples are in no chunk.
   CONTAINER_OGG,
   CONTAINER_MPEG,
 } ContainerKind;

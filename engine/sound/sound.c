@@ -188,9 +188,14 @@ static PinfoldStatus open_samples(Sound *sound, SF_INFO *info, PinfoldError *why
 /// From an MPEG file's size, libsndfile guesses a length at which it stops, or prints that the
 /// header states another. So it gets what the header states, or none.
 static uint64_t shown_end(const Sound *sound) {
-  if (sound->container.kind != CONTAINER_MPEG)
-    return sound->bytes.size;
-  return MAX(sound->container.samples_end, sound->bytes.is_pipe ? 0 : sound->bytes.size);
+  const Container *container = &sound->container;
+  const Bytes *bytes = &sound->bytes;
+  if (container->kind == CONTAINER_MPEG)
+    return MAX(container->samples_end, bytes->is_pipe ? 0 : bytes->size);
+  if (bytes->size != UNKNOWN_SIZE || !container->kind || container->kind >= CONTAINER_FLAC)
+    return bytes->size;
+  // It checks chunks against the length, so a pipe ends with its samples, or with what was seen.
+  return container->samples_at ? container->samples_end : bytes->end;
 }
 
 static PinfoldStatus open_with_header(Sound *sound, SF_INFO *info, PinfoldError *why) {
