@@ -59,7 +59,7 @@ static void run_all(Session *session) {
 }
 
 static void write_json(FILE *to, const void *document) {
-  json_dumpf(document, to, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+  json_dumpf(document, to, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
   fputc('\n', to);
 }
 

@@ -29,8 +29,8 @@ json_t *json_grow(json_t *array, json_t *item) {
 bool json_print(json_t *document) {
   if (!document)
     return FAILED("out of memory");
-  // main reports an error in writing.
-  json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(7));
+  // main reports an error in writing. In ASCII, no name can command a terminal.
+  json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7));
   putchar('\n');
   json_decref(document);
   return true;

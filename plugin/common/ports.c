@@ -106,6 +106,9 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_STAND_INS] = {.port = {"stand_ins", "Stand-ins",
                                  "Blocks in which the CPU stood in for a late GPU", "",
                                  INTEGER(1000000), METER, .since = 4}},
+    [PORT_ONSET] = {.port = {.group = PORT_GROUP_SHAPING, .since = 4},
+                    FROM_SHAPING,
+                    PINFOLD_SHAPE_ONSET},
 };
 
 const PluginInfo *plugin_find(const char *uri) {

@@ -61,6 +61,7 @@ typedef enum {
   PORT_CALL_TIME, ///< The longest call, in microseconds.
   PORT_LOAD,      ///< The most that a call took of its deadline, in per cent.
   PORT_STAND_INS,
+  PORT_ONSET,
   PORT_COUNT,
 } PortId;
 

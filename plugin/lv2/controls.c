@@ -7,6 +7,15 @@
 
 enum { READINGS_PER_SECOND = 25 };
 
+void controls_init(Instance *self) {
+  _Static_assert(PORT_COUNT <= 64, "input_controls has a bit for each port");
+  for (PortId id = 0; id < PORT_COUNT; id++) {
+    const PortInfo port = port_info(id);
+    self->values[id] = port.initial;
+    self->input_controls |= (uint64_t)(!port.output && port.kind != PORT_KIND_ATOM) << id;
+  }
+}
+
 void controls_apply(Instance *self) {
   const PinfoldControls controls = port_controls(self->values);
   pinfold_player_set_controls(self->player, &controls);
@@ -39,7 +48,8 @@ void controls_read(Instance *self) {
     self->outbox.edited = true;
   }
   bool changed = false;
-  for (PortId id = PORT_ENABLED; id <= PORT_FREEWHEEL; id++) {
+  for (uint64_t left = self->input_controls; left; left &= left - 1) {
+    const PortId id = (PortId)__builtin_ctzll(left);
     const float *port = self->ports[id];
     if (port && bits_of(*port) != bits_of(self->values[id])) {
       self->values[id] = *port;

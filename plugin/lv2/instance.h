@@ -53,6 +53,7 @@ typedef struct {
   PluginStatus outcome;        ///< What that report comes to.
   Display display;
   Outbox outbox;
+  uint64_t input_controls;  ///< A bit for each PortId that is one.
   float values[PORT_COUNT]; ///< The input controls as last read.
   void *ports[PORT_COUNT];
   float *audio[2 * PLUGIN_MAX_CHANNELS]; ///< The inputs, then the outputs.
@@ -66,6 +67,9 @@ typedef struct {
   pthread_mutex_t copies_lock;
   Copies copies;
 } Instance;
+
+/// Gives the controls their defaults. [not audio]
+void controls_init(Instance *self);
 
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);

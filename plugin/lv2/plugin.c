@@ -114,8 +114,7 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
                       self->map ? lv2_features_data(features, LV2_LOG__log) : NULL);
   if (self->map)
     map_uris(self);
-  for (PortId id = 0; id < PORT_COUNT; id++)
-    self->values[id] = port_info(id).initial;
+  controls_init(self);
 
   const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
   const uint32_t nominal = block_option(self, options, self->uris.nominal_block);

@@ -263,18 +263,21 @@ static void adopt_copies(const Transfer *from, const Saved *saved) {
   pthread_mutex_unlock(&from->self->copies_lock);
 }
 
+static bool are_one_file(const char *path, const char *other) {
+  struct stat a, b;
+  return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
 /// What a new instance has. False if that is named already: hosts restore empty state at the start.
 static bool get_default(Instance *self, Saved *saved) {
-  const char *file = secure_getenv("PINFOLD_IR");
-  if (file && *file && (saved->files[0] = strdup(file)))
-    saved->file_count = 1;
+  const char *variable = secure_getenv("PINFOLD_IR");
+  char *file = variable && *variable ? strdup(variable) : NULL;
+  *saved = (Saved){.files = {file}, .file_count = file != NULL};
   PinfoldReport *report = NULL;
-  struct stat named, wanted;
   const bool same = !pinfold_player_report(self->player, &report, NULL) &&
                     report->file_count == saved->file_count &&
-                    (!saved->file_count ||
-                     (stat(report->files[0], &named) == 0 && stat(saved->files[0], &wanted) == 0 &&
-                      named.st_dev == wanted.st_dev && named.st_ino == wanted.st_ino));
+                    (!file || are_one_file(report->files[0], file));
   pinfold_report_free(report);
   return !same;
 }

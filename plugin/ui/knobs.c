@@ -10,11 +10,13 @@
 typedef struct {
   const char *title;
   PortId knobs[5];    ///< Up to the first PORT_CONTROL, which is 0.
-  PortId switches[3]; ///< Likewise, from the right.
+  PortId switches[4]; ///< Likewise, from the right.
 } Group;
 
 static const Group groups[] = {
-    {"Time", {PORT_START, PORT_LENGTH, PORT_PREDELAY, PORT_STRETCH}, {PORT_REVERSE, PORT_TRIM}},
+    {"Time",
+     {PORT_START, PORT_LENGTH, PORT_PREDELAY, PORT_STRETCH},
+     {PORT_REVERSE, PORT_ONSET, PORT_TRIM}},
     {"Envelope", {PORT_FADE_IN, PORT_FADE_OUT, PORT_DECAY}, {0}},
     {"Tone", {PORT_LOW_CUT, PORT_HIGH_CUT, PORT_WIDTH}, {0}},
     {"Level", {PORT_GAIN, PORT_DRY, PORT_WET}, {PORT_NORMALISE}},

@@ -120,8 +120,17 @@ static bool reload(PictureCache *cache, const PictureRequest *request) {
   return true;
 }
 
-static PinfoldStatus reshape(PictureCache *cache, const PinfoldShaping *shaping,
-                             PinfoldError *why) {
+static PinfoldStatus find_onset(PinfoldFilter *filter, size_t *frames, PinfoldError *why) {
+  PinfoldFilter *cut = NULL;
+  const PinfoldStatus status = pinfold_shape(filter, &(PinfoldShaping){.onset = true}, &cut, why);
+  if (!status)
+    *frames = pinfold_filter_length(filter) - pinfold_filter_length(cut);
+  pinfold_filter_unref(cut);
+  return status;
+}
+
+static PinfoldStatus apply_shaping(PictureCache *cache, const PinfoldShaping *shaping,
+                                   PinfoldError *why) {
   pinfold_filter_unref(cache->unlevelled);
   pinfold_filter_unref(cache->shaped);
   cache->unlevelled = cache->shaped = NULL;
@@ -189,21 +198,23 @@ bool picture_cache_update(PictureCache *cache, const PictureRequest *request) {
   if (!cache->ir)
     return true;
   const PinfoldFilter *original = cache->ir->filter;
-  const bool reshaped = fresh || !same_shaping(&picture->shaping, &request->controls.shaping);
+  const bool new_shaping = fresh || !same_shaping(&picture->shaping, &request->controls.shaping);
+  const bool new_onset = request->controls.shaping.onset && (fresh || !picture->shaping.onset);
   if ((fresh && pinfold_leading_silence(original, &picture->silence, why)) ||
-      (reshaped && reshape(cache, &request->controls.shaping, why)))
+      (new_onset && find_onset(cache->ir->filter, &picture->onset, why)) ||
+      (new_shaping && apply_shaping(cache, &request->controls.shaping, why)))
     return true;
   const Selection before = picture->selection, now = select_paths(cache, request->selection);
   const bool moved = now.input != before.input || now.output != before.output;
   picture->selection = now;
   if ((fresh || moved) && trace(&picture->original, original, original, picture))
     return true;
-  if ((reshaped || moved) &&
+  if ((new_shaping || moved) &&
       (trace(&picture->shaped, cache->unlevelled, cache->shaped, picture) ||
        pinfold_analyse(cache->shaped, now.input, now.output, &picture->analysis, why)))
     return true;
   picture->loaded = true;
-  return reshaped || moved;
+  return new_shaping || moved;
 }
 
 void picture_cache_clear(PictureCache *cache) {

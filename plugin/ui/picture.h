@@ -30,6 +30,7 @@ typedef struct {
   PinfoldLayout layout;
   char format[64];
   size_t silence;         ///< The frames that trimming cuts.
+  size_t onset;           ///< Those that `onset` cuts, once it has been on.
   size_t place, siblings; ///< In the folder, from 1; 0 where it is not there.
   size_t partner_count;   ///< Of a set that would load and is not loaded; else 0.
   char partners[PINFOLD_PLAYER_FILES][PATH_MAX];

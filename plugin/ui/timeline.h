@@ -18,8 +18,9 @@ typedef struct {
 } Timeline;
 
 static inline Timeline timeline_of(const Picture *picture, const PinfoldShaping *shaping) {
+  const size_t cut = shaping->onset ? picture->onset : shaping->trim ? picture->silence : 0;
   Timeline line = {.whole = (double)picture->original.frames / picture->rate,
-                   .trimmed = shaping->trim ? (double)picture->silence / picture->rate : 0,
+                   .trimmed = (double)cut / picture->rate,
                    .speed = (shaping->reverse ? -100 : 100) / (100.0 + shaping->stretch_percent)};
   line.start = fmin(line.trimmed + shaping->start_ms / 1000.0, line.whole);
   line.end = shaping->length_ms > 0 ? fmin(line.start + shaping->length_ms / 1000.0, line.whole)

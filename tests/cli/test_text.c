@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: ISC
+#include "common/console.h"
 #include "common/json.h"
 #include "common/markup.h"
 #include "support/support.h"
@@ -17,7 +18,19 @@ static void names_stay_text(void **state) {
                       "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\u00E9\U0001F3B5\uFFFD\uFFFD\uFFFD");
 }
 
+static void no_name_commands_the_terminal(void **state) {
+  (void)state;
+  char shown[64] = "";
+  FILE *file = fmemopen(shown, sizeof shown, "w");
+  // ESC, DEL, CSI and OSC in UTF-8, CSI as one byte, CSI in too many bytes, and a letter that
+  // holds CSI's byte.
+  console_put_name(file, "\x1B\x7F\xC2\x9B\xC2\x9D\x9B\xE0\x82\x9B\xC3\x9B");
+  fclose(file);
+  assert_string_equal(shown, "    \uFFFD\uFFFD\uFFFD\uFFFD\u00DB");
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(names_stay_text)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(names_stay_text),
+                                     cmocka_unit_test(no_name_commands_the_terminal)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,16 @@ foreach name, about : {
   endforeach
 endforeach
 
+# Without the locale's sources, that case is skipped.
+plugin_locales = []
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/tr_TR')
+  plugin_locales = custom_target('tr_TR', output: 'tr_TR',
+    command: [localedef, '-i', 'tr_TR', '-f', 'ISO-8859-9', '@OUTPUT@'])
+endif
+test('plugin-flags',
+  executable('test-plugin-flags', 'test_flags.c', dependencies: [test_support_dep, slots_dep]),
+  env: test_env + {'LOCPATH': meson.current_build_dir()}, depends: plugin_locales, suite: 'unit')
+
 test('player', executable('test-player', 'test_player.c',
     dependencies: [plugin_hosts_dep, engine_internal_dep, test_scarcity_dep]),
   suite: 'unit', timeout: 600)

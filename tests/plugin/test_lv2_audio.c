@@ -169,6 +169,23 @@ static void shaping_and_layout_follow_their_controls(void **state) {
   host_free(host);
 }
 
+static void onset_starts_at_the_direct_sound(void **state) {
+  (void)state;
+  TestAudio ir = steady(1, 2000, 0.01F);
+  ir.samples[0][1000] = 1;
+  test_audio_write(&ir, test_scratch("measured.wav"));
+  Host *host = host_new((HostSetup){.uri = URN "mono"});
+  *host_port(host, "onset") = 1;
+  assert_int_equal(host_load(host, test_scratch("measured.wav")), READY);
+  TestAudio audio = test_audio_silence(1, 64, HOST_RATE);
+  audio.samples[0][0] = 1;
+  host_run(host, &audio, &audio, 0, 64);
+  assert_float_equal(audio.samples[0][48], 1, 1e-6F);
+  test_audio_free(&audio);
+  test_audio_free(&ir);
+  host_free(host);
+}
+
 static void activating_forgets_the_tail(void **state) {
   (void)state;
   const char *files[] = {write_ir("a.wav", 2, 3000, 7), write_ir("b.wav", 2, 5000, 8)};
@@ -323,6 +340,7 @@ int main(void) {
       cmocka_unit_test(a_period_change_during_a_load_is_harmless),
       cmocka_unit_test(every_change_glides),
       cmocka_unit_test(shaping_and_layout_follow_their_controls),
+      cmocka_unit_test(onset_starts_at_the_direct_sound),
       cmocka_unit_test(activating_forgets_the_tail),
       cmocka_unit_test(the_environment_names_the_first_ir),
       cmocka_unit_test(an_export_waits_for_a_load),

@@ -19,8 +19,10 @@ static int close_editor(void **state) {
 
 static void every_control_is_there_and_resets(void **state) {
   Rig *rig = *state;
-  for (PortId id = PORT_ENABLED; id < PORT_FREEWHEEL; id++) {
+  for (PortId id = PORT_ENABLED; id < PORT_COUNT; id++) {
     const PortInfo port = port_info(id);
+    if (port.output || id == PORT_FREEWHEEL)
+      continue;
     assert_non_null(rig_find(rig, port.symbol, ANY_ID));
     if (port.kind == PORT_KIND_TRIGGER)
       continue;
