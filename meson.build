@@ -14,6 +14,7 @@ add_project_arguments(
   '-Wconversion', '-Wshadow', '-Wmissing-prototypes', '-Wvla',
   language: 'c',
 )
+add_project_arguments('-Wconversion', '-Wshadow', language: 'cpp')
 
 m_dep = cc.find_library('m')
 dl_dep = cc.find_library('dl', required: false)

@@ -39,7 +39,7 @@ endif
 
 nvcc_args = [
   '-std=c++17', '-O3', '-lineinfo', '-I' + meson.project_source_root(), '-Xfatbin=-compress-all',
-  '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra',
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra,-Wconversion',
   # g++ asks glibc for everything. From 2.41 that has sinpi and cospi, and from 2.42 rsqrt, which
   # CUDA declares in another way.
   '-U_GNU_SOURCE', '-D_DEFAULT_SOURCE',
