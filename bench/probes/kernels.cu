@@ -154,7 +154,7 @@ cudaError_t probe_launch_ferry(const FerryRoute *route, uint32_t lease, uint64_t
 cudaError_t probe_launch_scatter(const void *memory, size_t bytes, uint32_t piece_bytes,
                                  uint32_t pieces, uint32_t *sink, cudaStream_t stream) {
   const uint32_t places = uint32_t(bytes / piece_bytes);
-  const uint32_t words = piece_bytes / (piece_bytes < sizeof(uint4) ? 4 : sizeof(uint4));
+  const uint32_t words = piece_bytes / uint32_t(piece_bytes < sizeof(uint4) ? 4 : sizeof(uint4));
   const uint32_t blocks = pieces * words / BLOCK;
   if (piece_bytes < sizeof(uint4))
     scatter<<<blocks, BLOCK, 0, stream>>>((const uint32_t *)memory, places, words, sink);
