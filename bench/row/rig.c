@@ -200,10 +200,10 @@ void rig_hurry(Rig *rig, uint32_t callbacks) {
   }
 }
 
-static PinfoldStatus tend(const Instance *instance, PinfoldError *why) {
+static PinfoldStatus maintain(const Instance *instance, PinfoldError *why) {
   child_progress();
   Subject *subject = instance->subject;
-  return subject->tend ? subject->tend(subject, why) : PINFOLD_OK;
+  return subject->maintain ? subject->maintain(subject, why) : PINFOLD_OK;
 }
 
 static void rest_if_needed(const Instance *instance) {
@@ -223,7 +223,7 @@ static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, P
       instance_process(instance);
     }
     rest_if_needed(first);
-    status = tend(first, why);
+    status = maintain(first, why);
   }
   return status;
 }
@@ -273,7 +273,7 @@ PinfoldStatus rig_callback(Rig *rig, Span *span, PinfoldError *why) {
   }
   if (extra)
     churn_review(rig->churn, &rig->tally);
-  return tend(rig->instances, why);
+  return maintain(rig->instances, why);
 }
 
 PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why) {

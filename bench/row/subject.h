@@ -21,7 +21,7 @@ struct Subject {
   /// May be NULL.
   void (*set_live)(Subject *subject, bool live);
   /// May be NULL. Called between callbacks; an error ends the row.
-  PinfoldStatus (*tend)(Subject *subject, PinfoldError *why);
+  PinfoldStatus (*maintain)(Subject *subject, PinfoldError *why);
   PinfoldEngine *engine; ///< NULL unless it is one.
   double load_ms;
   /// It always drops what is late, so calls that ran flat out would leave its executor behind.

@@ -23,7 +23,7 @@ static void read_stats(const Subject *subject, PinfoldStats *stats) {
   stats->backend = PINFOLD_BACKEND_RESIDENT;
 }
 
-static PinfoldStatus tend(Subject *subject, PinfoldError *why) {
+static PinfoldStatus maintain(Subject *subject, PinfoldError *why) {
   const Echo *self = (Echo *)subject;
   return self->probes->echo_tend(self->echo, why);
 }
@@ -47,7 +47,7 @@ PinfoldStatus subject_open_echo(const RowSpec *spec, const NoiseMatrix *matrix, 
   *self = (Echo){.subject = {.process = process,
                              .stats = read_stats,
                              .close = close_echo,
-                             .tend = tend,
+                             .maintain = maintain,
                              .load_ms = NAN},
                  .probes = probes};
   *subject = &self->subject;

@@ -142,6 +142,7 @@ static void deactivate(LV2_Handle handle) {
   atomic_store(&self->running, false);
 }
 
+/// Ardour calls this on its audio thread.
 static void activate(LV2_Handle handle) {
   Instance *self = handle;
   pinfold_player_reset(self->player);

@@ -2,6 +2,7 @@
 // Restoring and saving while audio runs, as hosts do with state:threadSafeRestore.
 #include "plugin/host.h"
 #include "plugin/rig.h"
+#include "plugin/sounds.h"
 
 enum { PERIOD = 4096, RESTORES = REPEATS(60), BLOCK = 64, HOSTS = 3 };
 
@@ -91,8 +92,27 @@ static void restores_fade_while_instances_run_on_their_own_threads(void **state)
   rig_free(&rig);
 }
 
+/// Carla holds the callback meanwhile, but not the worker.
+static void the_rate_may_change_while_a_file_loads(void **state) {
+  (void)state;
+  const char *files[] = {write_ir("one.wav", 2, 20000, 1), write_ir("two.wav", 2, 20000, 2)};
+  TestAudio audio = test_audio_silence(2, BLOCK, HOST_RATE);
+  Host *host = host_new((HostSetup){0});
+  for (unsigned round = 0; round < REPEATS(20); round++) {
+    host_set(host, URN "ir", files[round % 2]);
+    host_run(host, &audio, &audio, 0, BLOCK);
+    assert_int_equal(host_set_rate(host, 44100), 0);
+    assert_int_equal(host_set_rate(host, HOST_RATE), 0);
+    assert_int_equal(host_settle(host), READY);
+    assert_db_below(host_error(host, files[round % 2], 1), EXACT_DB);
+  }
+  host_free(host);
+  test_audio_free(&audio);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(restores_fade_while_instances_run_on_their_own_threads)};
+      cmocka_unit_test(restores_fade_while_instances_run_on_their_own_threads),
+      cmocka_unit_test(the_rate_may_change_while_a_file_loads)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
