@@ -5,27 +5,21 @@
 
 #include "kernels/fft.cuh"
 #include "kernels/multiply.cuh"
-
-__device__ inline float4 *ring_quad(const MappedRing &ring, uint64_t frame, uint32_t channel) {
-  const uint32_t slot = (uint32_t)(frame >> ring.slot_shift) & ring.slot_mask;
-  const uint32_t within = (uint32_t)frame & ((1U << ring.slot_shift) - 1);
-  return (float4 *)(ring.samples + (size_t)slot * ring.slot_stride + channel * ring.channel_stride +
-                    within);
-}
+#include "kernels/resident_layout.h"
+#include "kernels/windows.cuh"
 
 /// Reads the windows of `count` inputs across the bus. A thread owns four frames of both blocks.
-/// The loads bypass the caches, which do not see the host's writes.
 __device__ inline void read_windows(const ResidentLane &lane, uint32_t first, uint32_t count,
                                     float4 *quads) {
-  const uint32_t shift = lane.spectra.shift;
-  // A head's one slot is described as a ring of two blocks.
-  const uint64_t start = (lane.is_head ? 1 : lane.progress.job) << shift;
+  const uint32_t shift = lane.line.shift;
+  // A head's window is described as a ring of two blocks.
+  const uint64_t block = lane.is_head ? 1 : lane.job.block;
   for (uint32_t i = threadIdx.x; i < count << (shift - 2); i += BLOCK_THREADS) {
     const uint32_t input = first + (i >> (shift - 2));
-    const uint32_t channel = lane.input_channels ? lane.input_channels[input] : input;
-    const uint64_t frame = start + ((i << 2) & ((1U << shift) - 1));
-    const float4 older = __ldcv(ring_quad(lane.input, frame - (1U << shift), channel));
-    const float4 newer = __ldcv(ring_quad(lane.input, frame, channel));
+    const uint32_t frame = (i << 2) & ((1U << shift) - 1);
+    const Window window = window_of(lane.input, lane.line, input, block, lane.job.fresh);
+    const float4 older = window.read(frame);
+    const float4 newer = window.read(frame + (1U << shift));
     quads[2 * i] = {older.x, newer.x, older.y, newer.y};
     quads[2 * i + 1] = {older.z, newer.z, older.w, newer.w};
   }
@@ -34,84 +28,116 @@ __device__ inline void read_windows(const ResidentLane &lane, uint32_t first, ui
 /// Writes the kept halves of `count` outputs across the bus. A thread owns four frames.
 __device__ inline void write_blocks(const ResidentLane &lane, uint32_t first, uint32_t count,
                                     const float4 *quads) {
-  const uint32_t shift = lane.spectra.shift;
-  const uint64_t start = lane.progress.job << shift;
+  const uint32_t shift = lane.line.shift;
+  const uint64_t start = lane.job.block << shift;
   for (uint32_t i = threadIdx.x; i < count << (shift - 2); i += BLOCK_THREADS) {
     const float4 a = quads[2 * i];
     const float4 b = quads[2 * i + 1];
     const uint64_t frame = start + ((i << 2) & ((1U << shift) - 1));
-    *ring_quad(lane.output, frame, first + (i >> (shift - 2))) = {a.y, a.w, b.y, b.w};
+    *(float4 *)mapped_ring_at(&lane.target.results, frame, first + (i >> (shift - 2))) = {a.y, a.w,
+                                                                                          b.y, b.w};
   }
   __syncthreads();
 }
 
-__device__ inline uint32_t batches_of(const ResidentLane &lane, uint32_t channels) {
-  return (channels + lane.batch - 1) / lane.batch;
+/// The channels that one thread block transforms together.
+__device__ inline uint32_t batch_of(const ResidentLane &lane) {
+  constexpr uint32_t LEAST_BATCH_BINS = 512;
+  return max((lane.target.is_small ? MOST_SOLO_BINS : LEAST_BATCH_BINS) >> lane.line.shift, 1U);
 }
 
 __device__ inline void transform_inputs(const ResidentLane &lane, uint32_t batch, float4 *quads) {
-  const LevelSpectra &level = lane.spectra;
-  const uint32_t first = batch * lane.batch;
-  const uint32_t count = min(lane.batch, level.inputs - first);
+  const InputSpectra &line = lane.line;
+  const uint32_t first = batch * batch_of(lane);
+  const uint32_t count = min(batch_of(lane), line.inputs - first);
   read_windows(lane, first, count, quads);
-  fft_forward((float2 *)quads, level.shift, count);
-  for (uint32_t i = threadIdx.x; i < count * level.stride; i += BLOCK_THREADS) {
-    const uint32_t input = first + (i >> (level.shift - 1));
-    delayed_spectrum(level, input, lane.progress.newest)[i & (level.stride - 1)] = quads[i];
+  fft_forward((float2 *)quads, line.shift, count);
+  for (uint32_t i = threadIdx.x; i < count * line.stride; i += BLOCK_THREADS) {
+    const uint32_t input = first + (i >> (line.shift - 1));
+    delayed_spectrum(line, input, lane.job.place)[i & (line.stride - 1)] = quads[i];
   }
   __syncthreads();
 }
 
 __device__ inline void transform_outputs(const ResidentLane &lane, uint32_t batch,
                                          uint32_t batch_size, float4 *quads) {
-  const LevelSpectra &level = lane.spectra;
+  const InputSpectra &line = lane.line;
   const uint32_t first = batch * batch_size;
-  const uint32_t count = min(batch_size, level.outputs - first);
-  const float4 *sums = (const float4 *)level.sums + (size_t)first * level.stride;
-  for (uint32_t i = threadIdx.x; i < count * level.stride; i += BLOCK_THREADS) {
+  const uint32_t count = min(batch_size, line.outputs - first);
+  const float4 *sums = (const float4 *)line.sums + (size_t)first * line.stride;
+  for (uint32_t i = threadIdx.x; i < count * line.stride; i += BLOCK_THREADS) {
     quads[i] = __ldcg(sums + i);
   }
-  fft_inverse((float2 *)quads, level.shift, count);
+  fft_inverse((float2 *)quads, line.shift, count);
   write_blocks(lane, first, count, quads);
 }
 
-/// A whole head in shared memory. Its spectra are one tile wide. The last threads fetch the filter
-/// while the first ones wait for the bus, so that nothing after the input waits for memory.
-__device__ inline void quick_head(const ResidentLane &lane, float4 *quads) {
-  __shared__ uint8_t input_of[QUICK_PRODUCTS];
-  __shared__ uint8_t first_product[QUICK_PRODUCTS + 1];
-  const LevelSpectra &level = lane.spectra;
-  const uint32_t quad_shift = level.shift - 1;
-  const uint32_t quad_mask = level.stride - 1;
-  float4 *sums = quads + level.inputs * level.stride;
-  float4 *filter = sums + level.outputs * level.stride;
-
-  const uint32_t from_last = BLOCK_THREADS - 1 - threadIdx.x;
-  for (uint32_t i = from_last; i < lane.product_count * level.stride; i += BLOCK_THREADS) {
-    const Product product = level.products[i >> quad_shift];
-    filter[i] = __ldcg((const float4 *)product.spectrum + (i & quad_mask));
-    if ((i & quad_mask) == 0) {
-      input_of[i >> quad_shift] = (uint8_t)product.input_and_age;
+/// Copies a target's filter to shared memory, and to the lane's kept one.
+__device__ inline void keep_filter(const ResidentLane &lane, const Target *target,
+                                   KeptFilter &table, float4 *filter) {
+  const InputSpectra &line = lane.line;
+  const Target from = load_struct(target, FromDevice());
+  for (uint32_t i = threadIdx.x; i < lane.quick_products * line.stride; i += BLOCK_THREADS) {
+    const uint32_t index = i >> (line.shift - 1);
+    const uint32_t quad = i & (line.stride - 1);
+    const Product product = from.products[index];
+    const uint2 *tile =
+        (const uint2 *)product.spectrum + (size_t)(quad >> from.tile_shift) * product.tile_stride;
+    filter[i] = __ldcg((const float4 *)tile + (quad & ((1U << from.tile_shift) - 1)));
+    ((float4 *)(lane.kept + 1))[i] = filter[i];
+    if (quad == 0) {
+      lane.kept->input_of[index] = table.input_of[index] = (uint8_t)product.input_and_age;
     }
   }
-  const uint32_t from_middle = threadIdx.x - BLOCK_THREADS / 4;
-  if (from_middle <= level.outputs) {
-    first_product[from_middle] = (uint8_t)level.first_product[from_middle];
+  if (threadIdx.x <= line.outputs) {
+    lane.kept->first_product[threadIdx.x] = table.first_product[threadIdx.x] =
+        (uint8_t)from.first_product[FORMAT_COUNT * threadIdx.x];
   }
-  read_windows(lane, 0, level.inputs, quads);
-  fft_forward((float2 *)quads, level.shift, level.inputs);
+  __syncthreads();
+}
 
-  for (uint32_t i = threadIdx.x; i < level.outputs * level.stride; i += BLOCK_THREADS) {
+/// A whole head in shared memory. The last threads fetch the filter while the first ones wait for
+/// the bus, so that nothing after the input waits for memory.
+__device__ inline void quick_head(ResidentLane &lane, ResidentLane *stored, float4 *quads) {
+  __shared__ KeptFilter table;
+  __shared__ ulonglong2 wanted; // The control record's target and serial number.
+  const InputSpectra &line = lane.line;
+  const uint32_t quad_shift = line.shift - 1;
+  const uint32_t quad_mask = line.stride - 1;
+  float4 *sums = quads + line.inputs * line.stride;
+  float4 *filter = sums + line.outputs * line.stride;
+
+  const bool reads_record = threadIdx.x == BLOCK_THREADS / 4;
+  const ulonglong2 record = reads_record ? __ldcv((const ulonglong2 *)lane.controls) : ulonglong2{};
+  constexpr uint32_t TABLE_QUADS = sizeof table / QUAD_BYTES;
+  for (uint32_t i = BLOCK_THREADS - 1 - threadIdx.x;
+       i < TABLE_QUADS + lane.quick_products * line.stride; i += BLOCK_THREADS) {
+    *(i < TABLE_QUADS ? (float4 *)&table + i : filter + (i - TABLE_QUADS)) =
+        __ldcg((const float4 *)lane.kept + i);
+  }
+  read_windows(lane, 0, line.inputs, quads);
+  if (reads_record) {
+    wanted = record;
+  }
+  fft_forward((float2 *)quads, line.shift, line.inputs);
+  if (wanted.y != lane.job.block) {
+    keep_filter(lane, (const Target *)wanted.x, table, filter);
+    if (threadIdx.x == 0) {
+      stored->job.block = lane.job.block = wanted.y;
+    }
+  }
+
+  for (uint32_t i = threadIdx.x; i < line.outputs * line.stride; i += BLOCK_THREADS) {
     const uint32_t output = i >> quad_shift;
     float4 sum = {0, 0, 0, 0};
-    for (uint32_t p = first_product[output]; p < first_product[output + 1]; p++) {
+    for (uint32_t p = table.first_product[output]; p < table.first_product[output + 1]; p++) {
       accumulate(sum, filter[(p << quad_shift) + (i & quad_mask)],
-                 quads[(input_of[p] << quad_shift) + (i & quad_mask)]);
+                 quads[(table.input_of[p] << quad_shift) + (i & quad_mask)]);
     }
     sums[i] = sum;
   }
-  fft_inverse((float2 *)sums, level.shift, level.outputs);
-  write_blocks(lane, 0, level.outputs, sums);
+  fft_inverse((float2 *)sums, line.shift, line.outputs);
+  write_blocks(lane, 0, line.outputs, sums);
 }
 
 #endif

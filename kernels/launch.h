@@ -3,7 +3,8 @@
 #ifndef PINFOLD_KERNELS_LAUNCH_H
 #define PINFOLD_KERNELS_LAUNCH_H
 
-#include "kernels/layout.h"
+#include "kernels/cufft_layout.h"
+#include "kernels/resident_layout.h"
 
 #include <cuda_runtime_api.h>
 
@@ -27,10 +28,10 @@ cudaError_t launch_resident(ResidentState *state, ResidentMailbox *mailbox, uint
                             uint64_t lease_ns, GridSize grid, cudaStream_t stream);
 
 /// The same for the two kernels below, which run in the room that the resident kernel leaves.
-cudaError_t chores_configure(uint32_t bins);
+cudaError_t setup_configure(uint32_t bins);
 
 /// Transforms partitions that lie one after another in mapped memory, for the resident kernel.
-cudaError_t launch_transform_filter(const float *taps, SpectraTarget target, GridSize grid,
+cudaError_t launch_transform_filter(const float *taps, SpectraRun run, GridSize grid,
                                     cudaStream_t stream);
 
 /// Clears `count` quads.
@@ -39,20 +40,26 @@ cudaError_t launch_zero(void *memory, size_t count, GridSize grid, cudaStream_t 
 // The rest goes around cuFFT, whose spectra have one more bin than the partition has taps.
 
 /// Scales and stores spectra that lie `stride` quads apart.
-cudaError_t launch_store_filter(const void *spectra, uint32_t stride, SpectraTarget target,
+cudaError_t launch_store_filter(const void *spectra, uint32_t stride, SpectraRun run,
                                 cudaStream_t stream);
 
-/// Puts a spectrum for each input into the delay line.
-cudaError_t launch_store_input(const void *spectra, LevelSpectra level, const Progress *progress,
-                               cudaStream_t stream);
+/// Makes a head's sums.
+cudaError_t launch_head_multiply(HeadJob head, cudaStream_t stream);
 
-/// Makes the level's sums, and notes in `progress` whether the mapped word `cancel` is set.
-cudaError_t launch_multiply(LevelSpectra level, Progress *progress, const uint32_t *cancel,
-                            uint32_t most_blocks, cudaStream_t stream);
+/// Ends the job and tells the host, unless its run was cancelled.
+cudaError_t launch_head_commit(HeadJob head, cudaStream_t stream);
 
-/// Ends the job and tells the host, unless it was cancelled.
-cudaError_t launch_commit(Progress *progress, uint32_t depth, uint32_t *completed,
-                          cudaStream_t stream);
+/// The steps of a batch, in order. cuFFT's transforms come before the third and the fifth.
+typedef enum {
+  BATCH_FETCH,    ///< Copies the list to the device, or makes a solo lane's.
+  BATCH_GATHER,   ///< Reads each input's window into a row. The rows left over become zeros.
+  BATCH_STORE,    ///< Moves each row's spectrum into its delay line.
+  BATCH_MULTIPLY, ///< Makes each output's sum, in a row.
+  BATCH_SCATTER,  ///< Sends each row's result.
+  BATCH_COMMIT,   ///< Tells the host.
+} BatchStep;
+
+cudaError_t launch_batch_step(BatchStep step, BatchSpace batch, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

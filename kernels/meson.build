@@ -38,7 +38,8 @@ if not cudart_dep.found() or not cc.has_header('cufft.h', args: cuda_args, requi
 endif
 
 nvcc_args = [
-  '-std=c++17', '-O3', '-lineinfo', '-I' + meson.project_source_root(), '-Xfatbin=-compress-all',
+  '-std=c++17', '-O3', '-lineinfo', '-I' + meson.project_source_root(),
+  '-I' + meson.project_source_root() / 'engine', '-Xfatbin=-compress-all',
   '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra,-Wconversion',
   # g++ asks glibc for everything. From 2.41 that has sinpi and cospi, and from 2.42 rsqrt, which
   # CUDA declares in another way.

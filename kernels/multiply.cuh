@@ -12,27 +12,36 @@ __device__ inline void accumulate(float4 &sum, float4 h, float4 x) {
   sum.w += h.z * x.w + h.w * x.z;
 }
 
-__host__ __device__ inline uint32_t tiles_of(const LevelSpectra &level) {
-  return level.outputs << (level.shift - 1 - level.tile_shift);
-}
-
-__device__ inline float4 *delayed_spectrum(const LevelSpectra &level, uint32_t input,
+__device__ inline float4 *delayed_spectrum(const InputSpectra &line, uint32_t input,
                                            uint32_t place) {
-  return (float4 *)level.delay_line + (size_t)(input * level.depth + place) * level.stride;
+  return (float4 *)line.delay_line + (size_t)(input * line.depth + place) * line.stride;
 }
 
-/// Where a thread stands in its tile.
+/// Where a thread stands in its tile, and in the delay line.
 struct Column {
   uint32_t tile;   ///< Counted along the spectrum.
   uint32_t within; ///< The quad in the tile,
   uint32_t quad;   ///< and in the spectrum.
-  uint32_t newest;
+  uint32_t width;  ///< Of the tile.
+  uint32_t newest, ages;
 };
+
+/// The filter is read once, and should not push the inputs out of the cache.
+template <SpectrumFormat Format>
+__device__ inline float4 load_filter(const uint2 *tile, const Column &column) {
+  if (Format == FORMAT_FULL) {
+    return __ldcs((const float4 *)tile + column.within);
+  }
+  const short4 h = __ldcs((const short4 *)tile + column.within);
+  const float scale =
+      __ldcs((const float *)(tile + column.width) + column.within / QUADS_PER_SCALE);
+  return {h.x * scale, h.y * scale, h.z * scale, h.w * scale};
+}
 
 /// In cuFFT's spectra the first and the last bin are real. A filter keeps the last in the first's
 /// imaginary part, and the sum does so until it is stored.
-template <bool RealEnds, int Count>
-__device__ inline void add_products(float4 &sum, const LevelSpectra &level, const Column &column,
+template <bool RealEnds, SpectrumFormat Format, int Count>
+__device__ inline void add_products(float4 &sum, const InputSpectra &line, const Column &column,
                                     const Product *products, uint32_t step) {
   float4 h[Count];
   float4 x[Count];
@@ -40,15 +49,14 @@ __device__ inline void add_products(float4 &sum, const LevelSpectra &level, cons
 #pragma unroll
   for (int i = 0; i < Count; i++) {
     const uint4 words = *(const uint4 *)(products + i * step);
-    const float4 *spectrum = (const float4 *)((uint64_t)words.y << 32 | words.x);
+    const uint2 *spectrum = (const uint2 *)((uint64_t)words.y << 32 | words.x);
     const uint32_t age = words.w >> 8;
-    const uint32_t place = column.newest - age + (age > column.newest ? level.depth : 0);
-    const float4 *input = delayed_spectrum(level, words.w & 0xFF, place);
-    // The filter is read once, and should not push the inputs out of the cache.
-    h[i] = __ldcs(spectrum + (size_t)column.tile * words.z + column.within);
-    x[i] = __ldcg(input + column.quad);
-    if (at_ends) {
-      x[i].y = __ldcg((const float *)(input + (1U << (level.shift - 1))));
+    const uint32_t place = column.newest - age + (age > column.newest ? line.depth : 0);
+    const float4 *input = delayed_spectrum(line, words.w & 0xFF, place);
+    h[i] = load_filter<Format>(spectrum + (size_t)column.tile * words.z, column);
+    x[i] = age < column.ages ? __ldcg(input + column.quad) : float4{0, 0, 0, 0};
+    if (at_ends && age < column.ages) {
+      x[i].y = __ldcg((const float *)(input + (1U << (line.shift - 1))));
     }
   }
 #pragma unroll
@@ -71,32 +79,42 @@ __device__ inline void give_way(const volatile uint32_t *busy_heads) {
   }
 }
 
+/// Adds this thread's share of one output's products in one format.
+template <bool RealEnds, SpectrumFormat Format>
+__device__ inline void add_share(float4 &sum, const InputSpectra &line, const Target &target,
+                                 const Column &column, uint2 range, const uint32_t *busy_heads) {
+  constexpr int IN_FLIGHT = 4;
+  constexpr uint32_t ROUNDS_PER_LOOK = 4;
+  const uint32_t step = BLOCK_THREADS >> target.tile_shift;
+  uint32_t p = range.x + (threadIdx.x >> target.tile_shift);
+  for (uint32_t round = 1; p + (IN_FLIGHT - 1) * step < range.y; p += IN_FLIGHT * step, round++) {
+    if (busy_heads && round % ROUNDS_PER_LOOK == 0) {
+      give_way(busy_heads);
+    }
+    add_products<RealEnds, Format, IN_FLIGHT>(sum, line, column, target.products + p, step);
+  }
+  for (; p < range.y; p += step) {
+    add_products<RealEnds, Format, 1>(sum, line, column, target.products + p, step);
+  }
+}
+
 /// A block owns one tile of one output, a thread one quad of it and an equal share of the products.
 /// The shares are added in a fixed order, so the result does not depend on timing. Consecutive
 /// tiles differ in their output, and so find the same inputs in the cache.
 template <bool RealEnds>
-__device__ inline void multiply_tile(const LevelSpectra &level, uint32_t newest, uint32_t index,
-                                     float4 *shares, const uint32_t *busy_heads = nullptr) {
-  constexpr int IN_FLIGHT = 4;
-  constexpr uint32_t ROUNDS_PER_LOOK = 4;
-  const uint32_t output = index % level.outputs;
-  const uint32_t width = 1U << level.tile_shift;
-  const uint32_t step = BLOCK_THREADS >> level.tile_shift;
-  Column column = {index / level.outputs, threadIdx.x & (width - 1), 0, newest};
+__device__ inline void multiply_tile(const InputSpectra &line, const Target &target,
+                                     const Control &job, uint32_t index, float4 *shares,
+                                     const uint32_t *busy_heads = nullptr) {
+  const uint32_t output = index % line.outputs;
+  const uint32_t width = 1U << target.tile_shift;
+  Column column = {index / line.outputs, threadIdx.x & (width - 1), 0, width, job.place, job.ages};
   column.quad = column.tile * width + column.within;
 
   float4 sum = {0, 0, 0, 0};
-  const uint32_t end = level.first_product[output + 1];
-  uint32_t p = level.first_product[output] + (threadIdx.x >> level.tile_shift);
-  for (uint32_t round = 1; p + (IN_FLIGHT - 1) * step < end; p += IN_FLIGHT * step, round++) {
-    if (busy_heads && round % ROUNDS_PER_LOOK == 0) {
-      give_way(busy_heads);
-    }
-    add_products<RealEnds, IN_FLIGHT>(sum, level, column, level.products + p, step);
-  }
-  for (; p < end; p += step) {
-    add_products<RealEnds, 1>(sum, level, column, level.products + p, step);
-  }
+  const uint32_t *first = target.first_product + FORMAT_COUNT * output;
+  const uint3 bounds = {first[0], first[1], first[2]};
+  add_share<RealEnds, FORMAT_FULL>(sum, line, target, column, {bounds.x, bounds.y}, busy_heads);
+  add_share<RealEnds, FORMAT_COMPACT>(sum, line, target, column, {bounds.y, bounds.z}, busy_heads);
 
   shares[threadIdx.x] = sum;
   __syncthreads();
@@ -105,21 +123,14 @@ __device__ inline void multiply_tile(const LevelSpectra &level, uint32_t newest,
       const float4 share = shares[other];
       sum = {sum.x + share.x, sum.y + share.y, sum.z + share.z, sum.w + share.w};
     }
-    float4 *spectrum = (float4 *)level.sums + (size_t)output * level.stride;
+    float4 *spectrum = (float4 *)line.sums + (size_t)output * line.stride;
     if (RealEnds && column.quad == 0) {
-      spectrum[1U << (level.shift - 1)] = {sum.y, 0, 0, 0};
+      spectrum[1U << (line.shift - 1)] = {sum.y, 0, 0, 0};
       sum.y = 0;
     }
     spectrum[column.quad] = sum;
   }
   __syncthreads();
-}
-
-/// Where quad `quad` of partition `partition` of a batch is kept.
-__device__ inline float4 *filter_quad(const SpectraTarget &target, uint32_t partition,
-                                      uint32_t quad) {
-  return (float4 *)target.first + (size_t)(quad >> target.tile_shift) * target.tile_stride +
-         ((size_t)partition << target.tile_shift) + (quad & ((1U << target.tile_shift) - 1));
 }
 
 #endif

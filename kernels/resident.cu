@@ -10,7 +10,7 @@
 namespace {
 
 constexpr uint32_t FIRST_WORKER = TABLE_COUNT;
-constexpr uint32_t BELL_ROUNDS = BELL_SLOTS / 4 / BLOCK_THREADS;
+constexpr uint32_t BELL_ROUNDS = MOST_BELLS / 4 / BLOCK_THREADS;
 
 struct Lease {
   ResidentState *state;
@@ -49,33 +49,33 @@ struct Listener {
   uint4 seen[BELL_ROUNDS];
   uint4 control; ///< Thread 0's.
 
-  __device__ static uint32_t first_slot(uint32_t round) {
+  __device__ static uint32_t first_bell(uint32_t round) {
     return 4 * (round * BLOCK_THREADS + threadIdx.x);
   }
 
   __device__ explicit Listener(const uint32_t *saved) : control() {
     for (uint32_t round = 0; round < BELL_ROUNDS; round++) {
-      seen[round] = __ldcg((const uint4 *)&saved[first_slot(round)]);
+      seen[round] = __ldcg((const uint4 *)&saved[first_bell(round)]);
     }
   }
 
   __device__ void save(uint32_t *saved) const {
     for (uint32_t round = 0; round < BELL_ROUNDS; round++) {
-      *(uint4 *)&saved[first_slot(round)] = seen[round];
+      *(uint4 *)&saved[first_bell(round)] = seen[round];
     }
   }
 
-  /// Reads the bells once, and calls rung(slot, jobs) for each that has moved.
+  /// Reads the bells once, and calls rung(bell, jobs) for each that has moved.
   template <class Rung>
-  __device__ void listen(const BellTable &table, uint32_t slots_in_use, Rung rung) {
+  __device__ void listen(const BellTable &table, uint32_t bells_in_use, Rung rung) {
 #pragma unroll
     for (uint32_t round = 0; round < BELL_ROUNDS; round++) {
-      const uint32_t slot = first_slot(round);
-      if (slot >= max(slots_in_use, FIRST_SLOT)) {
+      const uint32_t bell = first_bell(round);
+      if (bell >= max(bells_in_use, FIRST_BELL)) {
         break;
       }
-      const uint4 now = read_bells(&table.bells[slot]);
-      if (slot < FIRST_SLOT) {
+      const uint4 now = read_bells(&table.bells[bell]);
+      if (bell < FIRST_BELL) {
         control = now;
         continue;
       }
@@ -87,7 +87,7 @@ struct Listener {
         for (uint32_t i = 0; i < 4; i++) {
           const uint32_t jobs = i == 0 ? more.x : i == 1 ? more.y : i == 2 ? more.z : more.w;
           if (jobs) {
-            rung(slot + i, jobs);
+            rung(bell + i, jobs);
           }
         }
       }
@@ -109,13 +109,13 @@ __device__ bool close_tiers(const Lease &lease) {
 }
 
 __device__ void serve_quick_heads(const Lease &lease) {
-  __shared__ uint16_t rung[BELL_SLOTS];
-  __shared__ uint32_t rung_count, slots_in_use, cut_lease, is_over;
+  __shared__ uint16_t rung[MOST_BELLS];
+  __shared__ uint32_t rung_count, bells_in_use, cut_lease, is_over;
   ResidentState *state = lease.state;
   const uint64_t began = now_ns();
   Listener listener(state->seen[TABLE_QUICK]);
   uint32_t in_use = 0;
-  uint32_t fetched = NO_SLOT; // A slot changes hands only between leases.
+  uint32_t fetched = NO_BELL; // A bell changes hands only between leases.
   bool is_cut = false;
   if (threadIdx.x == 0) {
     rung_count = 0;
@@ -123,11 +123,11 @@ __device__ void serve_quick_heads(const Lease &lease) {
   for (bool over = false; !over;) {
     __syncthreads();
     // A head has at most one request out.
-    listener.listen(lease.mailbox->tables[TABLE_QUICK], in_use, [](uint32_t slot, uint32_t) {
-      rung[atomicAdd(&rung_count, 1)] = (uint16_t)slot;
+    listener.listen(lease.mailbox->tables[TABLE_QUICK], in_use, [](uint32_t bell, uint32_t) {
+      rung[atomicAdd(&rung_count, 1)] = (uint16_t)bell;
     });
     if (threadIdx.x == 0) {
-      slots_in_use = listener.control.x;
+      bells_in_use = listener.control.x;
       cut_lease = listener.control.y;
     } else if (threadIdx.x == BLOCK_THREADS - 1) {
       const uint64_t now = now_ns();
@@ -136,7 +136,7 @@ __device__ void serve_quick_heads(const Lease &lease) {
     }
     __syncthreads();
     const uint32_t count = rung_count;
-    in_use = slots_in_use;
+    in_use = bells_in_use;
     is_cut = (int32_t)(cut_lease - lease.number) >= 0;
     over = is_over;
     for (uint32_t i = 0; i < count; i++) {
@@ -145,10 +145,10 @@ __device__ void serve_quick_heads(const Lease &lease) {
         fetched = rung[i];
         fetch_lane(stored);
       }
-      quick_head(lane, quads);
+      quick_head(lane, stored, quads);
       if (threadIdx.x == 0) {
         complete_job(stored, lane);
-        lane.progress.job++;
+        lane.next_job++;
         rung_count = 0;
       }
       __syncthreads();
@@ -164,24 +164,24 @@ __device__ void serve_quick_heads(const Lease &lease) {
 }
 
 __device__ void relay_lanes(const Lease &lease) {
-  __shared__ uint32_t slots_in_use, is_over;
+  __shared__ uint32_t bells_in_use, is_over;
   ResidentState *state = lease.state;
   const uint64_t end = last_moment(lease, now_ns());
   Listener listener(state->seen[TABLE_SCHEDULED]);
   uint32_t in_use = 0;
   for (bool over = false; !over;) {
     listener.listen(lease.mailbox->tables[TABLE_SCHEDULED], in_use,
-                    [state](uint32_t slot, uint32_t jobs) { add_jobs(state, slot, jobs); });
+                    [state](uint32_t bell, uint32_t jobs) { add_jobs(state, bell, jobs); });
     if (threadIdx.x == 0) {
-      slots_in_use = listener.control.x;
-      if (slots_in_use != in_use) {
-        *(volatile uint32_t *)&state->board.control.slots_in_use = slots_in_use;
+      bells_in_use = listener.control.x;
+      if (bells_in_use != in_use) {
+        *(volatile uint32_t *)&state->board.control.bells_in_use = bells_in_use;
       }
     } else if (threadIdx.x == BLOCK_THREADS - 1) {
       is_over = load_fresh(&state->board).y == lease.number || now_ns() > end;
     }
     __syncthreads();
-    in_use = slots_in_use;
+    in_use = bells_in_use;
     over = is_over;
     // A long table is read less often, to leave the bus to the heads.
     __nanosleep(4 * in_use);
@@ -190,22 +190,22 @@ __device__ void relay_lanes(const Lease &lease) {
   listener.save(state->seen[TABLE_SCHEDULED]);
 }
 
-/// Waits for a tile, or for the end of the lease, which gives NO_SLOT. [warp 0]
+/// Waits for a tile, or for the end of the lease, which gives NO_BELL. [warp 0]
 __device__ void await_tile(const Lease &lease, uint32_t least_urgency, uint64_t end, Tile &tile) {
   for (;;) {
     uint4 control;
-    const uint32_t slot = scan_board(lease.state, least_urgency, control);
+    const uint32_t bell = scan_board(lease.state, least_urgency, control);
     bool decided = false;
     if (threadIdx.x == 0) {
       const uint32_t closed = least_urgency >= URGENCY_SOON ? control.y : control.x;
-      tile.slot = NO_SLOT;
+      tile.bell = NO_BELL;
       decided = closed == lease.number || now_ns() > end ||
-                (slot != NO_SLOT && claim_tile(lease.state, slot, tile));
+                (bell != NO_BELL && claim_tile(lease.state, bell, tile));
     }
     if (__shfl_sync(~0U, decided, 0)) {
       return;
     }
-    if (slot == NO_SLOT && least_urgency < URGENCY_SOON) {
+    if (bell == NO_BELL && least_urgency < URGENCY_SOON) {
       __nanosleep(1000);
     }
   }
@@ -231,10 +231,10 @@ __device__ void work(const Lease &lease) {
       await_tile(lease, least_urgency, end, tile);
     }
     __syncthreads();
-    if (tile.slot == NO_SLOT) {
+    if (tile.bell == NO_BELL) {
       break;
     }
-    fetch_lane(&state->lanes[TABLE_SCHEDULED][tile.slot]);
+    fetch_lane(&state->lanes[TABLE_SCHEDULED][tile.bell]);
     run_tile(state, tile, lane, quads);
     __syncthreads();
     if (threadIdx.x == 0) {

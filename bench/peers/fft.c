@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "cpu/executor.h"
+#include "cpu/costs.h"
 #include "cpu/floats.h"
 #include "peers/peers.h"
 

@@ -58,23 +58,23 @@ static cudaError_t copy(void *context) {
 }
 
 static cudaError_t cross(void *context) {
-  Ferry *ferry = context;
-  ferry_renew(ferry);
-  ferry_cross(ferry);
-  return ferry->error;
+  Transfer *transfer = context;
+  transfer_renew(transfer);
+  transfer_cross(transfer);
+  return transfer->error;
 }
 
 static cudaError_t time_zero_copy(uint32_t device, const Transfer *transfer, double *seconds) {
   const uint32_t words = (uint32_t)(transfer->bytes / sizeof(uint32_t));
-  const FerryRoute route = {.source = transfer->to_device ? transfer->mapped : transfer->device,
-                            .target = transfer->to_device ? transfer->device : transfer->mapped,
-                            .source_words = words,
-                            .target_words = words};
-  Ferry ferry;
-  cudaError_t error = ferry_open(&ferry, device, route, LEASE_NS);
+  const TransferRoute route = {.source = transfer->to_device ? transfer->mapped : transfer->device,
+                               .target = transfer->to_device ? transfer->device : transfer->mapped,
+                               .source_words = words,
+                               .target_words = words};
+  Transfer transfer;
+  cudaError_t error = transfer_open(&transfer, device, route, LEASE_NS);
   if (!error)
-    error = median_seconds(cross, &ferry, seconds);
-  ferry_close(&ferry);
+    error = median_seconds(cross, &transfer, seconds);
+  transfer_close(&transfer);
   return error;
 }
 

@@ -3,11 +3,17 @@
 #ifndef PINFOLD_BENCH_PROBES_PARTS_H
 #define PINFOLD_BENCH_PROBES_PARTS_H
 
-#include "probes/ferry.h"
+#include "base/error.h"
 #include "probes/probes.h"
+#include "probes/transfer.h"
 
 /// Words a CUDA error for the user; cudaSuccess gives PINFOLD_OK. [not audio]
-PinfoldStatus probe_status(cudaError_t error, const char *probe, PinfoldError *why);
+static inline PinfoldStatus probe_status(cudaError_t error, const char *probe, PinfoldError *why) {
+  if (!error)
+    return PINFOLD_OK;
+  return FAIL(why, error == cudaErrorMemoryAllocation ? PINFOLD_NO_MEMORY : PINFOLD_DEVICE_FAILED,
+              "%s failed: %s", probe, cudaGetErrorString(error));
+}
 
 PinfoldStatus probe_echo_open(uint32_t device, uint32_t inputs, uint32_t outputs, uint32_t frames,
                               GpuEcho **echo, PinfoldError *why);

@@ -21,38 +21,58 @@ typedef struct {
   double job_us, bytes_per_second, error_db;
 } LevelRate;
 
+/// One level on an executor.
+typedef struct {
+  SpectraTable table;
+  LaneGeometry geometry;
+  Stage *stage;
+  Spectra *spectra;
+  Targets *targets;
+  uint32_t submitted; ///< Job j is block j + 1.
+} Level;
+
 // The ring is filled once, so the input repeats with its length.
 static float input_at(const Ring *ring, uint32_t input, uint64_t frame) {
-  const uint64_t length = (uint64_t)ring->slots * ring->slot_frames;
+  const uint64_t length = ring_frames(ring);
   return noise_sample((input + 1) * length + (frame & (length - 1))) / 4;
 }
 
-static void fill_inlet(const Inlet *inlet) {
-  const Ring *ring = &inlet->ring;
-  for (uint32_t c = 0; c < inlet->channel_count; c++)
-    for (uint64_t frame = 0; frame < (uint64_t)ring->slots * ring->slot_frames; frame++) {
-      float *sample = ring_at(ring, frame) + c * ring->channel_stride;
-      *sample = input_at(ring, c, frame);
-      if (inlet->windowed)
-        *(sample - ring->slot_frames) = input_at(ring, c, frame - ring->slot_frames);
-    }
+static void fill_ring(const Ring *ring, uint32_t inputs) {
+  for (uint32_t c = 0; c < inputs; c++)
+    for (uint64_t frame = 0; frame < ring_frames(ring); frame++)
+      ring_at(ring, frame)[(size_t)c * ring->channel_stride] = input_at(ring, c, frame);
 }
 
-static PinfoldStatus run_jobs(const Stage *stage, uint32_t count, double *seconds,
-                              PinfoldError *why) {
-  Lane *lane = stage->lanes;
-  uint32_t completed = atomic_load(lane->completed);
+static void submit_until(Level *level, uint32_t end) {
+  const LaneGeometry *geometry = &level->geometry;
+  const Lane *lane = level->stage->lanes;
+  const uint32_t depth = lane_depth(geometry->partition, geometry->partitions, geometry->offset);
+  for (; level->submitted < end; level->submitted++) {
+    const uint32_t block = level->submitted + 1;
+    lane->controls[(FIRST_JOB + level->submitted) % lane_most_jobs(geometry)] =
+        (Control){.target = level->targets->lanes[0].name,
+                  .block = block,
+                  .fresh = 2 * geometry->partition,
+                  .place = (uint16_t)(block % depth),
+                  .ages = (uint16_t)MIN(block, geometry->partitions)};
+    atomic_fetch_add(lane->submitted, 1);
+  }
+  lane->notify(lane->context, 0);
+}
+
+static PinfoldStatus run_jobs(Level *level, uint32_t count, double *seconds, PinfoldError *why) {
+  uint32_t completed = level->submitted;
   const uint32_t end = completed + count;
   const int64_t start = clock_now();
-  atomic_fetch_add(lane->submitted, count);
   for (int64_t give_up = start + STALL_NS; completed != end;) {
-    lane->notify(lane);
+    submit_until(level, MIN(end, completed + lane_most_jobs(&level->geometry)));
     clock_nap(NAP_NS);
-    const char *fault = stage->fault ? atomic_load(stage->fault) : NULL;
+    const char *fault = stage_fault(level->stage);
     if (fault || clock_now() > give_up)
       return FAIL(why, PINFOLD_DEVICE_FAILED, "%s", fault ? fault : "the GPU stopped answering");
-    if (completed != atomic_load(lane->completed)) {
-      completed = atomic_load(lane->completed);
+    const uint32_t now_completed = atomic_load(level->stage->lanes->completed) - FIRST_JOB;
+    if (completed != now_completed) {
+      completed = now_completed;
       give_up = clock_now() + STALL_NS;
       child_progress();
     }
@@ -61,62 +81,84 @@ static PinfoldStatus run_jobs(const Stage *stage, uint32_t count, double *second
   return PINFOLD_OK;
 }
 
-static double convolve_at(const Lane *lane, const NoiseMatrix *matrix, uint32_t output,
+static double convolve_at(const Level *level, const NoiseMatrix *matrix, uint32_t output,
                           uint64_t frame) {
   const Noise *noise = matrix->noise;
-  const PinfoldLevel *level = &lane->table->level;
-  const size_t taps =
-      MIN(noise->taps - level->offset, (size_t)level->partitions * level->partition);
+  const LaneGeometry *lane = &level->geometry;
+  const size_t taps = MIN(noise->taps - lane->offset, (size_t)lane->partitions * lane->partition);
   double sum = 0;
   for (uint32_t i = 0; i < noise->inputs; i++) {
     const NoisePath path = noise_path(matrix, i, output);
-    const float *pool = noise->pool + path.offset + level->offset;
+    const float *pool = noise->pool + path.offset + lane->offset;
     for (size_t k = 0; k < taps; k++)
-      sum += (double)(path.gain * pool[k]) * input_at(&lane->inlet->ring, i, frame - k);
+      sum += (double)(path.gain * pool[k]) * input_at(&level->stage->input, i, frame - k);
   }
   child_progress();
   return sum;
 }
 
 // Samples of the last job, spread over its frames and the outputs.
-static double last_job_error_db(const Lane *lane, const NoiseMatrix *matrix) {
-  const uint64_t size = lane->table->level.partition;
-  const uint64_t first = (atomic_load(lane->completed) - UINT64_C(1)) * size;
+static double last_job_error_db(const Level *level, const NoiseMatrix *matrix) {
+  const Ring *results = &level->targets->lanes[0].results;
+  const uint64_t size = level->geometry.partition;
   Tally tally = {.samples = CHECKED_SAMPLES};
   for (uint32_t s = 0; s < CHECKED_SAMPLES; s++) {
     const uint32_t output = (matrix->noise->outputs - 1) * s / (CHECKED_SAMPLES - 1);
-    const uint64_t frame = first + (size - 1) * s / (CHECKED_SAMPLES - 1);
-    const double expected = convolve_at(lane, matrix, output, frame);
-    const float got = ring_at(&lane->output, frame)[output * lane->output.channel_stride];
+    const uint64_t frame = level->submitted * size + (size - 1) * s / (CHECKED_SAMPLES - 1);
+    const double expected = convolve_at(level, matrix, output, frame);
+    const float got = ring_at(results, frame)[(size_t)output * results->channel_stride];
     tally.error_energy += pow(got - expected, 2);
     tally.signal_energy += pow(expected, 2);
   }
   return tally_error_db(&tally);
 }
 
-static PinfoldStatus drive(Stage *stage, const RowSpec *spec, const NoiseMatrix *matrix,
+static PinfoldStatus drive(Level *level, const RowSpec *spec, const NoiseMatrix *matrix,
                            LevelRate *rate, PinfoldError *why) {
-  const SpectraTable *table = stage->lanes->table;
+  const SpectraTable *table = &level->table;
   uint32_t jobs = table->level.partitions + 2; // So that every partition has input.
   double seconds = 0;
-  PinfoldStatus status = stage->methods->start(stage, &(uint64_t){0}, why);
-  if (status)
-    return status;
-  fill_inlet(stage->lanes->inlet);
-  status = run_jobs(stage, jobs, &seconds, why);
+  fill_ring(&level->stage->input, spec->inputs);
+  PinfoldStatus status = run_jobs(level, jobs, &seconds, why);
   if (status)
     return status;
   jobs = (uint32_t)fmin(ceil(jobs * spec->seconds / seconds), MOST_JOBS);
-  status = run_jobs(stage, jobs, &seconds, why);
+  status = run_jobs(level, jobs, &seconds, why);
   if (status)
     return status;
   rate->job_us = 1e6 * seconds / jobs;
   rate->bytes_per_second =
       (double)table->products * table->level.partition * SPECTRUM_BYTES_PER_TAP * jobs / seconds;
-  rate->error_db = last_job_error_db(stage->lanes, matrix);
+  rate->error_db = last_job_error_db(level, matrix);
   if (rate->error_db > row_error_limit_db(spec))
     return FAIL(why, PINFOLD_DEVICE_FAILED, "wrong output: the error is %.0f dB", rate->error_db);
   return PINFOLD_OK;
+}
+
+static PinfoldStatus make_level(Level *level, const Executor *executor, const RowSpec *spec,
+                                PinfoldError *why) {
+  level->geometry = lane_geometry(&level->table);
+  PinfoldSettings settings = spec->settings;
+  settings.backend = level->table.level.executor;
+  settings.offline = true; // It has no deadlines, so any spill will do.
+  const StageRequest request = {&level->geometry, 1, spec->inputs, BENCH_RATE, NULL, &settings};
+  const SpectraRequest filter = {&level->table, BENCH_RATE, &settings, NULL};
+  PinfoldStatus status = executor->stage_new(&request, &level->stage, why);
+  if (!status)
+    status = executor->spectra_new(level->stage, &filter, &level->spectra, why);
+  return status ? status
+                : executor->targets_new(level->stage, level->spectra, &level->targets, why);
+}
+
+static void free_level(Level *level, const Executor *executor) {
+  if (level->targets && atomic_load(level->stage->lanes->completed) - FIRST_JOB != level->submitted)
+    executor->give_up(level->stage);
+  if (level->targets)
+    executor->targets_free(level->stage, level->targets);
+  if (level->spectra)
+    executor->spectra_free(level->spectra);
+  if (level->stage)
+    executor->stage_free(level->stage);
 }
 
 static PinfoldStatus measure_filter(const RowSpec *spec, const NoiseMatrix *matrix,
@@ -132,21 +174,14 @@ static PinfoldStatus measure_filter(const RowSpec *spec, const NoiseMatrix *matr
   rate->level = plan.levels[plan.level_count - 1];
   if (rate->level.in_call)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "paths of %g s have no tail", spec->ir_seconds);
-  SpectraTable table;
-  Stage *stage = NULL;
-  const StageRequest request = {.tables = &table,
-                                .table_count = 1,
-                                .inputs = spec->inputs,
-                                .rate = BENCH_RATE,
-                                .settings = &spec->settings};
-  status = probes->table_init(&table, filter, &rate->level, 0, why);
+  Level level = {0};
+  status = probes->table_init(&level.table, filter, &rate->level, 0, why);
   if (!status)
-    status = module->create_stage(&request, &stage, why);
-  if (!status) {
-    status = drive(stage, spec, matrix, rate, why);
-    stage->methods->destroy(stage);
-  }
-  probes->table_free(&table);
+    status = make_level(&level, &module->executor, spec, why);
+  if (!status)
+    status = drive(&level, spec, matrix, rate, why);
+  free_level(&level, &module->executor);
+  probes->table_free(&level.table);
   return status;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// Runs of samples. All but samples_new are for any thread.
+// Runs of samples. All that does not allocate is for any thread.
 #ifndef PINFOLD_BASE_SAMPLES_H
 #define PINFOLD_BASE_SAMPLES_H
 
@@ -15,12 +15,17 @@
 
 enum { CACHE_LINE = 64, LINE_SAMPLES = CACHE_LINE / sizeof(float) };
 
-/// Aligned silence whose pages are touched, so that the audio thread takes no page fault. Release
-/// it with free. [not audio]
+/// Aligned zeros whose pages are touched, so that the audio thread takes no page fault. Release
+/// them with free. [not audio]
+static inline void *touched_new(size_t bytes) {
+  bytes = round_up(bytes + 1, CACHE_LINE);
+  void *memory = aligned_alloc(CACHE_LINE, bytes);
+  return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+/// [not audio]
 static inline float *samples_new(size_t count) {
-  const size_t bytes = round_up(count * sizeof(float) + 1, CACHE_LINE);
-  float *samples = aligned_alloc(CACHE_LINE, bytes);
-  return samples ? memset(samples, 0, bytes) : NULL;
+  return touched_new(count * sizeof(float));
 }
 
 static inline void samples_clear(float *samples, size_t count) {

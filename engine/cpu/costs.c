@@ -2,7 +2,6 @@
 #include "cpu/costs.h"
 
 #include "base/numbers.h"
-#include "cpu/executor.h"
 
 // Measured with AVX2 on a 2.5 GHz Zen 3. They lean towards live use, where caches cool between
 // calls.

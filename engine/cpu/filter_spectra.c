@@ -65,11 +65,17 @@ static PinfoldStatus transform_terms(const Builder *builder, FilterSpectra *spec
   return PINFOLD_OK;
 }
 
-PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table, const Fft *fft,
+PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
                                   PinfoldError *why) {
-  *spectra =
-      (FilterSpectra){.tiles = floats_new(table->stored * fft_spectrum_floats(fft)),
-                      .terms = calloc(table->first_term[table->output_count] + 1, sizeof(Term))};
+  const uint32_t size = table->level.partition;
+  *spectra = (FilterSpectra){.table = table};
+  if (size < FFT_SMALLEST || size != power_of_two_from(size))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "the CPU cannot run partitions of %u taps", size);
+  const Fft *fft = spectra->fft = fft_acquire(kernels_for(size), size);
+  if (!fft)
+    return FAIL_NO_MEMORY(why);
+  spectra->tiles = floats_new(table->stored * fft_spectrum_floats(fft));
+  spectra->terms = calloc(table->first_term[table->output_count] + 1, sizeof(Term));
   const uint32_t batch = MAX(1, READ_TAPS / fft->size);
   const Builder builder = {.table = table,
                            .fft = fft,
@@ -91,5 +97,6 @@ PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *ta
 void filter_spectra_free(FilterSpectra *spectra) {
   free(spectra->tiles);
   free(spectra->terms);
+  fft_release(spectra->fft);
   *spectra = (FilterSpectra){0};
 }

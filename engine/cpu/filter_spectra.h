@@ -7,12 +7,14 @@
 #include "lane/spectra_table.h"
 
 typedef struct {
+  const SpectraTable *table;
+  Fft *fft;
   float *tiles; ///< Divided by the partition size, which the inverse transform leaves in.
   Term *terms;  ///< One for each of the table's.
 } FilterSpectra;
 
 /// Free the spectra whatever the result. [not audio]
-PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table, const Fft *fft,
+PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
                                   PinfoldError *why);
 
 /// [owner]

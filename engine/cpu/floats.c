@@ -14,7 +14,7 @@ float *floats_new(size_t count) {
   void *floats = NULL;
   if (posix_memalign(&floats, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, bytes) != 0)
     return NULL;
-  // Huge pages are quicker to fault in and to stream through. They are only a wish.
+  // Huge pages are quicker to fault in and to stream through. They are only a hint.
   if (bytes >= HUGE_PAGE)
     madvise(floats, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
   return floats;

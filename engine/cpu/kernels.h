@@ -53,14 +53,14 @@ typedef struct {
 /// Sums of products. Spectra are stored by tile, so that a sum reads its memory in order.
 typedef struct {
   const float *filter; ///< By tile, then stored partition.
-  const float *input;  ///< By input, then tile, then slot.
+  const float *input;  ///< By input, then tile, then place.
   const Term *terms;
   const uint32_t *first_term; ///< For each output, and one past the last.
   const Span *sounding;       ///< For each input; the partitions outside it meet silence.
   Span wanted;                ///< The partitions to sum.
   size_t stored;
   uint32_t tiles, outputs;
-  uint32_t slots, newest; ///< Partition p meets slot (newest + p) % slots.
+  uint32_t depth, newest; ///< Partition p meets place (newest + p) % depth.
   const float *addend;    ///< What the sums start from, laid out as they are. NULL for zero.
   float *sums;            ///< By output, then tile.
 } Products;

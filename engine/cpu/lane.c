@@ -2,60 +2,58 @@
 #include "cpu/lane.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 #include "cpu/costs.h"
 #include "cpu/floats.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static PhaseShape shape_of(size_t units, double ns) {
+static Split split_of(size_t units, double ns) {
   const size_t pieces = MIN(units, (size_t)(ns / PIECE_NS) + 1);
-  return (PhaseShape){units, (uint32_t)pieces, (int64_t)(ns / (double)pieces) + 1};
+  return (Split){units, (uint32_t)pieces, (int64_t)(ns / (double)pieces) + 1};
 }
 
-PinfoldStatus cpu_lane_init(CpuLane *lane, Lane *port, const SpectraTable *table,
-                            const History *history, PinfoldError *why) {
-  lane->port = port;
-  const PinfoldStatus status = cpu_level_init(&lane->level, table, history, why);
-  if (status != PINFOLD_OK)
-    return status;
-  const uint32_t size = table->level.partition;
-  const double transform_ns = cost_of_transform(size);
-  lane->shapes[PHASE_INPUTS] = shape_of(table->input_count, table->input_count * transform_ns);
-  lane->shapes[PHASE_SUMS] = shape_of(cpu_level_sum_count(&lane->level),
-                                      cost_of_products(table, (double)table->products * size));
-  lane->shapes[PHASE_OUTPUTS] = shape_of(table->output_count, table->output_count * transform_ns);
-  for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-    lane->job_ns += lane->shapes[phase].pieces * lane->shapes[phase].piece_ns;
-
-  port->table = table;
-  port->submitted = &lane->submitted;
-  port->completed = &lane->completed;
-  port->output = (Ring){.slot_frames = size,
-                        .slots = lane_output_blocks(&table->level),
-                        .slot_stride = (size_t)table->output_count * size,
-                        .channel_stride = size};
-  port->output.samples = floats_new_zero(port->output.slots * port->output.slot_stride);
-  return port->output.samples ? PINFOLD_OK : FAIL_NO_MEMORY(why);
+PinfoldStatus cpu_lane_init(CpuLane *lane, const LaneGeometry *geometry, const History *history,
+                            PinfoldError *why) {
+  const uint32_t size = geometry->partition;
+  const uint32_t inputs = geometry->input_count, outputs = geometry->output_count;
+  lane->geometry = geometry;
+  lane->history = history;
+  lane->submitted = lane->completed = FIRST_JOB;
+  lane->splits[PHASE_INPUTS] = split_of(inputs, inputs * cost_of_transform(size));
+  lane->splits[PHASE_OUTPUTS] = split_of(outputs, outputs * cost_of_transform(size));
+  lane->fft = fft_acquire(kernels_for(size), size);
+  if (!lane->fft)
+    return FAIL_NO_MEMORY(why);
+  lane->work = floats_new_zero(MAX(inputs, outputs) * fft_spectrum_floats(lane->fft));
+  // Left untouched, as only a reset needs it.
+  lane->trimmed = malloc((size_t)inputs * size * sizeof(float));
+  lane->met = calloc(inputs, sizeof(Span));
+  lane->controls = touched_new(lane_most_jobs(geometry) * sizeof(Control));
+  const bool has_line = delay_line_init(&lane->line, lane->fft, inputs,
+                                        lane_depth(size, geometry->partitions, geometry->offset));
+  return has_line && lane->work && lane->trimmed && lane->met && lane->controls
+             ? PINFOLD_OK
+             : FAIL_NO_MEMORY(why);
 }
 
 void cpu_lane_free(CpuLane *lane) {
-  cpu_level_free(&lane->level);
-  if (lane->port)
-    free(lane->port->output.samples);
+  delay_line_free(&lane->line);
+  free(lane->work);
+  free(lane->trimmed);
+  free(lane->met);
+  free(lane->controls);
+  fft_release(lane->fft);
 }
 
-void cpu_lane_start(CpuLane *lane, uint64_t first_job) {
-  lane->job = first_job;
-  atomic_store(&lane->submitted, (uint32_t)first_job);
-  atomic_store(&lane->completed, (uint32_t)first_job);
-}
-
-void cpu_lane_clear(CpuLane *lane) {
-  const Ring *ring = &lane->port->output;
-  input_spectra_clear(&lane->level.input);
-  memset(ring->samples, 0, ring->slots * ring->slot_stride * sizeof(float));
+CpuTarget cpu_target_new(const FilterSpectra *filter) {
+  const SpectraTable *table = filter->table;
+  const uint32_t size = table->level.partition;
+  const uint32_t blocks = lane_result_blocks(size, table->level.offset);
+  const uint32_t stride = table->output_count * size;
+  return (CpuTarget){
+      .filter = filter,
+      .results = {floats_new_zero((size_t)blocks * stride), size, blocks, stride, size},
+      .sums = split_of((size_t)filter->fft->twiddles.tiles * table->output_count,
+                       cost_of_products(table, (double)table->products * size))};
 }
 
 uint32_t cpu_lane_backlog(const CpuLane *lane) {
@@ -69,38 +67,68 @@ uint32_t cpu_lane_vacancies(const CpuLane *lane) {
 
 static void open_phase(CpuLane *lane, Phase phase) {
   lane->phase = phase;
-  atomic_store(&lane->unfinished, lane->shapes[phase].pieces);
-  atomic_store(&lane->unclaimed, lane->shapes[phase].pieces);
+  atomic_store(&lane->unfinished, lane->splits[phase].pieces);
+  atomic_store(&lane->unclaimed, lane->splits[phase].pieces);
 }
 
-static void close_job(CpuLane *lane, uint64_t next) {
-  lane->job = next;
+static void close_job(CpuLane *lane) {
   atomic_store_explicit(&lane->job_spent_ns, 0, memory_order_relaxed);
-  atomic_store(&lane->completed, (uint32_t)next);
+  atomic_fetch_add(&lane->completed, 1);
   atomic_store(&lane->open, false);
 }
 
-/// Opens the next job, or passes over those whose input no audible job will meet.
+static void skip_stale(CpuLane *lane) {
+  control_skip_stale(&lane->job, atomic_load(&lane->first_audible), lane->geometry->partitions);
+}
+
+/// The job's window may lie some blocks behind the newest.
+static void open_sums(CpuLane *lane) {
+  const CpuTarget *target = lane->job.target;
+  const uint32_t lag = (uint32_t)(lane->newest_block - lane->job.block);
+  for (uint32_t i = 0; i < lane->line.inputs; i++) {
+    const Span sounding = lane->line.sounding[i];
+    lane->met[i] = (Span){MAX(sounding.from, lag) - lag,
+                          MIN(MAX(sounding.to, lag) - lag, (uint32_t)lane->job.ages)};
+  }
+  lane->products = products_of(target->filter, &lane->line, lane->work);
+  lane->products.sounding = lane->met;
+  lane->products.newest = (lane->line.newest + lag) % lane->line.depth;
+  lane->splits[PHASE_SUMS] = target->sums;
+  int64_t job_ns = 0;
+  for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+    job_ns += lane->splits[phase].pieces * lane->splits[phase].piece_ns;
+  atomic_store_explicit(&lane->job_ns, job_ns, memory_order_relaxed);
+  open_phase(lane, PHASE_SUMS);
+}
+
 static void open_job(CpuLane *lane) {
-  const uint32_t backlog = cpu_lane_backlog(lane);
-  const uint64_t audible = atomic_load(&lane->port->first_audible);
-  const uint64_t oldest = audible - MIN(audible, lane->level.input.slots - 1);
-  if (backlog == 0) {
+  if (cpu_lane_backlog(lane) == 0) {
     atomic_store(&lane->open, false);
-  } else if (lane->job < oldest) {
-    input_spectra_clear(&lane->level.input);
-    close_job(lane, MIN(oldest, lane->job + backlog));
-  } else {
-    input_spectra_advance(&lane->level.input);
+    return;
+  }
+  lane->job = lane->controls[atomic_load(&lane->completed) & (lane_most_jobs(lane->geometry) - 1)];
+  skip_stale(lane);
+  if (lane->job.fresh) {
+    if (lane->job.block != lane->newest_block + 1)
+      delay_line_clear(&lane->line);
+    delay_line_advance(&lane->line);
+    lane->newest_block = lane->job.block;
     open_phase(lane, PHASE_INPUTS);
+  } else if (lane->job.target) {
+    open_sums(lane);
+  } else {
+    close_job(lane);
   }
 }
 
 static void close_phase(CpuLane *lane) {
-  if (lane->phase == PHASE_OUTPUTS || lane->job < atomic_load(&lane->port->first_audible))
-    close_job(lane, lane->job + 1);
+  skip_stale(lane);
+  if (lane->phase == PHASE_OUTPUTS || !lane->job.target)
+    close_job(lane);
+  else if (lane->phase == PHASE_INPUTS)
+    open_sums(lane);
   else
-    open_phase(lane, lane->phase + 1);
+    open_phase(lane, PHASE_OUTPUTS);
 }
 
 /// Takes a piece of the open phase, which then stays open until that piece is finished.
@@ -112,27 +140,50 @@ static bool claim(CpuLane *lane, uint32_t *piece) {
         return false;
       open_job(lane);
     } else if (atomic_compare_exchange_weak(&lane->unclaimed, &unclaimed, unclaimed - 1)) {
-      *piece = lane->shapes[lane->phase].pieces - unclaimed;
+      *piece = lane->splits[lane->phase].pieces - unclaimed;
       return true;
     }
   }
 }
 
+/// A block of an input, of which only the last `fresh` frames count.
+static const float *input_block(CpuLane *lane, uint32_t input, uint64_t block, uint32_t fresh) {
+  const uint32_t size = lane->fft->size;
+  if (fresh == 0)
+    return lane->fft->silence;
+  const float *samples = history_at(lane->history, block * size) +
+                         lane->geometry->inputs[input] * lane->history->channel_stride;
+  if (fresh >= size)
+    return samples;
+  float *trimmed = lane->trimmed + (size_t)input * size;
+  samples_clear(trimmed, size - fresh);
+  samples_copy(trimmed + size - fresh, samples + size - fresh, fresh);
+  return trimmed;
+}
+
+static void transform_inputs(CpuLane *lane, uint32_t from, uint32_t to) {
+  const Control *job = &lane->job;
+  const uint32_t older_fresh = job->fresh - MIN(job->fresh, lane->fft->size);
+  float *work = lane->work + from * fft_spectrum_floats(lane->fft);
+  for (uint32_t input = from; input < to; input++)
+    delay_line_store(&lane->line, input, input_block(lane, input, job->block - 1, older_fresh),
+                     input_block(lane, input, job->block, job->fresh), work);
+}
+
 static void run_piece(CpuLane *lane, uint32_t piece) {
-  CpuLevel *level = &lane->level;
-  const PhaseShape *shape = &lane->shapes[lane->phase];
-  const size_t from = (size_t)((uint64_t)shape->units * piece / shape->pieces);
-  const size_t to = (size_t)((uint64_t)shape->units * (piece + 1) / shape->pieces);
+  const Split *split = &lane->splits[lane->phase];
+  const size_t from = (size_t)((uint64_t)split->units * piece / split->pieces);
+  const size_t to = (size_t)((uint64_t)split->units * (piece + 1) / split->pieces);
   if (lane->phase == PHASE_INPUTS) {
-    cpu_level_take(level, lane->job, (uint32_t)from, (uint32_t)to);
+    transform_inputs(lane, (uint32_t)from, (uint32_t)to);
   } else if (lane->phase == PHASE_SUMS) {
-    const Products products = cpu_level_products(level);
-    level->fft->kernels->multiply(&products, from, to);
+    lane->fft->kernels->multiply(&lane->products, from, to);
   } else {
-    const Ring *ring = &lane->port->output;
-    float *slot = ring_at(ring, lane->job * ring->slot_frames);
+    const Ring *ring = &((const CpuTarget *)lane->job.target)->results;
+    float *block = ring_at(ring, lane->job.block * lane->fft->size);
     for (size_t output = from; output < to; output++)
-      cpu_level_give(level, (uint32_t)output, slot + output * ring->channel_stride);
+      products_to_block(&lane->products, lane->fft, (uint32_t)output,
+                        block + output * ring->channel_stride);
   }
 }
 
@@ -140,7 +191,7 @@ bool cpu_lane_work(CpuLane *lane) {
   int64_t spent_ns = 0;
   uint32_t piece = 0;
   while (spent_ns < PIECE_NS / 2 && claim(lane, &piece)) {
-    const int64_t piece_ns = lane->shapes[lane->phase].piece_ns;
+    const int64_t piece_ns = lane->splits[lane->phase].piece_ns;
     run_piece(lane, piece);
     spent_ns += piece_ns;
     atomic_fetch_add_explicit(&lane->job_spent_ns, piece_ns, memory_order_relaxed);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: ISC
 engine_sources += files(
-  'costs.c', 'fft.c', 'filter_spectra.c', 'floats.c', 'head.c', 'input_spectra.c', 'kernels.c',
-  'lane.c', 'level.c', 'priority.c', 'scheduler.c', 'stage.c', 'workers.c',
+  'costs.c', 'delay_line.c', 'executor.c', 'fft.c', 'filter_spectra.c', 'floats.c', 'head.c',
+  'kernels.c', 'lane.c', 'priority.c', 'products.c', 'scheduler.c', 'workers.c',
 )
 
 instruction_sets = {'portable': []}

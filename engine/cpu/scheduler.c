@@ -27,7 +27,7 @@ static Task *_Atomic arrivals;
 // A thread that removes a task may be an ordinary one, so the lock lends it the workers' priority.
 static pthread_once_t lock_once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock;
-static pthread_cond_t visit_ended = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t task_left = PTHREAD_COND_INITIALIZER;
 static Task *busy;
 static uint32_t tasks_at_priority[PRIORITY_COUNT];
 
@@ -81,10 +81,7 @@ static bool retire_if_idle(Task **link) {
 /// The time until the lane's oldest audible job is due; negative if it is late.
 static int64_t time_left(const Task *task, int64_t now) {
   const CpuLane *lane = &task->lane;
-  const uint32_t audible = (uint32_t)atomic_load(&lane->port->first_audible);
-  const uint32_t backlog = cpu_lane_backlog(lane);
-  const int32_t audible_jobs = (int32_t)(atomic_load(&lane->submitted) - audible);
-  const int64_t jobs = audible_jobs < 0 ? backlog : MIN(backlog, (uint32_t)audible_jobs);
+  const int64_t jobs = MIN(cpu_lane_backlog(lane), task->most_audible_jobs);
   return atomic_load_explicit(&task->submitted_at, memory_order_relaxed) + task->slack_ns -
          (MAX(jobs, 1) - 1) * task->period_ns - now;
 }
@@ -101,7 +98,8 @@ typedef struct {
 static void survey_task(Survey *survey, Task *task, int64_t now) {
   const CpuLane *lane = &task->lane;
   const int64_t spent_ns = atomic_load_explicit(&lane->job_spent_ns, memory_order_relaxed);
-  const int64_t work_ns = MAX(lane->job_ns - spent_ns, 0);
+  const int64_t work_ns =
+      MAX(atomic_load_explicit(&lane->job_ns, memory_order_relaxed) - spent_ns, 0);
   int64_t left = time_left(task, now);
   // In a live stream the next job comes on time, give or take a little.
   workers_expect(atomic_load_explicit(&task->submitted_at, memory_order_relaxed) + task->period_ns +
@@ -147,20 +145,21 @@ static bool work(void) {
   Task *task = survey.most_urgent;
   if (task) {
     check_caller(task, now);
-    task->visitors++;
+    task->occupants++;
     pthread_mutex_unlock(&lock);
     workers_recruit(workers_wanted(&survey));
     cpu_lane_work(&task->lane);
     pthread_mutex_lock(&lock);
-    if (--task->visitors == 0)
-      pthread_cond_broadcast(&visit_ended);
+    if (--task->occupants == 0)
+      pthread_cond_broadcast(&task_left);
   }
   pthread_mutex_unlock(&lock);
   return task != NULL;
 }
 
 PinfoldStatus scheduler_add(Task *task, uint32_t rate, PinfoldError *why) {
-  const PinfoldLevel *level = &task->lane.level.table->level;
+  const LaneGeometry *level = task->lane.geometry;
+  task->most_audible_jobs = (level->offset - 1) / level->partition + 1;
   task->period_ns = level->partition * NS_PER_S / rate;
   task->slack_ns = (level->offset - level->partition) * NS_PER_S / rate;
   pthread_once(&lock_once, init_lock);
@@ -175,8 +174,8 @@ void scheduler_remove(Task *task) {
     link = &(*link)->next;
   if (*link)
     *link = task->next;
-  while (task->visitors > 0)
-    pthread_cond_wait(&visit_ended, &lock);
+  while (task->occupants > 0)
+    pthread_cond_wait(&task_left, &lock);
   set_caller_priority(task, 0);
   pthread_mutex_unlock(&lock);
   workers_release();

@@ -10,6 +10,7 @@ typedef struct Task Task;
 struct Task {
   CpuLane lane;
   int64_t period_ns, slack_ns;
+  uint32_t most_audible_jobs; ///< Older ones of a backlog are past their time.
 
   // Written by the audio thread.
   _Atomic int64_t submitted_at;
@@ -19,7 +20,7 @@ struct Task {
   Task *next;
 
   // Under the scheduler's lock.
-  uint32_t visitors; ///< Workers inside the lane.
+  uint32_t occupants; ///< Workers inside the lane.
   int checked_caller, caller_priority;
   int64_t checked_at;
 };

@@ -3,19 +3,36 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "cuda/cufft_plans.h"
+#include "cuda/cufft_library.h"
 #include "kernels/layout.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
+static PinfoldDevice known[PINFOLD_MAX_DEVICES];
+static cudaUUID_t uuids[PINFOLD_MAX_DEVICES];
+
+const char *device_uuid(uint32_t device) {
+  return uuids[device].bytes;
+}
+
+double device_link_rate(uint32_t device) {
+  // PCIe carries a gigabyte a second on each lane in its third generation, and twice as much in
+  // each later one. Half is left for its overhead, and for bursts.
+  const uint32_t generation = known[device].pcie_generation ? known[device].pcie_generation : 3;
+  const uint32_t lanes = known[device].pcie_lanes ? known[device].pcie_lanes : 16;
+  return 0.5 * ldexp(1e9, (int)generation - 3) * lanes;
+}
+
 uint32_t device_attribute(uint32_t device, int attribute) {
   int value = 0;
-  const bool known = !cudaDeviceGetAttribute(&value, (enum cudaDeviceAttr)attribute, (int)device);
-  return known ? (uint32_t)value : 0;
+  const bool is_known =
+      !cudaDeviceGetAttribute(&value, (enum cudaDeviceAttr)attribute, (int)device);
+  return is_known ? (uint32_t)value : 0;
 }
 
 uint32_t device_largest_partition(uint32_t device) {
@@ -64,7 +81,9 @@ static cudaError_t describe(uint32_t index, PinfoldDevice *device) {
                             .integrated = properties.integrated,
                             .unified_addressing = properties.unifiedAddressing,
                             .watchdog = device_attribute(index, cudaDevAttrKernelExecTimeout),
-                            .has_cufft = cufft_is_installed()};
+                            .has_cufft = cufft_library() != NULL};
+  device->lacks_memory_pools = !properties.memoryPoolsSupported;
+  uuids[index] = properties.uuid;
   (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
   ask_management_library(index, device);
   return cudaSuccess;
@@ -86,7 +105,6 @@ PinfoldStatus device_list(PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *
                           PinfoldError *why) {
   // Asking takes tens of milliseconds, and each load asks.
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static PinfoldDevice known[PINFOLD_MAX_DEVICES];
   static uint32_t known_count;
 
   cudaError_t error = cudaSuccess;

@@ -5,37 +5,19 @@
 #include "base/numbers.h"
 #include "cuda/device_list.h"
 
-#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
 
 #define FIRST_NAP_NS (20 * NS_PER_US)
 #define LONGEST_NAP_NS (500 * NS_PER_US)
-#define LONGEST_WAIT_NS (30 * NS_PER_S)
 #define WAIT_AFTER_FAULT_NS (100 * NS_PER_MS)
 enum { FEWEST_RESIDENT_BLOCKS = 3 };
 
-void *gpu_driver_function(const char *name) {
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  if (!driver)
-    return NULL;
-  void *function = dlsym(driver, name);
-  dlclose(driver);
-  return function;
-}
-
-static CUresult (*get_context)(CUcontext *);
-static CUresult (*set_context)(CUcontext);
-
-static void find_context_functions(void) {
-  get_context = (CUresult(*)(CUcontext *))gpu_driver_function("cuCtxGetCurrent");
-  set_context = (CUresult(*)(CUcontext))gpu_driver_function("cuCtxSetCurrent");
-}
+const char gpu_stalled[] = "the GPU stopped answering";
 
 ThreadState gpu_enter(uint32_t device) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, find_context_functions);
   ThreadState previous = {NULL, cudaStreamCaptureModeRelaxed};
-  if (get_context)
-    (void)get_context(&previous.context);
+  (void)driver()->cuCtxGetCurrent(&previous.context);
   // If these fail, so does the next call, with the same error.
   (void)cudaSetDevice((int)device);
   // By default, another library's capture of a graph would forbid this thread's allocations.
@@ -45,17 +27,23 @@ ThreadState gpu_enter(uint32_t device) {
 
 void gpu_leave(ThreadState previous) {
   (void)cudaThreadExchangeStreamCaptureMode(&previous.capture_mode);
-  if (set_context)
-    (void)set_context(previous.context);
+  (void)driver()->cuCtxSetCurrent(previous.context);
 }
 
 /// These leave a context unusable, and only a new process gets another.
 static bool is_lasting(cudaError_t error) {
-  return (error >= cudaErrorIllegalAddress && error <= cudaErrorLaunchFailure &&
+  enum { CONTAINED = 226, MPS_CLIENT_TERMINATED = 810, EXTERNAL_DEVICE = 911 }; // Not in 12.0.
+  return (int)error == CONTAINED || (int)error == MPS_CLIENT_TERMINATED ||
+         (int)error == EXTERNAL_DEVICE ||
+         (error >= cudaErrorIllegalAddress && error <= cudaErrorLaunchFailure &&
           error != cudaErrorLaunchOutOfResources) ||
          error == cudaErrorECCUncorrectable || error == cudaErrorUnknown ||
          error == cudaErrorNoKernelImageForDevice || error == cudaErrorNotSupported ||
          error == cudaErrorUnsupportedPtxVersion;
+}
+
+static const char *describe(cudaError_t error) {
+  return error == cudaErrorTimeout ? gpu_stalled : cudaGetErrorString(error);
 }
 
 PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why) {
@@ -66,7 +54,7 @@ PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why
   const PinfoldStatus status = error == cudaErrorMemoryAllocation ? PINFOLD_NO_MEMORY
                                : is_lasting(error)                ? PINFOLD_UNAVAILABLE
                                                                   : PINFOLD_DEVICE_FAILED;
-  return FAIL(why, status, "%s: %s", doing, cudaGetErrorString(error));
+  return FAIL(why, status, "%s: %s", doing, describe(error));
 }
 
 void gpu_fail(Gpu *gpu, const char *fault) {
@@ -76,49 +64,75 @@ void gpu_fail(Gpu *gpu, const char *fault) {
 
 bool gpu_check(Gpu *gpu, cudaError_t error) {
   if (error)
-    gpu_fail(gpu, cudaGetErrorString(error));
+    gpu_fail(gpu, describe(error));
   return !error;
 }
 
-cudaError_t gpu_await_event(cudaEvent_t event) {
+bool gpu_await(Gpu *gpu, bool (*has_come)(void *context), void *context) {
   // Naps are counted, not the clock, which goes on while a process is stopped.
-  for (int64_t napped = 0; napped < LONGEST_WAIT_NS;) {
-    const cudaError_t error = cudaEventQuery(event);
-    if (error != cudaErrorNotReady)
-      return error;
+  for (int64_t napped = 0, after_fault = 0; !has_come(context);) {
+    if (napped > gpu->timeout_ns)
+      gpu_fail(gpu, gpu_stalled);
     const int64_t nap = MIN(FIRST_NAP_NS + napped / 4, LONGEST_NAP_NS);
+    after_fault += gpu->fault ? nap : 0;
+    if (after_fault > WAIT_AFTER_FAULT_NS)
+      return false;
     clock_nap(nap);
     napped += nap;
   }
-  return cudaErrorTimeout;
+  return true;
 }
 
-cudaError_t gpu_await_stream(cudaStream_t stream) {
+typedef struct {
+  cudaEvent_t event;
+  cudaStream_t stream;
+  cudaError_t result;
+} Query;
+
+static bool has_answer(void *context) {
+  Query *query = context;
+  query->result = query->event ? cudaEventQuery(query->event) : cudaStreamQuery(query->stream);
+  return query->result != cudaErrorNotReady;
+}
+
+cudaError_t gpu_await_event(Gpu *gpu, cudaEvent_t event) {
+  Query query = {.event = event};
+  if (!gpu_await(gpu, has_answer, &query))
+    return cudaErrorTimeout;
+  gpu_check(gpu, query.result);
+  return query.result;
+}
+
+cudaError_t gpu_await_stream(Gpu *gpu, cudaStream_t stream) {
+  // Other threads may keep the stream itself from ever coming to rest.
   cudaEvent_t event = NULL;
   cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
-  if (error)
+  if (!gpu_check(gpu, error))
     return error;
   error = cudaEventRecord(event, stream);
+  if (gpu_check(gpu, error))
+    error = gpu_await_event(gpu, event);
+  // It returns at once. Only this, and no query, shows the pool what has been freed.
   if (!error)
-    error = gpu_await_event(event);
-  (void)cudaEventDestroy(event);
+    error = cudaEventSynchronize(event);
+  (void)gpu_status(cudaEventDestroy(event), "", NULL);
   return error;
 }
 
-bool gpu_falls_idle(const Gpu *gpu, cudaStream_t stream) {
-  if (!gpu->fault)
-    return gpu_await_stream(stream) != cudaErrorTimeout;
-  for (int64_t napped = 0; napped < WAIT_AFTER_FAULT_NS; napped += LONGEST_NAP_NS) {
-    if (cudaStreamQuery(stream) != cudaErrorNotReady)
-      return true;
-    clock_nap(LONGEST_NAP_NS);
-  }
-  return false;
+static bool is_at_rest(void *context) {
+  Query *query = context;
+  return has_answer(query) && (!query->result || is_lasting(query->result));
 }
 
-void gpu_serve_promptly(void) {
+bool gpu_falls_idle(Gpu *gpu, cudaStream_t stream) {
+  return gpu_await(gpu, is_at_rest, &(Query){.stream = stream});
+}
+
+void gpu_serve(const Gpu *gpu) {
+  (void)gpu_enter(gpu->index);
   const struct sched_param lowest = {.sched_priority = sched_get_priority_min(SCHED_FIFO)};
   (void)pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest);
+  (void)prctl(PR_SET_TIMERSLACK, NS_PER_US);
 }
 
 static cudaError_t make_stream(cudaStream_t *stream, int priority) {
@@ -130,11 +144,11 @@ static cudaError_t make_streams(Gpu *gpu) {
   int least = 0;
   int greatest = 0; // The smaller number.
   cudaError_t error = cudaDeviceGetStreamPriorityRange(&least, &greatest);
-  for (int s = 0; !error && s < EXPRESS_STREAMS; s++)
-    error = make_stream(&gpu->express[s], greatest);
+  for (int s = 0; !error && s < WAIT_STREAMS; s++)
+    error = make_stream(&gpu->waiting[s], greatest);
   for (int s = 0; !error && s < PLAIN_STREAMS; s++)
     error = make_stream(&gpu->plain[s], MIN(greatest + 1 + s, least));
-  return error ? error : make_stream(&gpu->chores, least);
+  return error ? error : make_stream(&gpu->setup, least);
 }
 
 static cudaError_t size_grids(Gpu *gpu) {
@@ -142,7 +156,7 @@ static cudaError_t size_grids(Gpu *gpu) {
   int per_multiprocessor = 0;
   cudaError_t error = resident_configure(bins, &per_multiprocessor);
   if (!error)
-    error = chores_configure(bins);
+    error = setup_configure(bins);
   const uint32_t room =
       (uint32_t)per_multiprocessor * device_attribute(gpu->index, cudaDevAttrMultiProcessorCount);
   const uint32_t spare = room / 16 + 1;
@@ -153,26 +167,28 @@ static cudaError_t size_grids(Gpu *gpu) {
   return error;
 }
 
-static cudaError_t run_each_kernel_once(const Gpu *gpu) {
-  const SpectraTarget nowhere = {.shift = log2_of(SMALLEST_PARTITION)};
-  const LevelSpectra nothing = {.shift = nowhere.shift};
-  cudaError_t error = launch_zero(NULL, 0, gpu->spare_grid, gpu->chores);
+static cudaError_t run_each_kernel_once(Gpu *gpu) {
+  const SpectraRun nowhere = {.shift = log2_of(SMALLEST_PARTITION)};
+  cudaError_t error = launch_zero(NULL, 0, gpu->spare_grid, gpu->setup);
   if (!error)
-    error = launch_transform_filter(NULL, nowhere, gpu->spare_grid, gpu->chores);
+    error = launch_transform_filter(NULL, nowhere, gpu->spare_grid, gpu->setup);
   if (!error)
-    error = launch_store_filter(NULL, 0, nowhere, gpu->chores);
-  if (!error)
-    error = launch_store_input(NULL, nothing, NULL, gpu->chores);
-  if (!error)
-    error = launch_multiply(nothing, NULL, NULL, 0, gpu->chores);
-  if (!error)
-    error = launch_commit(NULL, 0, NULL, gpu->chores);
-  return error ? error : gpu_await_stream(gpu->chores);
+    error = launch_store_filter(NULL, 0, nowhere, gpu->setup);
+  return error ? error : gpu_await_stream(gpu, gpu->setup);
 }
 
-PinfoldStatus gpu_init(Gpu *gpu, uint32_t device, PinfoldError *why) {
-  gpu->index = device;
+/// A client of the Multi-Process Service gets two hardware queues, unless it asks for more.
+static bool has_spare_queues(uint32_t device) {
+  enum { MPS_ENABLED = 133 }; // The attribute is not in the headers of 12.0.
+  const char *asked = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+  return asked ? strtol(asked, NULL, 10) > WAIT_STREAMS + PLAIN_STREAMS
+               : !device_attribute(device, MPS_ENABLED);
+}
+
+PinfoldStatus gpu_init(Gpu *gpu, PinfoldError *why) {
+  const uint32_t device = gpu->index;
   gpu->integrated = device_attribute(device, cudaDevAttrIntegrated);
+  gpu->has_spare_queues = has_spare_queues(device);
   gpu->largest_partition = device_largest_partition(device);
   cudaError_t error = make_streams(gpu);
   if (!error && !gpu->pool) {

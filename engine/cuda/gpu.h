@@ -1,42 +1,49 @@
 // SPDX-License-Identifier: ISC
-// What a process keeps for one device, for as long as it lives: streams and memory pools. All of it
-// is for any thread but audio, between gpu_enter and gpu_leave.
+// What a process keeps for one device: its streams, its fault, and waiting for it. All of it is for
+// any thread but audio, between gpu_enter and gpu_leave.
 #ifndef PINFOLD_CUDA_GPU_H
 #define PINFOLD_CUDA_GPU_H
 
 #include "base/error.h"
+#include "cuda/driver.h"
 #include "kernels/launch.h"
+#include "lane/executor.h"
 
-#include <pinfold/settings.h>
-
-#include <cuda.h>
 #include <pthread.h>
-#include <stdatomic.h>
 
 // A context has eight hardware queues by default. Streams beyond them share one, and a stream that
 // waits for a doorbell holds up whatever shares its queue.
-enum { EXPRESS_STREAMS = 4, PLAIN_STREAMS = 3 };
+enum { WAIT_STREAMS = 4, PLAIN_STREAMS = 3 };
 
-typedef struct PinnedBlock PinnedBlock;
+typedef struct Extent Extent;
+typedef struct Orphan Orphan;
 
 typedef struct {
-  uint32_t index;
-  bool integrated;
-  uint32_t largest_partition;
-  GridSize resident_grid;
-  GridSize spare_grid; ///< What the resident kernel leaves free.
-
-  cudaStream_t chores;                   ///< For preparing stages.
-  cudaStream_t express[EXPRESS_STREAMS]; ///< For work that is queued ahead.
-  cudaStream_t plain[PLAIN_STREAMS];     ///< The most urgent first.
-  cudaStream_t capture; ///< Runs nothing. NULL until the device is prepared for graphs.
-  cudaMemPool_t pool;
-
-  pthread_mutex_t pinned_lock;
-  PinnedBlock *spare_pinned;
-
   /// NULL, or why everything on the device has failed. The text is never freed.
   const char *_Atomic fault;
+  Lateness lateness;
+
+  uint32_t index;
+  bool integrated;
+  bool has_spare_queues; ///< Streams that wait hold up no others.
+  uint32_t largest_partition;
+  GridSize resident_grid;
+  GridSize spare_grid;        ///< What the resident kernel leaves free.
+  _Atomic int64_t timeout_ns; ///< For any one step of preparing.
+
+  cudaStream_t setup;                 ///< For preparing filters and stages.
+  cudaStream_t waiting[WAIT_STREAMS]; ///< For work that is queued ahead.
+  cudaStream_t plain[PLAIN_STREAMS];  ///< The most urgent first.
+  cudaStream_t capture; ///< Runs nothing. NULL until the device is prepared for graphs.
+  cudaMemPool_t pool;
+  /// A cuFFT plan holds its stream and work area, so one thread uses plans or captures at a time.
+  pthread_mutex_t plan_lock, capture_lock;
+
+  pthread_mutex_t memory_lock; ///< For the rest.
+  Extent *extents;
+  Orphan *orphans;
+  bool pins_by_runtime; ///< The driver cannot map host memory by itself.
+  double link_rate; ///< What live streams read of their spectra across the bus, in bytes a second.
 } Gpu;
 
 /// What a thread had set for CUDA before it entered.
@@ -49,8 +56,9 @@ typedef struct {
 ThreadState gpu_enter(uint32_t device);
 void gpu_leave(ThreadState previous);
 
-/// Makes the streams and the pool, and loads the kernels, which would stall audio later.
-PinfoldStatus gpu_init(Gpu *gpu, uint32_t device, PinfoldError *why);
+/// Makes the streams and the pool, and loads the kernels, which would stall audio later. After a
+/// failure it may be called again.
+PinfoldStatus gpu_init(Gpu *gpu, PinfoldError *why);
 
 /// Turns a CUDA error into a status and a message that begins with `doing`.
 PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why);
@@ -58,20 +66,24 @@ PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why
 /// Notes the first fault.
 void gpu_fail(Gpu *gpu, const char *fault);
 
+/// The fault of a device that has stood still for too long.
+extern const char gpu_stalled[];
+
 /// Notes an error, if it is one, as the fault. Returns whether all is well.
 bool gpu_check(Gpu *gpu, cudaError_t error);
 
-/// Waits, without spinning and not for ever, for the work queued on a stream so far.
-cudaError_t gpu_await_stream(cudaStream_t stream);
-cudaError_t gpu_await_event(cudaEvent_t event);
+/// Waits, without spinning, for the work queued on a stream so far. If that fails the work may
+/// still be under way, so the device has a fault.
+cudaError_t gpu_await_stream(Gpu *gpu, cudaStream_t stream);
+cudaError_t gpu_await_event(Gpu *gpu, cudaEvent_t event);
+
+/// Waits as long for a condition. False if the device has a fault first, or gets one by the wait.
+bool gpu_await(Gpu *gpu, bool (*has_come)(void *context), void *context);
 
 /// Whether a stream comes to rest, or dies. After a fault it is given little time.
-bool gpu_falls_idle(const Gpu *gpu, cudaStream_t stream);
+bool gpu_falls_idle(Gpu *gpu, cudaStream_t stream);
 
-/// A function of the driver's own API; NULL if it lacks it.
-void *gpu_driver_function(const char *name);
-
-/// Raises a service thread above ordinary work, where that is allowed.
-void gpu_serve_promptly(void);
+/// Makes the calling thread a service of the device: above ordinary work, where that is allowed.
+void gpu_serve(const Gpu *gpu);
 
 #endif

@@ -12,6 +12,9 @@ PinfoldStatus graphs_prepare(Gpu *gpu, PinfoldError *why);
 typedef cudaError_t (*GraphRecipe)(void *context, cudaStream_t stream);
 
 /// Turns what `recipe` queues on a stream into a graph.
-cudaError_t graph_make(const Gpu *gpu, GraphRecipe recipe, void *context, cudaGraphExec_t *graph);
+cudaError_t graph_make(Gpu *gpu, GraphRecipe recipe, void *context, cudaGraphExec_t *graph);
+
+/// NULL is ignored.
+void graph_free(cudaGraphExec_t graph);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "base/thread.h"
 #include "base/wakeup.h"
-#include "cuda/pools.h"
-#include "cuda/upload.h"
+#include "cuda/claim.h"
+#include "cuda/memory.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,6 @@
 #define LEASE_NS (20 * NS_PER_MS)
 enum { QUEUED_LEASES = 3 };
 #define TICK_NS (15 * NS_PER_MS)
-#define REFRESH_POLL_NS (50 * NS_PER_US)
 #define PARK_AFTER_NS (300 * NS_PER_MS)
 #define PARKED_SLEEP_NS (3600 * NS_PER_S)
 
@@ -30,8 +29,8 @@ struct ResidentService {
   Gpu *gpu;
   ResidentMailbox *mailbox;
   ResidentState *state;
-  pthread_mutex_t slot_lock;
-  bool taken[TABLE_COUNT][BELL_SLOTS];
+  pthread_mutex_t bell_lock;
+  bool taken[TABLE_COUNT][MOST_BELLS];
 };
 
 static _Atomic uint32_t *shared_word(uint32_t *word) {
@@ -39,7 +38,7 @@ static _Atomic uint32_t *shared_word(uint32_t *word) {
 }
 
 static cudaStream_t stream_of(const ResidentService *service) {
-  return service->gpu->express[0];
+  return service->gpu->waiting[0];
 }
 
 static void stir(ResidentService *service) {
@@ -48,8 +47,9 @@ static void stir(ResidentService *service) {
     wakeup_post(&service->wakeup);
 }
 
-void resident_notify(Lane *lane) {
-  stir(lane->context);
+void resident_notify(void *context, int64_t look_by) {
+  (void)look_by; // The kernel looks all the time.
+  stir(context);
 }
 
 static uint32_t ended_lease(ResidentService *service) {
@@ -86,19 +86,26 @@ static void renew_leases(ResidentService *service) {
   pthread_mutex_unlock(&service->launch_lock);
 }
 
-PinfoldStatus resident_refresh(ResidentService *service, int64_t timeout_ns, PinfoldError *why) {
+typedef struct {
+  ResidentService *service;
+  uint32_t lease;
+} Ending;
+
+static bool has_ended(void *context) {
+  const Ending *ending = context;
+  return !is_after(ending->lease, ended_lease(ending->service));
+}
+
+PinfoldStatus resident_refresh(ResidentService *service, PinfoldError *why) {
+  Gpu *gpu = service->gpu;
   pthread_mutex_lock(&service->launch_lock);
-  const uint32_t last_stale = service->launched;
-  queue_leases_after(service, last_stale);
+  Ending last_stale = {service, service->launched};
+  queue_leases_after(service, last_stale.lease);
   pthread_mutex_unlock(&service->launch_lock);
   stir(service);
-  for (int64_t napped = 0; is_after(last_stale, ended_lease(service)); napped += REFRESH_POLL_NS) {
-    const char *fault = service->gpu->fault;
-    if (fault || napped > timeout_ns)
-      return FAIL(why, PINFOLD_DEVICE_FAILED, "%s", fault ? fault : "the GPU stopped answering");
-    clock_nap(REFRESH_POLL_NS);
-  }
-  return PINFOLD_OK;
+  if (gpu_await(gpu, has_ended, &last_stale) && !gpu->fault)
+    return PINFOLD_OK;
+  return FAIL(why, PINFOLD_DEVICE_FAILED, "%s", gpu->fault);
 }
 
 /// Goes from busy to quiet to parked, unless a lane is notified or still has work in between.
@@ -115,8 +122,7 @@ static void calm_down(ResidentService *service, uint32_t *quiet_since_lease) {
 
 static void *serve(void *context) {
   ResidentService *service = context;
-  gpu_enter(service->gpu->index);
-  gpu_serve_promptly();
+  gpu_serve(service->gpu);
   int64_t calm_at = 0;
   uint32_t quiet_since_lease = 0;
   while (!atomic_load(&service->is_closing)) {
@@ -132,34 +138,34 @@ static void *serve(void *context) {
   return NULL;
 }
 
+static PinfoldStatus start(ResidentService *service, PinfoldError *why) {
+  Gpu *gpu = service->gpu;
+  PinfoldStatus status = claim_take(gpu->index, why);
+  if (!status)
+    status = mapped_alloc_zeroed(gpu, sizeof *service->mailbox, (void **)&service->mailbox, why);
+  if (!status)
+    status = device_alloc_zeroed(gpu, sizeof *service->state, (void **)&service->state, why);
+  if (status)
+    return status;
+  // A lease of no length, since a kernel's first launch is slow.
+  const cudaError_t error = launch_resident(service->state, service->mailbox, ++service->launched,
+                                            0, gpu->resident_grid, gpu->setup);
+  status = gpu_status(error ? error : gpu_await_stream(gpu, gpu->setup),
+                      "cannot start the resident kernel", why);
+  if (status)
+    return status;
+  service->has_thread = thread_start(&service->thread, "pinfold-lease", serve, service);
+  return service->has_thread ? PINFOLD_OK : FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
+}
+
 PinfoldStatus resident_open(Gpu *gpu, void **made, PinfoldError *why) {
-  ResidentService *service = calloc(1, sizeof *service);
+  ResidentService *service = *made = calloc(1, sizeof *service);
   if (!service)
     return FAIL_NO_MEMORY(why);
   service->gpu = gpu;
-  pthread_mutex_init(&service->slot_lock, NULL);
+  pthread_mutex_init(&service->bell_lock, NULL);
   thread_init_shared_lock(&service->launch_lock);
-  PinfoldStatus status =
-      pinned_alloc_zeroed(gpu, sizeof *service->mailbox, (void **)&service->mailbox, why);
-  if (!status)
-    status = device_alloc_zeroed(gpu, sizeof *service->state, (void **)&service->state, why);
-  if (!status) {
-    // A lease of no length, since a kernel's first launch is slow.
-    cudaError_t error = launch_resident(service->state, service->mailbox, ++service->launched, 0,
-                                        gpu->resident_grid, gpu->chores);
-    if (!error)
-      error = gpu_await_stream(gpu->chores);
-    status = gpu_status(error, "cannot start the resident kernel", why);
-  }
-  if (!status)
-    service->has_thread = thread_start(&service->thread, "pinfold-lease", serve, service);
-  if (!status && !service->has_thread)
-    status = FAIL(why, PINFOLD_NO_MEMORY, "cannot start a thread");
-  if (status)
-    resident_close(service);
-  else
-    *made = service;
-  return status;
+  return start(service, why);
 }
 
 bool resident_close(void *context) {
@@ -174,45 +180,44 @@ bool resident_close(void *context) {
     atomic_store(cut_lease(service), service->launched);
   if (!gpu_falls_idle(service->gpu, stream_of(service)))
     return false;
+  claim_drop(service->gpu->index);
   device_free(service->gpu, service->state);
-  pinned_free(service->gpu, service->mailbox);
-  pthread_mutex_destroy(&service->slot_lock);
+  mapped_free(service->gpu, service->mailbox);
+  pthread_mutex_destroy(&service->bell_lock);
   pthread_mutex_destroy(&service->launch_lock);
   free(service);
   return true;
 }
 
-PinfoldStatus resident_take_slot(ResidentService *service, BellTableKind table, Slot *slot,
+PinfoldStatus resident_take_bell(ResidentService *service, BellTableKind table, Bell *bell,
                                  PinfoldError *why) {
-  _Atomic uint32_t *in_use = shared_word(&service->mailbox->tables[table].control.slots_in_use);
-  pthread_mutex_lock(&service->slot_lock);
-  uint32_t index = FIRST_SLOT;
-  while (index < BELL_SLOTS && service->taken[table][index])
+  _Atomic uint32_t *in_use = shared_word(&service->mailbox->tables[table].control.bells_in_use);
+  pthread_mutex_lock(&service->bell_lock);
+  uint32_t index = FIRST_BELL;
+  while (index < MOST_BELLS && service->taken[table][index])
     index++;
-  if (index < BELL_SLOTS) {
+  if (index < MOST_BELLS) {
     service->taken[table][index] = true;
-    *slot = (Slot){table, index};
+    *bell = (Bell){table, index};
     if (index >= atomic_load(in_use))
       atomic_store(in_use, index + 1);
   }
-  pthread_mutex_unlock(&service->slot_lock);
-  return index < BELL_SLOTS
+  pthread_mutex_unlock(&service->bell_lock);
+  return index < MOST_BELLS
              ? PINFOLD_OK
              : FAIL(why, PINFOLD_NO_MEMORY, "too many instances use the resident kernel");
 }
 
-void resident_return_slot(ResidentService *service, Slot slot) {
-  pthread_mutex_lock(&service->slot_lock);
-  service->taken[slot.table][slot.index] = false;
-  pthread_mutex_unlock(&service->slot_lock);
+void resident_return_bell(ResidentService *service, Bell bell) {
+  pthread_mutex_lock(&service->bell_lock);
+  service->taken[bell.table][bell.index] = false;
+  pthread_mutex_unlock(&service->bell_lock);
 }
 
-_Atomic uint32_t *resident_bell(ResidentService *service, Slot slot) {
-  return shared_word(&service->mailbox->tables[slot.table].bells[slot.index]);
+_Atomic uint32_t *resident_bell(ResidentService *service, Bell bell) {
+  return shared_word(&service->mailbox->tables[bell.table].bells[bell.index]);
 }
 
-PinfoldStatus resident_describe(ResidentService *service, Slot slot, const ResidentLane *lane,
-                                PinfoldError *why) {
-  return upload_bytes(service->gpu, &service->state->lanes[slot.table][slot.index], lane,
-                      sizeof *lane, why);
+ResidentLane *resident_lane(ResidentService *service, Bell bell) {
+  return &service->state->lanes[bell.table][bell.index];
 }

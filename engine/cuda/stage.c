@@ -1,38 +1,189 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/stage.h"
 
-#include "cuda/pools.h"
-
 #include <stdlib.h>
-#include <string.h>
 
-PinfoldStatus stage_make_rings(GpuStage *stage, void (*lay_out)(GpuStage *stage, Arena *arena),
-                               PinfoldError *why) {
-  Arena arena = {NULL, 0};
-  lay_out(stage, &arena);
-  stage->pinned_bytes = arena.used;
-  const PinfoldStatus status =
-      pinned_alloc_zeroed(stage->gpu, arena.used, (void **)&stage->pinned, why);
+MappedRing mapped_ring(const Ring *ring) {
+  return (MappedRing){ring->samples, log2_of(ring->segment_frames), ring->segments - 1,
+                      ring->segment_stride, ring->channel_stride};
+}
+
+Ring stage_head_ring(const GpuStage *stage) {
+  const uint32_t size = stage->geometries[0].partition;
+  return (Ring){stage->head_results + size, size, 1, 0, 2 * size};
+}
+
+/// Its segments are as short as a call, so that the audio thread has all channels in one stretch.
+static Ring take_ring(const GpuStage *stage, Arena *arena, uint32_t partition, uint32_t frames,
+                      uint32_t channels) {
+  const uint32_t segment = MIN(power_of_two_from(MAX(stage->block, SMALLEST_PARTITION)), partition);
+  return (Ring){arena_take(arena, (size_t)frames * channels * sizeof(float)), segment,
+                frames / segment, channels * segment, segment};
+}
+
+static void lay_out_head(GpuStage *stage, Arena *arena) {
+  const LaneGeometry *head = stage->geometries;
+  const size_t block_bytes = head->partition * sizeof(float);
+  stage->stage.lanes[0].completed = arena_take(arena, sizeof(uint32_t));
+  stage->head_results =
+      arena_take(arena, 2 * block_bytes * stage->executor->head_rows(head->output_count));
+  stage->stage.lanes[0].controls = arena_take(arena, sizeof(Control));
+  stage->stage.window =
+      arena_take(arena, 2 * block_bytes * stage->executor->head_rows(head->input_count));
+}
+
+static void lay_out_mapped(void *context, Arena *arena) {
+  GpuStage *stage = context;
+  const uint32_t first = stage_has_head(stage);
+  if (first)
+    lay_out_head(stage, arena);
+  if (first == stage->lane_count)
+    return;
+  // The lanes' counters share a line, so that the audio thread misses its cache once for all.
+  _Atomic uint32_t *counters = arena_take(arena, stage->lane_count * sizeof *counters);
+  _Atomic uint64_t *audible = arena_take(arena, stage->lane_count * sizeof *audible);
+  for (uint32_t l = first; l < stage->lane_count; l++) {
+    Lane *lane = &stage->stage.lanes[l];
+    lane->controls = arena_take(arena, lane_most_jobs(&stage->geometries[l]) * sizeof(Control));
+    lane->completed = counters ? counters + l : NULL;
+    lane->first_audible = audible ? audible + l : NULL;
+  }
+  // Room for the longest job's two blocks, and for what comes in until its result is due.
+  const LaneGeometry *last = &stage->geometries[stage->lane_count - 1];
+  stage->stage.input =
+      take_ring(stage, arena, stage->geometries[first].partition,
+                power_of_two_from(2 * last->partition + 2 * last->slack), stage->inputs);
+}
+
+static void lay_out_on_device(void *context, Arena *arena) {
+  GpuStage *stage = context;
+  for (uint32_t l = 0; l < stage->lane_count; l++) {
+    const LaneGeometry *lane = &stage->geometries[l];
+    const uint32_t stride = stage->executor->stride(lane->partition);
+    const uint32_t depth = lane_depth(lane->partition, lane->partitions, lane->offset);
+    const size_t spectra =
+        lane->offset ? lane->input_count * depth : stage->executor->head_rows(lane->input_count);
+    const bool picks_inputs = lane->offset && lane->input_count < stage->inputs;
+    stage->lines[l] = (InputSpectra){.shift = log2_of(lane->partition),
+                                     .stride = stride,
+                                     .depth = depth,
+                                     .inputs = (uint16_t)lane->input_count,
+                                     .outputs = (uint16_t)lane->output_count};
+    stage->lines[l].delay_line = arena_take(arena, spectra * stride * QUAD_BYTES);
+    stage->lines[l].channels = picks_inputs ? arena_take(arena, lane->input_count) : NULL;
+    const size_t sums = lane->offset ? lane->output_count * stage->executor->keeps_sums
+                                     : stage->executor->head_rows(lane->output_count);
+    stage->lines[l].sums = arena_take(arena, sums * stride * QUAD_BYTES);
+  }
+}
+
+static PinfoldStatus build(GpuStage *stage, PinfoldError *why) {
+  Gpu *gpu = stage->gpu;
+  PinfoldStatus status = arena_new(gpu, MAPPED, lay_out_mapped, stage, &stage->mapped, why);
+  if (!status)
+    status = arena_new(gpu, ON_DEVICE, lay_out_on_device, stage, &stage->on_device, why);
+  for (uint32_t l = 0; !status && l < stage->lane_count; l++) {
+    atomic_store((_Atomic uint32_t *)stage->stage.lanes[l].completed, FIRST_JOB);
+    if (stage->lines[l].channels)
+      status = device_write(gpu, (void *)stage->lines[l].channels, stage->geometries[l].inputs,
+                            stage->lines[l].inputs, why);
+  }
+  stage->stage.fault = &gpu->fault;
+  stage->stage.lateness = &gpu->lateness;
+  stage->stage.mapped_bytes = stage->mapped.used;
+  stage->stage.device_bytes = stage->on_device.used;
+  return status ? status : stage->executor->start(stage, why);
+}
+
+PinfoldStatus gpu_stage_new(const GpuExecutor *executor, const StageRequest *request,
+                            GpuStage **stage, PinfoldError *why) {
+  GpuStage *made = calloc(1, executor->stage_bytes);
+  *stage = NULL;
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  *made = (GpuStage){.executor = executor,
+                     .geometries = request->lanes,
+                     .lane_count = request->lane_count,
+                     .inputs = request->inputs,
+                     .rate = request->rate,
+                     .block = request->settings->block};
+  PinfoldStatus status =
+      context_join(request->settings, executor->service, &made->gpu, &made->service, why);
+  if (status)
+    free(made);
+  else if ((status = build(made, why)))
+    gpu_stage_free(made);
+  else
+    *stage = made;
+  return status;
+}
+
+void gpu_stage_free(GpuStage *stage) {
+  Gpu *gpu = stage->gpu;
+  stage->executor->stop(stage);
+  device_free(gpu, stage->on_device.base);
+  mapped_free(gpu, stage->mapped.base);
+  free(stage);
+  context_leave(gpu);
+}
+
+typedef struct {
+  Targets targets;
+  const GpuStage *stage;
+  Arena mapped;
+  Target *on_host, *on_device; ///< One for each lane. The first are mapped, and so outlast a fault.
+} GpuTargets;
+
+static void lay_out_results(void *context, Arena *arena) {
+  GpuTargets *self = context;
+  const GpuStage *stage = self->stage;
+  self->on_host = arena_take(arena, stage->lane_count * sizeof(Target));
+  for (uint32_t l = 0; l < stage->lane_count; l++) {
+    const LaneGeometry *lane = &stage->geometries[l];
+    const uint32_t frames = lane_result_blocks(lane->partition, lane->offset) * lane->partition;
+    self->targets.lanes[l].results =
+        lane->offset ? take_ring(stage, arena, lane->partition, frames, lane->output_count)
+                     : stage_head_ring(stage);
+  }
+}
+
+static PinfoldStatus build_targets(GpuTargets *self, GpuStage *stage, const GpuSpectra *spectra,
+                                   PinfoldError *why) {
+  const GpuExecutor *executor = stage->executor;
+  const size_t bytes = stage->lane_count * sizeof(Target);
+  PinfoldStatus status = arena_new(stage->gpu, MAPPED, lay_out_results, self, &self->mapped, why);
+  if (!status)
+    status = device_alloc(stage->gpu, bytes, (void **)&self->on_device, why);
   if (status)
     return status;
-  arena = (Arena){stage->pinned, 0};
-  lay_out(stage, &arena);
-  return PINFOLD_OK;
+  self->targets.mapped_bytes = self->mapped.used;
+  for (uint32_t l = 0; l < stage->lane_count; l++) {
+    self->on_host[l] = spectra->levels[l].target;
+    self->on_host[l].results = mapped_ring(&self->targets.lanes[l].results);
+    self->targets.lanes[l].name = (stage->reads_on_host[l] ? self->on_host : self->on_device) + l;
+  }
+  status = device_write(stage->gpu, self->on_device, self->on_host, bytes, why);
+  return status || !executor->admit_targets ? status : executor->admit_targets(stage, why);
 }
 
-void stage_clear(GpuStage *stage) {
-  Gpu *gpu = stage->gpu;
-  memset(stage->pinned + stage->counter_bytes, 0, stage->pinned_bytes - stage->counter_bytes);
-  for (const GpuLevel *level = stage->levels; level < stage->levels + stage->lane_count; level++)
-    gpu_check(gpu, device_clear(gpu, level->spectra.delay_line, level->delay_line_bytes));
-  gpu_check(gpu, gpu_await_stream(gpu->chores));
+PinfoldStatus gpu_targets_new(GpuStage *stage, const GpuSpectra *spectra, Targets **targets,
+                              PinfoldError *why) {
+  GpuTargets *made = calloc(1, sizeof *made);
+  *targets = NULL;
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  made->stage = stage;
+  const PinfoldStatus status = build_targets(made, stage, spectra, why);
+  if (status)
+    gpu_targets_free(stage, &made->targets);
+  else
+    *targets = &made->targets;
+  return status;
 }
 
-void stage_free(GpuStage *stage) {
-  if (stage->executor->release)
-    stage->executor->release(stage);
-  for (uint32_t l = 0; l < stage->lane_count; l++)
-    level_free(&stage->levels[l], stage->gpu);
-  pinned_free(stage->gpu, stage->pinned);
-  free(stage);
+void gpu_targets_free(GpuStage *stage, Targets *targets) {
+  GpuTargets *self = (GpuTargets *)targets;
+  device_free(stage->gpu, self->on_device);
+  mapped_free(stage->gpu, self->mapped.base);
+  free(self);
 }

@@ -1,77 +1,63 @@
 // SPDX-License-Identifier: ISC
-// What a stage has on either GPU executor, and what an executor adds to it. For any thread but
-// audio, with the device entered.
+// What a stage and its targets have on any GPU executor, and what an executor adds to them. For any
+// thread but audio, with the device entered.
 #ifndef PINFOLD_CUDA_STAGE_H
 #define PINFOLD_CUDA_STAGE_H
 
-#include "cuda/level.h"
-#include "lane/executor.h"
+#include "cuda/context.h"
+#include "cuda/spectra.h"
 
 typedef struct GpuExecutor GpuExecutor;
 
 /// The first member of an executor's own stage.
-typedef struct GpuStage GpuStage;
-struct GpuStage {
+typedef struct {
   Stage stage;
   Gpu *gpu;
   const GpuExecutor *executor;
   void *service;
+  const LaneGeometry *geometries;
   uint32_t lane_count;
-  int64_t timeout_ns;
-  Lane lanes[PINFOLD_MAX_LEVELS];
-  Inlet inlets[PINFOLD_MAX_LEVELS];
-  GpuLevel levels[PINFOLD_MAX_LEVELS];
-  char *pinned; ///< Counters, then rings.
-  size_t counter_bytes, pinned_bytes;
-  GpuStage *next_abandoned;
-};
+  uint32_t inputs, rate, block;
+  InputSpectra lines[PINFOLD_MAX_LEVELS];
+  float *head_results; ///< A window for each output, whose second half counts. All targets use it.
+  /// The host, not the device, reads the lane's targets.
+  bool reads_on_host[PINFOLD_MAX_LEVELS];
+  Arena mapped, on_device;
+} GpuStage;
 
 struct GpuExecutor {
-  PinfoldBackend backend;
+  const GpuService *service;
   size_t stage_bytes;
-  /// Starts what serves all of its stages on a device.
-  PinfoldStatus (*open)(Gpu *gpu, void **service, PinfoldError *why);
-  /// Ends it, once it has no stage. False if the device still works for it: then try again later.
-  bool (*close)(void *service);
-  /// Fills in the levels, the lanes and their rings. `budget` is as for level_init.
-  PinfoldStatus (*build)(GpuStage *stage, const StageRequest *request, size_t budget,
-                         PinfoldError *why);
-  /// As StageMethods.start.
-  PinfoldStatus (*start)(GpuStage *stage, const uint64_t *first_jobs, PinfoldError *why);
-  /// Whether the device is done with the stage, which will get no more jobs. It is asked
-  /// repeatedly.
-  bool (*has_let_go)(GpuStage *stage);
-  /// Takes the stage out of the service, whether or not the device is done with it.
-  void (*detach)(GpuStage *stage);
-  /// Frees what `build` made beyond the fields above. May be NULL.
-  void (*release)(GpuStage *stage);
+  Transformer transformer;
+  /// Says how much room the transforms need: the quads from one spectrum to the next, and how many
+  /// channels those of a head take at a time.
+  uint32_t (*stride)(uint32_t partition);
+  uint32_t (*head_rows)(uint32_t channels);
+  bool keeps_sums; ///< For each lane, not only for a head.
+  /// Gives each lane its doorbell and its notify, and has the service serve it.
+  PinfoldStatus (*start)(GpuStage *stage, PinfoldError *why);
+  /// Undoes as much of that as was done. No job is out, or the device has a fault.
+  void (*stop)(GpuStage *stage);
+  /// May be NULL. It comes before the first job for new targets.
+  PinfoldStatus (*admit_targets)(GpuStage *stage, PinfoldError *why);
 };
 
-extern const GpuExecutor resident_executor;
-extern const GpuExecutor cufft_executor;
-
-/// Lays out memory that has yet to be allocated: first with no base, to learn the size, then again.
-typedef struct {
-  char *base;
-  size_t used;
-} Arena;
-
-static inline void *arena_take(Arena *arena, size_t bytes) {
-  const size_t alignment = 256;
-  char *taken = arena->base ? arena->base + arena->used : NULL;
-  arena->used += (bytes + alignment - 1) / alignment * alignment;
-  return taken;
+static inline bool stage_has_head(const GpuStage *stage) {
+  return stage->geometries[0].offset == 0;
 }
 
-/// Gets the stage's pinned memory for `lay_out`, which takes the counters first and sets
-/// counter_bytes.
-PinfoldStatus stage_make_rings(GpuStage *stage, void (*lay_out)(GpuStage *stage, Arena *arena),
-                               PinfoldError *why);
+/// [any thread]
+MappedRing mapped_ring(const Ring *ring);
 
-/// As StageMethods.clear.
-void stage_clear(GpuStage *stage);
+/// The ring of a head's results. [any thread]
+Ring stage_head_ring(const GpuStage *stage);
 
-/// Frees a stage that the device no longer uses.
-void stage_free(GpuStage *stage);
+/// As in Executor.
+PinfoldStatus gpu_stage_new(const GpuExecutor *executor, const StageRequest *request,
+                            GpuStage **stage, PinfoldError *why);
+void gpu_stage_free(GpuStage *stage);
+PinfoldStatus gpu_targets_new(GpuStage *stage, const GpuSpectra *spectra, Targets **targets,
+                              PinfoldError *why);
+void gpu_targets_free(GpuStage *stage, Targets *targets);
 
 #endif

@@ -43,8 +43,7 @@ const GpuModule *gpu_module_open(const char *(*neighbour)(void), PinfoldError *w
   const GpuModule *(*entry)(void) = (const GpuModule *(*)(void))dlsym(library, GPU_MODULE_ENTRY);
   const GpuModule *module = entry ? entry() : NULL;
   dlclose(library);
-  if (!module || strcmp(module->version, PINFOLD_VERSION) != 0)
-    return FAIL(why, (const GpuModule *)NULL,
-                "no GPU: %s is not the module of Pinfold " PINFOLD_VERSION, path);
+  if (!module || strcmp(module->version, GPU_MODULE_VERSION) != 0)
+    return FAIL(why, (const GpuModule *)NULL, "no GPU: %s is from another build of Pinfold", path);
   return module;
 }

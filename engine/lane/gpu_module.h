@@ -8,28 +8,26 @@
 #include <pinfold/devices.h>
 
 #define GPU_MODULE_ENTRY "pinfold_gpu_module"
+/// The module shares this folder's structs with the library. The last number counts their changes.
+#define GPU_MODULE_VERSION PINFOLD_VERSION "/2"
 
 /// What the planner needs to know of a device.
 typedef struct {
   uint32_t largest_partition;
-  PinfoldBackend running; ///< The executor that has stages on it now; auto if there is none.
-  uint32_t stages;        ///< How many.
+  PinfoldBackend running;      ///< The executor that has stages on it now; auto if there is none.
+  uint32_t stages;             ///< How many.
+  bool has_resident_elsewhere; ///< Another process keeps a kernel on it.
 } GpuState;
 
 /// All of it is for any thread but audio.
 typedef struct {
-  /// PINFOLD_VERSION. The module shares internal structs with the library, so the two must be
-  /// alike.
-  const char *version;
+  const char *version; ///< GPU_MODULE_VERSION.
   /// Fills all but `choice` and `reason`, and makes no context.
   PinfoldStatus (*list_devices)(PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *count,
                                 PinfoldError *why);
   void (*device_state)(uint32_t device, GpuState *state);
-  /// Prepares the tables' levels on the executor that they name, on request->settings->device.
-  /// PINFOLD_BUSY: the other executor runs there. PINFOLD_NO_MEMORY: device or pinned memory is
-  /// short. PINFOLD_DEVICE_FAILED: an error that may pass. PINFOLD_UNAVAILABLE: one that will not,
-  /// in this process.
-  PinfoldStatus (*create_stage)(const StageRequest *request, Stage **stage, PinfoldError *why);
+  /// Its stages are on the back end and the device that their settings name.
+  Executor executor;
 } GpuModule;
 
 /// The module's one exported symbol.

@@ -22,11 +22,6 @@ void history_free(History *history) {
   history->samples = NULL;
 }
 
-void history_clear(History *history) {
-  samples_clear(history->samples, history->channel_stride * history->channels);
-  history->begin = atomic_load_explicit(&history->end, memory_order_relaxed);
-}
-
 void history_begin_at(History *history, uint64_t frame) {
   history->begin = frame;
   history->end = frame;

@@ -18,7 +18,7 @@ typedef struct {
   /// Frames kept: the plan's whole reach and over a second more. A multiple of every partition
   /// size, so that no block wraps.
   uint32_t capacity;
-  uint64_t begin; ///< Frames before this one are silence.
+  _Atomic uint64_t begin; ///< Frames before this one count as silence, whatever is kept there.
   _Atomic uint64_t end;
 } History;
 
@@ -33,9 +33,6 @@ PinfoldStatus history_init(History *history, uint32_t channels, uint32_t capacit
 
 /// [owner]
 void history_free(History *history);
-
-/// Makes all of it silence. [owner]
-void history_clear(History *history);
 
 /// Makes `frame` the first of a history that is still empty. [owner]
 void history_begin_at(History *history, uint64_t frame);

@@ -2,9 +2,13 @@
 #include "lane/spectra_table.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "lane/filter.h"
 
 #include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 static bool append_range(SpectraTable *table, uint32_t *capacity, SpectraRange range) {
   if (table->range_count == *capacity) {
@@ -89,6 +93,7 @@ PinfoldStatus spectra_table_init(SpectraTable *table, const PinfoldFilter *filte
   *table = (SpectraTable){.filter = filter,
                           .level = *level,
                           .first_tap = (int64_t)level->offset - latency,
+                          .compact_from = level->partitions,
                           .inputs = calloc(filter->inputs, sizeof(uint32_t)),
                           .outputs = calloc(filter->outputs, sizeof(uint32_t)),
                           .first_term = calloc(filter->outputs + 1, sizeof(uint32_t))};
@@ -108,9 +113,55 @@ void spectra_table_free(SpectraTable *table) {
   *table = (SpectraTable){0};
 }
 
+static void digest_add(Digest *digest, const void *data, size_t bytes, uint64_t position) {
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(data, bytes, position);
+  digest->low += hash.low64;
+  digest->high += hash.high64;
+}
+
+Digest spectra_table_digest(const SpectraTable *table) {
+  const PinfoldLevel *level = &table->level;
+  const int64_t place[] = {level->executor, level->partition, level->partitions,  level->offset,
+                           level->slack,    table->first_tap, table->compact_from};
+  Digest digest = {0, 0};
+  uint64_t position = 0;
+  digest_add(&digest, place, sizeof place, position++);
+  digest_add(&digest, table->inputs, table->input_count * sizeof(uint32_t), position++);
+  digest_add(&digest, table->outputs, table->output_count * sizeof(uint32_t), position++);
+  digest_add(&digest, table->first_term, (table->output_count + 1) * sizeof(uint32_t), position++);
+  digest_add(&digest, table->terms, table->first_term[table->output_count] * sizeof(SpectraTerm),
+             position++);
+  for (const SpectraRange *range = table->ranges; range < table->ranges + table->range_count;
+       range++)
+    digest_add(&digest, (uint32_t[]){range->first, range->count}, 2 * sizeof(uint32_t), position++);
+  return digest;
+}
+
 PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
                                  uint32_t skip, uint32_t count, float *taps, PinfoldError *why) {
   const size_t size = table->level.partition;
   const int64_t first = table->first_tap + (int64_t)((range->first + skip) * size);
-  return filter_read_response(table->filter, range->response, first, count * size, taps, why);
+  const PinfoldStatus status =
+      filter_read_response(table->filter, range->response, first, count * size, taps, why);
+  for (size_t p = 0; !status && table->taps_read && p < count; p++)
+    digest_add(table->taps_read, taps + p * size, size * sizeof *taps, range->index + skip + p);
+  return status;
+}
+
+PinfoldStatus spectra_table_digest_taps(const SpectraTable *table, Digest *digest,
+                                        PinfoldError *why) {
+  enum { READ_TAPS = 16384 };
+  const uint32_t batch = MAX(READ_TAPS / table->level.partition, 1);
+  float *taps = malloc((size_t)batch * table->level.partition * sizeof *taps);
+  SpectraTable reading = *table;
+  reading.taps_read = digest;
+  *digest = (Digest){0, 0};
+  PinfoldStatus status = taps ? PINFOLD_OK : FAIL_NO_MEMORY(why);
+  for (const SpectraRange *range = table->ranges; range < table->ranges + table->range_count;
+       range++)
+    for (uint32_t done = 0; !status && done < range->count; done += batch)
+      status =
+          spectra_table_read(&reading, range, done, MIN(batch, range->count - done), taps, why);
+  free(taps);
+  return status;
 }

@@ -19,6 +19,11 @@ typedef struct {
   uint32_t range;
 } SpectraTerm;
 
+/// 128 bits of a hash, which stand for the data.
+typedef struct {
+  uint64_t low, high;
+} Digest;
+
 typedef struct {
   const PinfoldFilter *filter; ///< Only valid while the level is being prepared.
   PinfoldLevel level;
@@ -32,6 +37,11 @@ typedef struct {
   SpectraRange *ranges;
   size_t stored;   ///< Partitions in all ranges.
   size_t products; ///< Partitions in all terms.
+  /// The partitions from this one on are stored in two bytes a value. It starts as `partitions`.
+  uint32_t compact_from;
+  /// May be NULL. Reading adds to it, in any order, so that it stands for the taps once each stored
+  /// partition has been read once.
+  Digest *taps_read;
 } SpectraTable;
 
 /// Lays out `level` of `filter` delayed by `latency`. Free the table whatever the result.
@@ -41,6 +51,13 @@ PinfoldStatus spectra_table_init(SpectraTable *table, const PinfoldFilter *filte
 
 /// [owner]
 void spectra_table_free(SpectraTable *table);
+
+/// Stands for all of the table but its taps. [any thread]
+Digest spectra_table_digest(const SpectraTable *table);
+
+/// What `taps_read` would come to. [not audio]
+PinfoldStatus spectra_table_digest_taps(const SpectraTable *table, Digest *digest,
+                                        PinfoldError *why);
 
 /// Reads the taps of `count` partitions of a range, from its partition `skip`. [not audio]
 PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,

@@ -3,10 +3,11 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "cpu/executor.h"
+#include "cpu/costs.h"
 #include "plan/devices.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -16,6 +17,10 @@
 #define SMALL_OFFLINE_LOAD 0.25
 // Above this share of a core, the head of hybrid timing leaves the host too little of its period.
 #define MOST_HEAD_LOAD 0.25
+// What is left is for the host, and for the cost model's error.
+#define USABLE_SHARE_OF_CORE 0.5
+// Another process's resident kernel takes every time slice that it is given, each of about 2 ms.
+#define SLACK_BESIDE_RESIDENT_MS 12.0F
 
 static uint32_t frames_in(float ms, uint32_t rate) {
   return (uint32_t)ceil((double)ms * rate / 1000 - 1e-3);
@@ -34,74 +39,91 @@ void choice_explain(Choice *choice, const char *format, ...) {
   va_end(arguments);
 }
 
-double choice_head_load(const Choice *choice) {
+void choice_fall_back(Choice *choice, PinfoldHealth health, const char *what,
+                      const char *obstacle) {
+  choice->health = health;
+  error_format(&choice->obstacle, "%s", obstacle);
+  choice_explain(choice, "%s: %s", what, obstacle);
+}
+
+/// The share of a core that a plan spends on CPU levels inside the call.
+static double head_load(const Choice *choice) {
   const PinfoldLevel *first = &choice->plan.levels[0];
   const bool has_head =
       choice->plan.level_count && first->in_call && first->executor == PINFOLD_BACKEND_CPU;
   return has_head ? plan_cpu_load(&choice->request, first) : 0;
 }
 
-static void plan_on(const Wish *wish, PinfoldBackend backend, PinfoldTiming timing,
-                    uint32_t gpu_largest_partition, Choice *choice) {
-  const PinfoldSettings *settings = &wish->settings;
+bool choice_fits_live(const Choice *choice, double whole_load, double load_elsewhere) {
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return choice->load_on_cpu * (whole_load + load_elsewhere) <=
+             USABLE_SHARE_OF_CORE * cores * whole_load &&
+         head_load(choice) <= USABLE_SHARE_OF_CORE;
+}
+
+static void plan_on(const LoadRequest *request, PinfoldBackend backend, PinfoldTiming timing,
+                    const GpuState *gpu, Choice *choice) {
+  const PinfoldSettings *settings = &request->settings;
   const float asked_ms = settings->slack_ms > 0 ? settings->slack_ms : DEFAULT_SLACK_MS;
+  const float least_ms =
+      MAX(request->least_slack_ms, gpu->has_resident_elsewhere ? SLACK_BESIDE_RESIDENT_MS : 0);
   const bool wants_slack = backend_is_gpu(backend) || settings->slack_ms > 0;
   choice->request = (PlanRequest){
-      .dimensions = wish->dimensions,
+      .dimensions = request->dimensions,
       .backend = backend,
       .timing = timing,
       .block = settings->block,
-      .latency = wish->latency,
-      .slack =
-          wants_slack ? frames_in(MAX(asked_ms, wish->least_slack_ms), wish->dimensions.rate) : 0,
-      .gpu_largest_partition = gpu_largest_partition,
+      .latency = request->latency,
+      .slack = wants_slack ? frames_in(MAX(asked_ms, least_ms), request->dimensions.rate) : 0,
+      .gpu_largest_partition = gpu->largest_partition,
       .offline = settings->offline,
       .cpu = cpu_cost_model()};
   plan_make(&choice->request, &choice->plan);
 }
 
-static PinfoldTiming timing_or_hybrid(const Wish *wish) {
-  return wish->settings.timing == PINFOLD_TIMING_AUTO ? PINFOLD_TIMING_HYBRID
-                                                      : wish->settings.timing;
+static PinfoldTiming timing_or_hybrid(const LoadRequest *request) {
+  return request->settings.timing == PINFOLD_TIMING_AUTO ? PINFOLD_TIMING_HYBRID
+                                                         : request->settings.timing;
 }
 
-void choice_on_cpu(const Wish *wish, Choice *choice) {
+void choice_on_cpu(const LoadRequest *request, Choice *choice) {
   *choice = (Choice){0};
-  plan_on(wish, PINFOLD_BACKEND_CPU, timing_or_hybrid(wish), 0, choice);
+  plan_on(request, PINFOLD_BACKEND_CPU, timing_or_hybrid(request), &(GpuState){0}, choice);
   choice->load_on_cpu = choice->plan.cpu_load;
 }
 
-void choice_muted(const Wish *wish, Choice *choice) {
-  Wish silence = *wish;
-  silence.dimensions =
-      dimensions_of(NULL, wish->dimensions.inputs, wish->dimensions.outputs, wish->dimensions.rate);
+void choice_muted(const LoadRequest *request, Choice *choice) {
+  LoadRequest silence = *request;
+  silence.dimensions = dimensions_of(NULL, request->dimensions.inputs, request->dimensions.outputs,
+                                     request->dimensions.rate);
   choice_on_cpu(&silence, choice);
   choice->health = PINFOLD_HEALTH_MUTED;
 }
 
 /// Returns what there is to say of the timing.
-static const char *plan_on_gpu(const Wish *wish, PinfoldBackend backend, const GpuState *state,
-                               Choice *choice) {
-  plan_on(wish, backend, timing_or_hybrid(wish), state->largest_partition, choice);
-  if (wish->settings.timing != PINFOLD_TIMING_AUTO)
+static const char *plan_on_gpu(const LoadRequest *request, PinfoldBackend backend,
+                               const GpuState *state, Choice *choice) {
+  plan_on(request, backend, timing_or_hybrid(request), state, choice);
+  if (request->settings.timing != PINFOLD_TIMING_AUTO)
     return "";
-  if (choice_head_load(choice) <= MOST_HEAD_LOAD)
-    return wish->least_slack_ms > 0 ? "; hybrid with more slack, as the GPU kept being late"
-                                    : "; hybrid, which rides out other users of the GPU";
-  plan_on(wish, backend, PINFOLD_TIMING_DIRECT, state->largest_partition, choice);
+  if (head_load(choice) <= MOST_HEAD_LOAD)
+    return request->least_slack_ms > 0 ? "; hybrid with more slack, as the GPU kept being late"
+                                       : "; hybrid, which rides out other users of the GPU";
+  plan_on(request, backend, PINFOLD_TIMING_DIRECT, state, choice);
   return "; direct, as the head alone is too much for the CPU";
 }
 
 /// A process runs one kind of executor on a device, so a later engine joins the one that is there.
-static PinfoldBackend executor_to_join(const Wish *wish, const GpuState *state,
+static PinfoldBackend executor_to_join(const LoadRequest *request, const GpuState *state,
                                        PinfoldBackend wanted) {
   const bool others_run =
-      state->running != PINFOLD_BACKEND_AUTO && state->stages > wish->own_stages;
+      state->running != PINFOLD_BACKEND_AUTO && state->stages > request->own_stages;
   return others_run && wanted != PINFOLD_BACKEND_BASELINE ? state->running : wanted;
 }
 
-static PinfoldStatus choose_gpu(const Wish *wish, Choice *choice, PinfoldError *why) {
-  const PinfoldSettings *settings = &wish->settings;
+static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &request->settings;
   const bool named = settings->backend != PINFOLD_BACKEND_AUTO;
   PinfoldDevice device;
   const PinfoldStatus status = device_find(settings->device, &choice->gpu, &device, why);
@@ -112,47 +134,51 @@ static PinfoldStatus choose_gpu(const Wish *wish, Choice *choice, PinfoldError *
 
   GpuState state;
   choice->gpu->device_state(settings->device, &state);
-  const PinfoldBackend wanted = named ? settings->backend : device.choice;
-  const PinfoldBackend backend = executor_to_join(wish, &state, wanted);
+  const PinfoldBackend asked = named ? settings->backend : device.choice;
+  const bool gives_way = asked == PINFOLD_BACKEND_RESIDENT && state.has_resident_elsewhere;
+  const PinfoldBackend wanted = gives_way ? PINFOLD_BACKEND_CUFFT : asked;
+  const PinfoldBackend backend = executor_to_join(request, &state, wanted);
   if (!named && backend == PINFOLD_BACKEND_RESIDENT && device.choice != backend)
     return FAIL(why, PINFOLD_BUSY, "%s: another instance keeps a kernel on it, and %s", device.name,
                 device.reason);
   if (backend != PINFOLD_BACKEND_RESIDENT && !device.has_cufft)
     return FAIL(why, PINFOLD_UNAVAILABLE,
-                "the cufft back end needs the cuFFT library, which is not installed");
+                "%sthe cufft back end needs the cuFFT library, which is not installed",
+                gives_way ? "another program keeps a resident kernel on the GPU, and " : "");
 
-  const char *timing = plan_on_gpu(wish, backend, &state, choice);
+  const char *timing = plan_on_gpu(request, backend, &state, choice);
   choice_explain(choice, "%s on %s: %s%s", pinfold_backend_name(backend), device.name,
                  backend != wanted ? "another instance already runs it there"
+                 : gives_way       ? "another program keeps a resident kernel there"
                  : named           ? "it was asked for"
                                    : device.reason,
                  timing);
   return PINFOLD_OK;
 }
 
-PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why) {
-  const PinfoldSettings *settings = &wish->settings;
+PinfoldStatus choice_make(const LoadRequest *request, Choice *choice, PinfoldError *why) {
+  const PinfoldSettings *settings = &request->settings;
   const bool automatic = settings->backend == PINFOLD_BACKEND_AUTO;
-  choice_on_cpu(wish, choice);
+  choice_on_cpu(request, choice);
   const double load = choice->load_on_cpu;
   if (settings->backend == PINFOLD_BACKEND_CPU) {
     choice_explain(choice, "cpu: it was asked for");
     return PINFOLD_OK;
   }
   if (automatic &&
-      load + wish->load_elsewhere < (settings->offline ? SMALL_OFFLINE_LOAD : SMALL_LOAD)) {
+      load + request->load_elsewhere < (settings->offline ? SMALL_OFFLINE_LOAD : SMALL_LOAD)) {
     choice_explain(choice, "cpu: the load is small, about %.2g %% of a core", 100 * load);
     return PINFOLD_OK;
   }
 
   Choice on_gpu = *choice;
   PinfoldError obstacle;
-  const PinfoldStatus status = choose_gpu(wish, &on_gpu, &obstacle);
+  const PinfoldStatus status = choose_gpu(request, &on_gpu, &obstacle);
   if (status && !automatic && !settings->fallback)
     return FAIL(why, status, "%s", obstacle.message);
   if (status) {
-    choice->health = automatic ? PINFOLD_HEALTH_OK : PINFOLD_HEALTH_FALLBACK;
-    choice_explain(choice, "cpu: %s", obstacle.message);
+    choice_fall_back(choice, automatic ? PINFOLD_HEALTH_OK : PINFOLD_HEALTH_FALLBACK, "cpu",
+                     obstacle.message);
   } else if (automatic && (on_gpu.plan.cpu_load >= load || on_gpu.plan.device_bytes == 0)) {
     choice_explain(choice, "cpu: a GPU would save nothing on a filter this short");
   } else {

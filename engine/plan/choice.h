@@ -16,30 +16,36 @@ typedef struct {
   float least_slack_ms;  ///< What an engine has learnt from being late; it rules out direct.
   double load_elsewhere; ///< What the process's other engines would take on the CPU, in cores.
   uint32_t own_stages;   ///< The GPU stages of this engine, which can make way.
-} Wish;
+} LoadRequest;
 
 typedef struct {
   PlanRequest request;
   PinfoldPlan plan;
   const GpuModule *gpu;
   PinfoldHealth health;
-  double load_on_cpu; ///< What it would take there, wherever it runs.
+  PinfoldError obstacle; ///< What keeps it from the GPU, unless its health is good.
+  double load_on_cpu;    ///< What it would take there, wherever it runs.
 } Choice;
 
 /// The latency that completed settings ask for. [any thread]
 uint32_t settings_latency(const PinfoldSettings *settings, uint32_t rate);
 
 /// Fails only where a back end was named, is not there and may not fall back. [not audio]
-PinfoldStatus choice_make(const Wish *wish, Choice *choice, PinfoldError *why);
+PinfoldStatus choice_make(const LoadRequest *request, Choice *choice, PinfoldError *why);
 
 /// The plan for the CPU, with no reason. [not audio]
-void choice_on_cpu(const Wish *wish, Choice *choice);
+void choice_on_cpu(const LoadRequest *request, Choice *choice);
 
-/// The plan for silence in place of the wish's filter, with no reason. [not audio]
-void choice_muted(const Wish *wish, Choice *choice);
+/// The plan for silence in place of the request's filter, with no reason. [not audio]
+void choice_muted(const LoadRequest *request, Choice *choice);
 
-/// The share of a core that a plan spends on CPU levels inside the call. [any thread]
-double choice_head_load(const Choice *choice);
+/// Whether the CPU can carry the plan in a live stream. Other engines may be on their way there
+/// too, so it gets the share of the cores that `whole_load` has beside `load_elsewhere`. [not
+/// audio]
+bool choice_fits_live(const Choice *choice, double whole_load, double load_elsewhere);
+
+/// Gives a plan for the CPU its health, its obstacle and a reason: `what`, then that. [not audio]
+void choice_fall_back(Choice *choice, PinfoldHealth health, const char *what, const char *obstacle);
 
 /// [any thread]
 __attribute__((format(printf, 2, 3))) void choice_explain(Choice *choice, const char *format, ...);

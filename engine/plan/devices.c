@@ -19,6 +19,8 @@ static const char *unsupported_because(const PinfoldDevice *device) {
     return "the card cannot map host memory";
   if (!device->unified_addressing)
     return "the card has no unified addressing";
+  if (device->lacks_memory_pools)
+    return "the driver offers no memory pools on this card";
   return NULL;
 }
 

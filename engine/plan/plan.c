@@ -14,7 +14,7 @@ enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_
 #define PENALTY_PER_BYTE 0.5
 
 /// The host's time for a job and for collecting counts in full, the card's at what it is worth
-/// beside it. A cuFFT job is a graph launch; a resident one only a store.
+/// beside it. A cuFFT job is a graph launch, unless others share it; a resident one only a store.
 static CostModel gpu_cost_model(const PlanRequest *request) {
   return (CostModel){.smallest_partition = GPU_SMALLEST_PARTITION,
                      .largest_partition = request->gpu_largest_partition,
@@ -134,8 +134,8 @@ static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
                               (double)dimensions->inputs * level->partitions + dimensions->outputs;
     const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
     *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
-    plan->host_bytes +=
-        sizeof(float) * dimensions->outputs * lane_output_blocks(level) * level->partition;
+    plan->host_bytes += sizeof(float) * dimensions->outputs *
+                        lane_result_blocks(level->partition, level->offset) * level->partition;
     plan->cpu_load += (float)plan_cpu_load(request, level);
   }
 }
@@ -168,7 +168,12 @@ typedef struct {
 
 static double trial_cost(const Search *search, uint32_t depth) {
   const PinfoldLevel *level = &search->trial[depth];
-  if (backend_is_gpu(level->executor) && level->partitions > GPU_MOST_PARTITIONS &&
+  // A standby has to catch up on all of the first lane within one call, however short that is.
+  const bool is_covered = search->trial[0].executor != PINFOLD_BACKEND_CPU && !level->in_call &&
+                          level->partition == search->trial[0].partition;
+  const uint32_t most =
+      is_covered ? MIN(2 * MAX(search->block, 16), GPU_MOST_PARTITIONS) : GPU_MOST_PARTITIONS;
+  if (backend_is_gpu(level->executor) && level->partitions > most &&
       level->partition < search->lanes.largest_partition)
     return OUT_OF_BOUNDS_COST;
   const bool on_gpu = backend_is_gpu(level->executor);
@@ -200,7 +205,9 @@ static void extend(Search *search, uint32_t depth, double cost) {
   PinfoldLevel *level = &search->trial[depth];
   const uint32_t to_end = partitions_for(level, search->end - level->offset);
   const bool hands_to_gpu = level->executor != request->backend;
-  const uint32_t least_slack = request->timing == PINFOLD_TIMING_DIRECT ? 0 : request->slack;
+  const bool is_direct_cpu =
+      request->timing == PINFOLD_TIMING_DIRECT && !backend_is_gpu(request->backend);
+  const uint32_t least_slack = is_direct_cpu ? 0 : request->slack;
   bool could_go_on = false;
 
   for (uint32_t next =

@@ -35,7 +35,7 @@ typedef struct {
   PinfoldTiming timing;   ///< Not auto.
   uint32_t block;
   uint32_t latency;
-  uint32_t slack; ///< The least that a GPU lane gets in hybrid timing, in frames.
+  uint32_t slack; ///< The least that a GPU lane gets, in frames, if it has no standby.
   uint32_t gpu_largest_partition;
   bool offline;
   const CostModel *cpu;

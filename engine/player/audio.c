@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/samples.h"
 #include "stream/call.h"
-#include "stream/engine_private.h"
+#include "stream/engine.h"
 
 enum {
   WAIT_SECONDS = 60,
@@ -82,6 +82,27 @@ static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace)
     pinfold_player_set_block(player, (uint32_t)frames);
 }
 
+/// A DAW without real-time priority looks like a file tool, but for the pace of its calls. A stall
+/// or a pause does not change the verdict; running well ahead of the clock, as in an export, does.
+static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int64_t ended) {
+  Audio *audio = &player->audio;
+  if (audio->span_frames >= player->setup.rate / 2) {
+    const int64_t audio_ns = (int64_t)audio->span_frames * NS_PER_S / player->setup.rate;
+    const int64_t clock_ns = began - audio->span_began;
+    if (3 * clock_ns < 2 * audio_ns)
+      engine_set_keeps_time(player->engine, false);
+    else if (llabs(clock_ns - audio_ns) < audio_ns / 10 && audio->span_busy_ns < audio_ns * 3 / 4)
+      engine_set_keeps_time(player->engine, true);
+    audio->span_frames = 0;
+  }
+  if (audio->span_frames == 0) {
+    audio->span_began = began;
+    audio->span_busy_ns = 0;
+  }
+  audio->span_frames += frames;
+  audio->span_busy_ns += ended - began;
+}
+
 static void watch_plan(PinfoldPlayer *player) {
   PinfoldStats stats;
   pinfold_stats(player->engine, &stats);
@@ -106,12 +127,10 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
   pinfold_process(player->engine, in, out, frames);
   const float output_peak = meters_peak((const float *const *)out, setup->outputs, frames);
   watch_plan(player);
-  meters_add(&player->meters, input_peak, output_peak, clock_now() - began,
+  const int64_t ended = clock_now();
+  follow_pace(player, frames, began, ended);
+  meters_add(&player->meters, input_peak, output_peak, ended - began,
              (float)frames / (float)setup->rate);
-}
-
-bool pinfold_player_busy(const PinfoldPlayer *player) {
-  return atomic_load(&player->served) != atomic_load(&player->asked);
 }
 
 const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
@@ -120,7 +139,9 @@ const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
 
 void pinfold_player_reset(PinfoldPlayer *player) {
   pinfold_reset(player->engine);
+  engine_set_keeps_time(player->engine, false);
   player->audio.started = false;
+  player->audio.span_frames = 0;
 }
 
 void pinfold_player_set_mix(PinfoldPlayer *player, float dry, float wet) {

@@ -65,6 +65,8 @@ typedef struct {
   float dry, wet;
   size_t last_frames;
   uint32_t equal_calls;
+  size_t span_frames; ///< Of the calls that are being timed against the clock.
+  int64_t span_began, span_busy_ns;
 } Audio;
 
 struct PinfoldPlayer {

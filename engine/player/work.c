@@ -3,7 +3,7 @@
 #include "player/player.h"
 
 #include "base/error.h"
-#include "stream/engine_private.h"
+#include "stream/engine.h"
 
 #include <malloc.h>
 

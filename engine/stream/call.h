@@ -9,8 +9,11 @@
 
 typedef struct {
   PinfoldLate late; ///< Auto until somebody has to know.
-  bool missed;      ///< The output lacks a late part.
-  bool strained;    ///< A part was late, whether or not the CPU stood in for it.
+  /// Nothing says that the host is live, but its calls have kept time with the clock.
+  bool keeps_time;
+  bool missed;       ///< The output lacks a late part.
+  bool strained;     ///< A part was late, whether or not the CPU stood in for it.
+  int64_t period_ns; ///< The host's, as far as its calls show.
 } Call;
 
 static inline Call call_begin(PinfoldLate late, PinfoldPace pace) {
@@ -30,6 +33,12 @@ static inline bool call_drops(Call *call) {
     call->late = real_time ? PINFOLD_LATE_DROP : PINFOLD_LATE_WAIT;
   }
   return call->late == PINFOLD_LATE_DROP;
+}
+
+/// Whether somebody may be listening, so that neither a GPU nor a loader is waited for at length.
+/// [the calling thread]
+static inline bool call_is_live(Call *call) {
+  return call->keeps_time || call_drops(call);
 }
 
 #endif

@@ -6,38 +6,40 @@
 #include "base/float_mode.h"
 #include "base/samples.h"
 #include "lane/filter.h"
-#include "stream/engine_private.h"
+#include "stream/load.h"
+#include "stream/prime.h"
+#include "stream/process.h"
+#include "stream/recovery.h"
+#include "stream/swap.h"
 
 #include <stdlib.h>
 
-static PinfoldStatus make_wish(const PinfoldFilter *filter, const Dimensions *stream,
-                               const PinfoldSettings *settings, uint32_t block_hint, Wish *wish,
-                               PinfoldError *why) {
-  *wish =
-      (Wish){.dimensions = dimensions_of(filter, stream->inputs, stream->outputs, stream->rate)};
-  const PinfoldStatus status = settings_complete(settings, block_hint, &wish->settings, why);
+static PinfoldStatus make_request(const PinfoldFilter *filter, const Dimensions *stream,
+                                  const PinfoldSettings *settings, uint32_t block_hint,
+                                  LoadRequest *request, PinfoldError *why) {
+  *request = (LoadRequest){
+      .dimensions = dimensions_of(filter, stream->inputs, stream->outputs, stream->rate)};
+  const PinfoldStatus status = settings_complete(settings, block_hint, &request->settings, why);
   if (!status)
-    wish->latency = settings_latency(&wish->settings, stream->rate);
+    request->latency = settings_latency(&request->settings, stream->rate);
   return status;
 }
 
 static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32_t outputs,
                                   PinfoldError *why) {
-  Wish *wish = &engine->loaded.wish;
-  *wish = (Wish){.dimensions = dimensions_of(NULL, inputs, outputs, engine->rate)};
+  LoadRequest *request = &engine->request;
+  *request = (LoadRequest){.dimensions = dimensions_of(NULL, inputs, outputs, engine->rate)};
   const PinfoldSettings silent = {.late = PINFOLD_LATE_WAIT};
-  PinfoldStatus status = settings_complete(&silent, 0, &wish->settings, why);
+  PinfoldStatus status = settings_complete(&silent, 0, &request->settings, why);
   if (status)
     return status;
   Choice choice;
-  choice_on_cpu(wish, &choice);
+  choice_on_cpu(request, &choice);
   choice_explain(&choice, "no filter is loaded");
-  const ConvolverRecipe recipe = {
-      .request = &choice.request, .plan = &choice.plan, .settings = &wish->settings};
-  status = convolver_new(&recipe, &engine->newest, why);
+  const ConvolverRequest silence = {.choice = &choice, .settings = &request->settings};
+  status = convolver_new(&silence, &engine->newest, why);
   if (status)
     return status;
-  engine->newest->late = PINFOLD_LATE_AUTO;
   status = stream_init(&engine->stream, engine->newest, why);
   if (!status)
     status = convolver_prime(engine->newest, NULL, why);
@@ -49,7 +51,7 @@ static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32
 static void destroy(PinfoldEngine *engine) {
   engine_report(engine, NULL, NULL);
   stream_free(&engine->stream);
-  pinfold_filter_unref(engine->loaded.filter);
+  pinfold_filter_unref(engine->filter);
   pthread_mutex_destroy(&engine->load_lock);
   pthread_mutex_destroy(&engine->swap_lock);
   pthread_mutex_destroy(&engine->report_lock);
@@ -62,16 +64,15 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
   PinfoldStatus status = filter_check_dimensions(inputs, outputs, rate, why);
   if (status)
     return status;
-  PinfoldEngine *made = calloc(1, sizeof *made);
+  PinfoldEngine *made = touched_new(sizeof *made);
   if (!made)
     return FAIL_NO_MEMORY(why);
   made->rate = rate;
-  made->ward = (Ward){.tend = engine_tend, .context = made};
   pthread_mutex_init(&made->load_lock, NULL);
   pthread_mutex_init(&made->swap_lock, NULL);
   pthread_mutex_init(&made->report_lock, NULL);
   status = start_silent(made, inputs, outputs, why);
-
+  made->stream.maintenance = (Maintenance){.run = engine_maintain, .context = made};
   if (status)
     destroy(made);
   else
@@ -82,8 +83,7 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
 void pinfold_engine_free(PinfoldEngine *engine) {
   if (!engine)
     return;
-  if (engine->is_tended)
-    steward_remove(&engine->ward);
+  maintenance_end(&engine->stream.maintenance);
   destroy(engine);
 }
 
@@ -91,13 +91,13 @@ PinfoldStatus pinfold_plan(const PinfoldFilter *filter, const PinfoldSettings *s
                            PinfoldPlan *plan, PinfoldError *why) {
   const Dimensions stream = {
       .inputs = filter->inputs, .outputs = filter->outputs, .rate = filter->rate};
-  Wish wish;
+  LoadRequest request;
   Choice choice;
-  PinfoldStatus status = make_wish(filter, &stream, settings, 0, &wish, why);
+  PinfoldStatus status = make_request(filter, &stream, settings, 0, &request, why);
   if (status)
     return status;
-  wish = engine_situate(NULL, &wish);
-  status = choice_make(&wish, &choice, why);
+  request = engine_situate(NULL, &request);
+  status = choice_make(&request, &choice, why);
   if (!status)
     *plan = choice.plan;
   return status;
@@ -114,28 +114,29 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
   if (filter && filter->rate != stream.rate)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "the filter is for %u Hz, and the stream runs at %u Hz",
                 filter->rate, stream.rate);
-  Wish wish;
-  PinfoldStatus status = make_wish(filter, &stream, settings, engine->block_hint, &wish, why);
+  LoadRequest request;
+  PinfoldStatus status = make_request(filter, &stream, settings, engine->block_hint, &request, why);
   if (status)
     return status;
 
   const FloatMode callers_mode = float_mode_flush();
   pthread_mutex_lock(&engine->load_lock);
-  Loaded *loaded = &engine->loaded;
-  if (wish.settings.timing == PINFOLD_TIMING_AUTO)
-    wish.least_slack_ms = loaded->wish.least_slack_ms;
+  if (request.settings.timing == PINFOLD_TIMING_AUTO)
+    request.least_slack_ms = engine->request.least_slack_ms;
   // Not before now, so that a host's scan of its plugins starts no thread.
-  status = engine->is_tended ? PINFOLD_OK : steward_add(&engine->ward, why);
-  engine->is_tended = !status;
+  Maintenance *maintenance = &engine->stream.maintenance;
+  HealthEvent event = EVENT_NONE;
+  status = maintenance_assign(maintenance, &request.settings, why);
   if (!status)
-    status = engine_realise(engine, filter, &wish, why);
+    status = engine_load(engine, filter, &request, &event, why);
   if (!status) {
-    PinfoldFilter *old = loaded->filter;
-    *loaded = (Loaded){.filter = pinfold_filter_ref(filter), .wish = wish};
+    PinfoldFilter *old = engine->filter;
+    engine->filter = pinfold_filter_ref(filter);
+    engine->request = request;
     pinfold_filter_unref(old);
   }
-  if (engine->awaits_gpu)
-    steward_wake();
+  engine_handle(engine, event);
+  maintenance_wake(maintenance);
   pthread_mutex_unlock(&engine->load_lock);
   float_mode_restore(callers_mode);
   return status;
@@ -143,14 +144,14 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
 
 bool engine_release_filter(PinfoldEngine *engine) {
   pthread_mutex_lock(&engine->load_lock);
-  Loaded *loaded = &engine->loaded;
-  const bool stays = engine->backend == PINFOLD_BACKEND_CPU &&
-                     engine->health <= PINFOLD_HEALTH_FALLBACK && !engine->newest->overloads &&
-                     !engine->awaits_gpu && !loaded->retry_gpu_at;
+  const HealthState health = engine->health.state;
+  const bool stays = (health == HEALTH_ON_CPU || health == HEALTH_WITHOUT_GPU) &&
+                     engine->reported_health <= PINFOLD_HEALTH_FALLBACK &&
+                     !engine->newest->overloads;
   if (stays) {
-    pinfold_filter_unref(loaded->filter);
-    loaded->filter = NULL;
-    loaded->wish.dimensions =
+    pinfold_filter_unref(engine->filter);
+    engine->filter = NULL;
+    engine->request.dimensions =
         dimensions_of(NULL, engine->stream.inputs, engine->stream.outputs, engine->rate);
   }
   pthread_mutex_unlock(&engine->load_lock);
@@ -168,14 +169,18 @@ void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const
 }
 
 void pinfold_reset(PinfoldEngine *engine) {
-  pthread_mutex_lock(&engine->swap_lock);
-  // Other threads seize the stream only under this lock, and no call is under way.
-  if (stream_seize(&engine->stream)) {
-    stream_reset(&engine->stream);
-    stream_release(&engine->stream);
+  Stream *stream = &engine->stream;
+  stream->fresh = true;
+  // If a loader has the stream for a moment, the next call does this.
+  if (stream_seize(stream)) {
+    Call call = call_begin(PINFOLD_LATE_DROP, PINFOLD_PACE_UNKNOWN);
+    stream_settle(stream, &call);
+    stream_release(stream);
   }
-  pthread_mutex_unlock(&engine->swap_lock);
-  steward_wake();
+}
+
+void engine_set_keeps_time(PinfoldEngine *engine, bool keeps_time) {
+  atomic_store_explicit(&engine->stream.keeps_time, keeps_time, memory_order_relaxed);
 }
 
 void pinfold_set_mix(PinfoldEngine *engine, float dry, float wet) {
@@ -190,7 +195,7 @@ void pinfold_set_block(PinfoldEngine *engine, uint32_t block) {
   if (block && atomic_load_explicit(&engine->block_hint, memory_order_relaxed) != block) {
     atomic_store(&engine->block_hint, block);
     atomic_store(&engine->block_changed, true);
-    steward_wake();
+    maintenance_wake(&engine->stream.maintenance);
   }
 }
 
@@ -199,7 +204,7 @@ void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {
   *stats = (PinfoldStats){.settling = stream_is_settling(stream),
                           .backend = engine->backend,
                           .timing = engine->timing,
-                          .health = engine->health,
+                          .health = engine->reported_health,
                           .latency = engine->latency,
                           .plans = engine->plans,
                           .misses = stream->misses,

@@ -4,115 +4,178 @@
 #include "base/clock.h"
 #include "base/samples.h"
 
-// A GPU answers sooner than a sleeping thread wakes. A CPU worker may need this very core.
-#define GPU_SPIN_NS (400 * NS_PER_US)
-#define CPU_SPIN_NS (10 * NS_PER_US)
-#define NAP_NS (40 * NS_PER_US)
-// What one nap counts for at most, so that a process that was stopped does not blame its executor.
-#define LONGEST_COUNTED_NAP_NS (5 * NS_PER_MS)
+LaneDriver lane_driver(const Stage *stage, uint32_t lane, const LaneGeometry *geometry,
+                       uint32_t rate, int64_t timeout_ns) {
+  const int64_t slack_ns = geometry->slack * NS_PER_S / rate;
+  return (LaneDriver){.submitted = FIRST_JOB,
+                      .completed = FIRST_JOB,
+                      .shift = log2_of(geometry->partition),
+                      .offset = geometry->offset,
+                      .lane = stage->lanes[lane],
+                      .partitions = geometry->partitions,
+                      .depth =
+                          lane_depth(geometry->partition, geometry->partitions, geometry->offset),
+                      .most_jobs = lane_most_jobs(geometry),
+                      .period_ns = geometry->partition * NS_PER_S / rate,
+                      .patience_ns = lane_patience_ns(slack_ns),
+                      .stage = stage,
+                      .slack_ns = slack_ns,
+                      .timeout_ns = timeout_ns};
+}
 
-void lane_submit(LaneDriver *driver, uint64_t end) {
-  if (end <= driver->submitted)
+static void skip_blocks(LaneDriver *driver, uint64_t audible) {
+  if (audible <= driver->audible)
     return;
-  const uint64_t count = end - driver->submitted;
-  atomic_fetch_add(driver->lane->submitted, (uint32_t)count);
-  driver->lane->notify(driver->lane);
-  driver->submitted = end;
-  const int64_t now = clock_now();
-  for (uint64_t job = end - MIN(count, LANE_STAMPS); job < end; job++)
-    driver->submitted_at[job % LANE_STAMPS] = now;
+  driver->audible = audible;
+  atomic_store_explicit(driver->lane.first_audible, audible, memory_order_relaxed);
+  driver->next_block = MAX(driver->next_block, audible - (driver->partitions - 1));
 }
 
-static bool has_fault(const LaneDriver *driver) {
-  return stage_fault(driver->stage) != NULL;
-}
-
-static bool spin_until(LaneDriver *driver, uint64_t job, int64_t end) {
-  enum { LOOKS_PER_CLOCK = 8 };
-  do {
-    for (int look = 0; look < LOOKS_PER_CLOCK; look++) {
-      if (lane_has(driver, job))
-        return true;
-      clock_relax();
-    }
-  } while (clock_now() < end);
-  return lane_has(driver, job);
-}
-
-static bool wait_for_deadline(LaneDriver *driver, uint64_t job, int64_t deadline) {
-  // A nap overruns by about its own length, so the last stretch is spun.
-  while (clock_now() + 3 * NAP_NS < deadline && !has_fault(driver)) {
-    if (lane_has(driver, job))
-      return true;
-    clock_nap(NAP_NS);
-  }
-  return has_fault(driver) ? lane_has(driver, job) : spin_until(driver, job, deadline);
-}
-
-static bool wait_for_timeout(LaneDriver *driver, uint64_t job) {
-  int64_t stood_still = 0;
-  while (!lane_has(driver, job)) {
-    if (driver->lane->assist && driver->lane->assist(driver->lane))
-      continue;
-    if (has_fault(driver))
-      return false;
-    if (stood_still > driver->timeout_ns) {
-      driver->timed_out = true;
-      return false;
-    }
-    const uint64_t before = driver->completed;
-    const int64_t began = clock_now();
-    if (!spin_until(driver, job, began + CPU_SPIN_NS))
-      clock_nap(NAP_NS + MIN(stood_still / 16, NS_PER_MS));
-    const int64_t napped = clock_now() - began;
-    stood_still =
-        lane_refresh(driver) > before ? 0 : stood_still + MIN(napped, LONGEST_COUNTED_NAP_NS);
-  }
-  return true;
-}
-
-bool lane_await(LaneDriver *driver, uint64_t job, Call *call) {
-  if (lane_has(driver, job))
-    return true;
-  const int64_t deadline = driver->submitted_at[job % LANE_STAMPS] + driver->slack_ns;
-  if (driver->on_gpu) {
-    const int64_t spin_end = clock_now() + GPU_SPIN_NS;
-    if (spin_until(driver, job, MIN(spin_end, deadline)))
-      return true;
-  }
-  return call_drops(call) ? wait_for_deadline(driver, job, deadline)
-                          : wait_for_timeout(driver, job);
+void lane_begin_at(LaneDriver *driver, uint64_t begin) {
+  driver->begin = begin & ~UINT64_C(3);
+  driver->next_block = MAX(driver->next_block, begin >> driver->shift);
+  skip_blocks(driver, begin >> driver->shift);
 }
 
 void lane_skip_to(LaneDriver *driver, uint64_t frame) {
-  atomic_store(&driver->lane->first_audible, lane_job_at(driver, frame));
+  skip_blocks(driver, lane_block_at(driver, frame));
 }
 
-void lane_prefetch(const LaneDriver *driver, uint64_t frame, uint32_t frames) {
-  const uint64_t end = frame + frames;
-  if (end >> driver->shift > driver->submitted) {
-    __builtin_prefetch(&driver->lane->submitted);
-    __builtin_prefetch(&driver->lane->context);
-    __builtin_prefetch(&driver->submitted_at[driver->submitted % LANE_STAMPS]);
+static bool has_records(LaneDriver *driver, uint32_t count) {
+  return lane_has(driver, driver->submitted + count - driver->most_jobs);
+}
+
+static void write_record(LaneDriver *driver, uint64_t block, const void *target, uint32_t fresh,
+                         int64_t now) {
+  const uint64_t sounding = block + 1 - (driver->begin >> driver->shift);
+  *lane_control(driver, driver->submitted++) =
+      (Control){.target = target,
+                .block = block,
+                .submitted_at = now,
+                .fresh = fresh,
+                .place = (uint16_t)(block % driver->depth),
+                .ages = (uint16_t)MIN(sounding, driver->partitions)};
+}
+
+static void keep_in_use(const LaneDriver *driver, LaneOutput *output) {
+  output->last_job = driver->submitted;
+  output->has_jobs = true;
+}
+
+/// Rings for the jobs from `first` on.
+static void ring(LaneDriver *driver, uint32_t first, int64_t now) {
+  if (driver->submitted == first)
+    return;
+  atomic_fetch_add(driver->lane.submitted, driver->submitted - first);
+  // A caller that runs ahead of the clock will want the result sooner than its slack says.
+  const bool is_hurried = now - driver->rung_at < driver->period_ns / 2;
+  driver->lane.notify(driver->lane.context, is_hurried ? now : now + driver->patience_ns);
+  driver->rung_at = now;
+  for (size_t o = 0; o < COUNT_OF(driver->outputs) && driver->outputs[o]; o++)
+    keep_in_use(driver, driver->outputs[o]);
+}
+
+void lane_submit(LaneDriver *driver, uint64_t end) {
+  if (end <= driver->next_block)
+    return;
+  const int64_t now = clock_now();
+  const uint32_t first = driver->submitted;
+  while (driver->next_block < end && has_records(driver, COUNT_OF(driver->outputs))) {
+    const uint64_t block = driver->next_block++;
+    uint32_t fresh =
+        (uint32_t)MIN(((block + 1) << driver->shift) - driver->begin, UINT64_C(2) << driver->shift);
+    for (size_t o = 0; o < COUNT_OF(driver->outputs) && driver->outputs[o]; o++) {
+      LaneOutput *output = driver->outputs[o];
+      if (MAX(output->next, driver->audible) != block)
+        continue;
+      write_record(driver, block, output->target, fresh, now);
+      output->next = block + 1;
+      fresh = 0;
+    }
+    if (fresh)
+      write_record(driver, block, NULL, fresh, now);
   }
-  if (lane_job_at(driver, end - 1) >= driver->completed)
-    __builtin_prefetch((const void *)driver->counter);
-  const float *from = ring_at(&driver->output, frame - driver->offset);
-  for (uint32_t c = 0; c < MIN(driver->output_count, CHANNELS_AHEAD); c++)
-    samples_prefetch(from + c * driver->output.channel_stride, frames);
+  ring(driver, first, now);
 }
 
-void lane_collect(const LaneDriver *driver, uint64_t frame, uint32_t frames, float *const *out) {
-  const Ring *ring = &driver->output;
-  for (uint32_t done = 0, run; done < frames; done += run) {
+bool lane_replay(LaneDriver *driver, LaneOutput *output, uint32_t most) {
+  output->next = MAX(output->next, driver->audible);
+  if (output->next >= driver->next_block)
+    return true;
+  const int64_t now = clock_now();
+  const uint32_t first = driver->submitted;
+  for (; most && output->next < driver->next_block && has_records(driver, 1); most--)
+    write_record(driver, output->next++, output->target, 0, now);
+  driver->rung_at = now;
+  ring(driver, first, now);
+  return output->next == driver->next_block;
+}
+
+void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial) {
+  // A line that the GPU has read is slow to write, and the record seldom changes.
+  Control *control = driver->lane.controls;
+  if (control->block != serial)
+    *control = (Control){
+        .target = output->target, .block = serial, .fresh = 2U << driver->shift, .ages = 1};
+  driver->submitted++;
+  atomic_fetch_add(driver->lane.submitted, 1);
+  driver->lane.notify(driver->lane.context, 0);
+  keep_in_use(driver, output);
+}
+
+bool lane_find_job(LaneDriver *driver, LaneOutput *output, uint64_t block, uint32_t *job) {
+  if (block < output->ready)
+    return false;
+  lane_has(driver, driver->submitted);
+  uint64_t ready = output->next;
+  for (*job = driver->submitted; *job != driver->completed;) {
+    const Control *control = lane_control(driver, --*job);
+    if (control->target != output->target)
+      continue;
+    if (control->block == block)
+      return true;
+    ready = control->block;
+  }
+  output->ready = ready;
+  return false;
+}
+
+void lane_note_transformed(LaneDriver *driver) {
+  lane_has(driver, driver->submitted);
+  uint32_t job = driver->completed;
+  while (job != driver->submitted && !lane_control(driver, job)->fresh)
+    job++;
+  driver->transformed =
+      job == driver->submitted ? driver->next_block : lane_control(driver, job)->block;
+}
+
+void lane_prefetch(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
+                   uint32_t frames) {
+  const uint64_t end = frame + frames;
+  if (end >> driver->shift > driver->next_block) {
+    __builtin_prefetch((const void *)driver->lane.submitted, 1);
+    __builtin_prefetch(lane_control(driver, driver->submitted), 1);
+  }
+  if (lane_block_at(driver, end - 1) >= output->ready)
+    __builtin_prefetch((const void *)driver->lane.completed);
+  const float *from = ring_at(&output->results, frame - driver->offset);
+  for (uint32_t c = 0; c < MIN(output->channel_count, CHANNELS_AHEAD); c++)
+    samples_prefetch(from + (size_t)c * output->results.channel_stride, frames);
+}
+
+void lane_collect(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
+                  uint32_t frames, float *const *out) {
+  const Ring *ring = &output->results;
+  const size_t stride = ring->channel_stride;
+  const uint64_t silent = MAX(lane_first_frame(driver), frame) - frame;
+  for (uint64_t done = silent, run; done < frames; done += run) {
     const uint64_t at = frame + done - driver->offset;
-    const uint32_t to_slot_end = ring->slot_frames - (uint32_t)(at & (ring->slot_frames - 1));
-    run = MIN(frames - done, to_slot_end);
+    run = MIN(frames - done, ring->segment_frames - (at & (ring->segment_frames - 1)));
     const float *from = ring_at(ring, at);
-    for (uint32_t c = 0; c < driver->output_count; c++, from += ring->channel_stride) {
-      if (c + CHANNELS_AHEAD < driver->output_count)
-        samples_prefetch(from + CHANNELS_AHEAD * ring->channel_stride, run);
-      samples_add(out[driver->outputs ? driver->outputs[c] : c] + done, from, run);
+    for (uint32_t c = 0; c < output->channel_count; c++, from += stride) {
+      if (c + CHANNELS_AHEAD < output->channel_count)
+        samples_prefetch(from + CHANNELS_AHEAD * stride, run);
+      samples_add(out[output->channels ? output->channels[c] : c] + done, from, run);
     }
   }
 }

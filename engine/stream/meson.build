@@ -1,5 +1,5 @@
-# SPDX-License-Identifier: ISC
 engine_sources += files(
-  'convolver.c', 'engine.c', 'feed.c', 'handover.c', 'lane_driver.c', 'mix.c', 'prime.c',
-  'render.c', 'rescue.c', 'steward.c', 'stream.c', 'swap.c', 'upkeep.c',
+  'convolver.c', 'engine.c', 'feed.c', 'health.c', 'lane_driver.c', 'load.c', 'maintenance.c',
+  'mix.c', 'prepared.c', 'prime.c', 'process.c', 'recovery.c', 'render.c', 'rescue.c', 'state.c',
+  'stream.c', 'swap.c', 'waiting.c',
 )

@@ -64,7 +64,9 @@ void mix_apply(const Mix *mix, uint32_t skip, const History *history, uint64_t f
   if (dry.value == 0.0F && dry.target == 0.0F)
     return;
 
-  for (int32_t done = 0, run; done < count; done += run) {
+  const uint64_t begin = atomic_load_explicit(&history->begin, memory_order_relaxed);
+  const int32_t forgotten = (int32_t)MIN(MAX(begin, frame) - frame, frames);
+  for (int32_t done = forgotten, run; done < count; done += run) {
     const uint64_t at = frame + (uint64_t)done;
     run = MIN(count - done, (int32_t)(history->capacity - at % history->capacity));
     for (const DryRoute *route = mix->routes; route < mix->routes + mix->route_count; route++) {

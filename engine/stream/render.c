@@ -1,232 +1,237 @@
 // SPDX-License-Identifier: ISC
-// Running a convolver: feeding its lanes, meeting their deadlines and summing their output.
+#include "stream/render.h"
+
 #include "base/clock.h"
 #include "base/samples.h"
-#include "stream/convolver.h"
+#include "stream/health.h"
 
-// An inlet that has fallen behind is caught up over several calls.
-enum { CATCH_UP_FRAMES = 2048 };
+// An input ring that has fallen behind is caught up over several calls.
+enum { CATCH_UP_FRAMES = 2048, GRAINS_IN_LONG_JOB = 4 };
 
 static const char stalled[] = "the GPU stopped answering";
 
-static void advance_feeds(Convolver *convolver, uint64_t most) {
-  for (uint32_t f = 0; f < convolver->feed_count; f++)
-    feed_advance(&convolver->feeds[f], &convolver->history, convolver_end(convolver), most);
-}
-
-/// Waits for a job, also one that is held back because its inlet is full.
-static bool await_job(Convolver *convolver, LaneDriver *driver, uint64_t job, Call *call) {
-  while (job >= driver->submitted) {
-    if (call_drops(call))
+/// Waits for a block's result, also one that is held back because the input ring is full.
+static bool await_block(Convolver *convolver, uint32_t lane, uint64_t block, Call *call) {
+  LaneDriver *driver = &convolver->state->lanes[lane];
+  LaneOutput *output = &convolver->lanes[lane];
+  while (block >= driver->next_block)
+    if (call_drops(call) || !state_feed_on(convolver->state, call))
       return false;
-    // Any lane of the inlet may be the one in the way.
-    for (uint32_t l = 0; l < convolver->lane_count; l++)
-      if (!lane_await(&convolver->lanes[l], convolver->lanes[l].submitted - 1, call))
-        return false;
-    advance_feeds(convolver, convolver->history.capacity);
-  }
-  return lane_await(driver, job, call);
+  const bool can_stand_in = lane < convolver->covered_lanes && convolver->standby_is_exact;
+  uint32_t job = 0;
+  return block < output->next && (!lane_find_job(driver, output, block, &job) ||
+                                  lane_await(driver, job, can_stand_in, call));
 }
 
-static bool await_lane(Convolver *convolver, LaneDriver *driver, Call *call) {
-  const uint64_t end = convolver_end(convolver);
-  const uint64_t job = lane_job_at(driver, end - 1);
-  if (job < driver->completed || await_job(convolver, driver, job, call))
+/// Waits for a lane's part of the chunk from `frame`.
+static bool await_lane(Convolver *convolver, uint32_t lane, uint64_t frame, Call *call) {
+  LaneDriver *driver = &convolver->state->lanes[lane];
+  const uint64_t end = state_end(convolver->state);
+  const uint64_t first = MAX(frame, lane_first_frame(driver));
+  const uint64_t last_block = lane_block_at(driver, end - 1);
+  // The other filter of a fade may have missed this chunk, and let the executor skip it.
+  if (first >= end || (lane_block_at(driver, first) >= driver->audible &&
+                       (last_block < convolver->lanes[lane].ready ||
+                        await_block(convolver, lane, last_block, call))))
     return true;
   lane_skip_to(driver, end);
   return false;
 }
 
 static bool request_gpu_head(Convolver *convolver, Call *call) {
-  HeadFeed *head = &convolver->gpu_head;
-  if (!lane_await(&head->driver, head->driver.submitted - 1, call)) {
-    head->written = 0;
+  State *state = convolver->state;
+  LaneDriver *head = &state->head;
+  // The last request was given up, so a call that has a standby does not wait for it again.
+  if (!lane_has(head, head->submitted) &&
+      ((convolver->standby_is_exact && call_is_live(call)) || !lane_await_all(head, call)))
     return false;
-  }
-  head_feed_request(head, &convolver->history, convolver_end(convolver));
+  feed_window(&state->window, &state->history);
+  lane_submit_head(head, &convolver->head, convolver->serial);
   return true;
 }
 
-static void add_standby(Convolver *convolver, uint32_t frames, float *const *out) {
-  const SpectraTable *table = &convolver->standby_table;
-  cpu_head_process(convolver->standby, convolver_end(convolver) - frames, frames,
-                   convolver->standby_out);
+static void add_standby(Convolver *convolver, uint64_t frame, uint32_t frames, float *const *out) {
+  const SpectraTable *table = &convolver->prepared->standby_table;
+  cpu_head_process(convolver->standby, frame, frames, convolver->standby_out);
   for (uint32_t c = 0; c < table->output_count; c++)
     samples_add(out[table->outputs[c]], convolver->standby_out[table->outputs[c]], frames);
 }
 
-/// Adds the GPU's head and the lanes that the standby covers, or the standby in place of them all.
-/// Returns whether they were on time.
-static bool add_covered(Convolver *convolver, bool requested, uint32_t frames, float *const *out,
-                        Call *call) {
-  const uint64_t frame = convolver_end(convolver) - frames;
-  LaneDriver *head = &convolver->gpu_head.driver;
-  bool on_time = true;
-  for (uint32_t l = 0; l < convolver->covered_lanes; l++)
-    on_time = on_time && await_lane(convolver, &convolver->lanes[l], call);
-  if (convolver->has_gpu_head)
-    on_time = on_time && requested && lane_await(head, head->submitted - 1, call);
+typedef enum { ON_TIME, STOOD_IN, MISSED } Outcome;
 
-  if (on_time) {
-    if (convolver->has_gpu_head)
-      lane_collect(head, frame, frames, out);
-    for (uint32_t l = 0; l < convolver->covered_lanes; l++)
-      lane_collect(&convolver->lanes[l], frame, frames, out);
-  } else if (convolver->standby) {
-    add_standby(convolver, frames, out);
-    call->missed = call->missed || !convolver->standby_is_exact;
-  } else {
-    call->missed = true;
+/// Adds the GPU's head and the lanes that the standby covers, or the standby in place of them all.
+static Outcome add_covered(Convolver *convolver, bool requested, uint32_t frames, float *const *out,
+                           Call *call) {
+  State *state = convolver->state;
+  const uint64_t frame = state_end(state) - frames;
+  LaneDriver *head = &state->head;
+  bool on_time = requested || !state->has_gpu_head;
+  for (uint32_t l = 0; l < convolver->covered_lanes; l++) {
+    on_time = on_time && await_lane(convolver, l, frame, call);
+    if (!on_time)
+      lane_skip_to(&state->lanes[l], frame + frames);
   }
-  return on_time;
+  if (state->has_gpu_head)
+    on_time = on_time && lane_await(head, head->submitted - 1, convolver->standby_is_exact, call);
+  if (!on_time) {
+    if (convolver->standby)
+      add_standby(convolver, frame, frames, out);
+    return convolver->standby_is_exact ? STOOD_IN : MISSED;
+  }
+  if (state->has_gpu_head)
+    lane_collect(head, &convolver->head, frame, frames, out);
+  for (uint32_t l = 0; l < convolver->covered_lanes; l++)
+    lane_collect(&state->lanes[l], &convolver->lanes[l], frame, frames, out);
+  return ON_TIME;
 }
 
-static const char *gpu_failure(const Convolver *convolver) {
-  const char *fault = stage_fault(convolver->stage);
-  bool timed_out = convolver->gpu_head.driver.timed_out;
-  for (uint32_t l = 0; l < convolver->lane_count; l++)
-    timed_out = timed_out || convolver->lanes[l].timed_out;
+static const char *gpu_failure(const State *state) {
+  const char *fault = stage_fault(state->stage);
+  bool timed_out = state->head.timed_out;
+  for (uint32_t l = 0; l < state->lane_count; l++)
+    timed_out = timed_out || state->lanes[l].timed_out;
   return fault ? fault : timed_out ? stalled : NULL;
 }
 
-/// A GPU that stays late has failed. It takes both the clock and the stream to say so, as either
-/// may leap: a process is stopped, a host runs flat out.
-static bool has_been_late_too_long(Convolver *convolver) {
-  const uint64_t end = convolver_end(convolver);
-  if (!convolver->late_from) {
-    convolver->late_from = end;
-    convolver->late_from_ns = clock_now();
+/// A GPU that stays late has failed, unless it still works and nothing is lost. It takes both the
+/// clock and the stream to say so, as either may leap: a process is stopped, a host runs flat out.
+static bool has_been_late_too_long(const Convolver *convolver, Outcome outcome) {
+  State *state = convolver->state;
+  const uint32_t jobs = state->has_gpu_head ? state->head.completed : state->lanes[0].completed;
+  if (!state->late_from || (outcome == STOOD_IN && jobs != state->jobs_by_then)) {
+    state->late_from = state_end(state);
+    state->late_from_ns = clock_now();
+    state->jobs_by_then = jobs;
   }
-  const uint64_t frames = end - convolver->late_from;
-  if (frames > plan_history_margin(convolver->rate) / 2)
+  const uint64_t frames = state_end(state) - state->late_from;
+  if (frames > plan_history_margin(state->rate) / 2)
     return true;
-  return (int64_t)frames * NS_PER_S / convolver->rate > convolver->live_timeout_ns &&
-         clock_now() - convolver->late_from_ns > convolver->live_timeout_ns;
+  return (int64_t)frames * NS_PER_S / state->rate > convolver->live_timeout_ns &&
+         clock_now() - state->late_from_ns > convolver->live_timeout_ns;
 }
 
-static void judge_late_gpu(Convolver *convolver, Call *call) {
-  const char *failure = gpu_failure(convolver);
-  if (!failure && has_been_late_too_long(convolver))
+static void judge_late_gpu(Convolver *convolver, Outcome outcome, Call *call) {
+  State *state = convolver->state;
+  const char *failure = gpu_failure(state);
+  if (!failure && has_been_late_too_long(convolver, outcome))
     failure = stalled;
   if (failure) {
-    atomic_store(&convolver->failed_live, call_drops(call));
-    atomic_store(&convolver->failure, failure);
+    state->failure = failure;
+    state->events |= 1U << (call_is_live(call) ? EVENT_FAILED_LIVE : EVENT_FAILED);
   }
 }
 
-static void write_cpu_head(Convolver *convolver, uint32_t frames, float *const *out) {
+static void write_cpu_head(Convolver *convolver, uint64_t frame, uint32_t frames,
+                           float *const *out) {
   if (!convolver->cpu_head_is_whole)
     for (uint32_t c = 0; c < convolver->outputs; c++)
       samples_clear(out[c], frames);
   if (convolver->cpu_head)
-    cpu_head_process(convolver->cpu_head, convolver_end(convolver) - frames, frames, out);
+    cpu_head_process(convolver->cpu_head, frame, frames, out);
 }
 
 static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t frames) {
-  for (uint32_t f = 0; f < convolver->feed_count; f++)
-    feed_prefetch(&convolver->feeds[f], frames);
-  for (uint32_t l = 0; l < convolver->lane_count; l++)
-    lane_prefetch(&convolver->lanes[l], frame, frames);
+  const State *state = convolver->state;
+  if (state->input.samples)
+    feed_prefetch(&state->input, &state->history, state->fed, frames);
+  for (uint32_t l = 0; l < state->lane_count; l++)
+    lane_prefetch(&state->lanes[l], &convolver->lanes[l], frame, frames);
 }
 
-void convolver_prefetch_fields(const Convolver *convolver) {
+void convolver_prefetch_fields(const Convolver *convolver, const State *state) {
   enum { USUAL_LANES = 2 };
-  bytes_prefetch(convolver, offsetof(Convolver, feeds) + sizeof(Feed));
-  for (uint32_t l = 0; l < USUAL_LANES; l++)
-    bytes_prefetch(&convolver->lanes[l], offsetof(LaneDriver, slack_ns));
+  bytes_prefetch(state, offsetof(State, lanes) + offsetof(LaneDriver, stage));
+  bytes_prefetch(convolver, offsetof(Convolver, lanes) + USUAL_LANES * sizeof(LaneOutput));
+  bytes_prefetch(&state->lanes[USUAL_LANES - 1], offsetof(LaneDriver, lane));
 }
 
 void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
-  samples_prefetch(history_at(&convolver->history, convolver_end(convolver)), frames);
+  const State *state = convolver->state;
+  samples_prefetch(history_at(&state->history, state_end(state)), frames);
   // With a head on the GPU, there is time for this once the request is out.
-  if (convolver->on_gpu && !convolver->has_gpu_head)
-    prefetch_rings(convolver, convolver_end(convolver), frames);
+  if (state->on_gpu && !state->has_gpu_head)
+    prefetch_rings(convolver, state_end(state), frames);
 }
 
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {
-  if (convolver_has_failed(convolver)) {
-    write_cpu_head(convolver, frames, out);
+  State *state = convolver->state;
+  const uint64_t frame = state_end(state) - frames;
+  if (state_has_failed(state)) {
+    write_cpu_head(convolver, frame, frames, out);
     if (convolver->standby)
-      add_standby(convolver, frames, out);
+      add_standby(convolver, frame, frames, out);
     call->missed = true;
     return;
   }
 
   // The head goes out first and comes back last: all else happens while the GPU works on it.
-  const bool requested = convolver->has_gpu_head && request_gpu_head(convolver, call);
-  const uint64_t frame = convolver_end(convolver) - frames;
-  if (convolver->has_gpu_head || !convolver->on_gpu)
+  const bool requested = state->has_gpu_head && request_gpu_head(convolver, call);
+  if (state->has_gpu_head || !state->on_gpu)
     prefetch_rings(convolver, frame, frames);
-  advance_feeds(convolver, frames + CATCH_UP_FRAMES);
-  write_cpu_head(convolver, frames, out);
+  state_feed(state, frames + CATCH_UP_FRAMES);
+  write_cpu_head(convolver, frame, frames, out);
 
-  bool on_time = true;
-  for (uint32_t l = convolver->lane_count; l-- > convolver->covered_lanes;) {
-    if (await_lane(convolver, &convolver->lanes[l], call)) {
-      lane_collect(&convolver->lanes[l], frame, frames, out);
-    } else {
-      on_time = false;
-      call->missed = true;
-    }
+  Outcome outcome = ON_TIME;
+  for (uint32_t l = state->lane_count; l-- > convolver->covered_lanes;) {
+    if (await_lane(convolver, l, frame, call))
+      lane_collect(&state->lanes[l], &convolver->lanes[l], frame, frames, out);
+    else
+      outcome = MISSED;
   }
-  if (convolver->has_gpu_head || convolver->covered_lanes)
-    on_time = add_covered(convolver, requested, frames, out, call) && on_time;
+  if (state->has_gpu_head || convolver->covered_lanes) {
+    const Outcome covered = add_covered(convolver, requested, frames, out, call);
+    outcome = MAX(outcome, covered);
+  }
 
-  if (on_time) {
-    convolver->late_from = 0;
-  } else if (convolver->on_gpu) {
+  call->missed = call->missed || outcome == MISSED;
+  if (outcome == ON_TIME) {
+    state->late_from = 0;
+  } else if (state->on_gpu) {
     call->strained = true;
-    judge_late_gpu(convolver, call);
+    judge_late_gpu(convolver, outcome, call);
   }
 }
 
-void convolver_follow(Convolver *convolver, const Convolver *predecessor, uint64_t end) {
-  if (end > convolver->followed) {
-    history_copy(&convolver->history, &predecessor->history, convolver->followed,
-                 end - convolver->followed);
-    convolver->followed = end;
-  }
-  atomic_store_explicit(&convolver->played, convolver_end(convolver), memory_order_release);
-  for (uint32_t l = 0; l < convolver->lane_count; l++)
-    lane_skip_to(&convolver->lanes[l], convolver_end(convolver));
-  advance_feeds(convolver, convolver->history.capacity);
-}
-
-bool convolver_is_ready(Convolver *convolver) {
-  for (uint32_t l = 0; l < convolver->lane_count; l++)
-    if (!lane_has(&convolver->lanes[l],
-                  lane_job_at(&convolver->lanes[l], convolver_end(convolver))))
+static bool catch_up_lane(Convolver *convolver, uint32_t lane, bool may_lag, Call *call) {
+  const State *state = convolver->state;
+  LaneDriver *driver = &convolver->state->lanes[lane];
+  LaneOutput *output = &convolver->lanes[lane];
+  const bool goes_singly = may_lag && 1U << driver->shift >= GRAINS_IN_LONG_JOB * state->grain;
+  while (
+      !lane_replay(driver, output, goes_singly ? lane_has(driver, driver->submitted) : UINT32_MAX))
+    if (may_lag || call_is_live(call) || !lane_await_all(driver, call))
       return false;
-  return true;
+  const uint64_t block = lane_block_at(driver, state_end(state));
+  uint32_t job = 0;
+  // A block whose input has yet to come cannot be ahead for the other filter either.
+  return block < driver->audible || block >= state_end(state) >> driver->shift ||
+         (block < output->next && !lane_find_job(driver, output, block, &job));
+}
+
+bool convolver_catch_up(Convolver *convolver, bool may_lag, Call *call) {
+  State *state = convolver->state;
+  if (state_has_failed(state))
+    return true;
+  state_skip_to_end(state);
+  bool is_ready = true;
+  for (uint32_t l = 0; l < state->lane_count; l++)
+    is_ready = catch_up_lane(convolver, l, may_lag, call) && is_ready;
+  return is_ready;
 }
 
 bool convolver_drain(Convolver *convolver) {
-  if (convolver_has_failed(convolver))
-    return false;
+  State *state = convolver->state;
   Call call = call_begin(PINFOLD_LATE_WAIT, PINFOLD_PACE_UNKNOWN);
-  LaneDriver *head = &convolver->gpu_head.driver;
-  bool drained = !convolver->has_gpu_head || lane_await(head, head->submitted - 1, &call);
-  advance_feeds(convolver, convolver->history.capacity);
-  for (uint32_t l = 0; drained && l < convolver->lane_count; l++) {
-    LaneDriver *driver = &convolver->lanes[l];
-    drained = await_job(convolver, driver, (convolver_end(convolver) >> driver->shift) - 1, &call);
+  for (bool is_drained = false; !is_drained;) {
+    if (!state_feed_on(state, &call)) {
+      if (state->on_gpu)
+        judge_late_gpu(convolver, MISSED, &call);
+      return false;
+    }
+    is_drained = state->fed == state_end(state);
+    for (LaneDriver *driver = state->lanes; driver < state->lanes + state->lane_count; driver++)
+      is_drained = is_drained && driver->next_block >= state->fed >> driver->shift &&
+                   lane_has(driver, driver->submitted);
   }
-  if (!drained && convolver->on_gpu)
-    judge_late_gpu(convolver, &call);
-  return drained;
-}
-
-void convolver_clear(Convolver *convolver) {
-  if (convolver_room(convolver) < convolver->grain)
-    history_append(&convolver->history, NULL, 0, convolver_room(convolver));
-  if (convolver_drain(convolver) && convolver->stage)
-    convolver->stage->methods->clear(convolver->stage);
-  history_clear(&convolver->history);
-  if (convolver->cpu_head)
-    cpu_head_clear(convolver->cpu_head);
-  if (convolver->standby)
-    cpu_head_clear(convolver->standby);
-  convolver->gpu_head.written = 0;
-  convolver->late_from = 0;
-  atomic_store(&convolver->played, convolver_end(convolver));
+  return true;
 }

@@ -4,21 +4,14 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "lane/filter.h"
+#include "stream/swap.h"
 
 #include <math.h>
-#include <sched.h>
+#include <stdio.h>
 
-// What is left is for the host, and for the cost model's error.
-#define USABLE_SHARE_OF_CORE 0.5
 // A path that is 40 dB below the loudest has no peak worth keeping.
 #define QUIET_PATH 0.01F
 enum { SHORTEST_CUT = 64, MOST_SOURCED_SCANS = 64 };
-
-static double usable_cores(void) {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return USABLE_SHARE_OF_CORE * cores;
-}
 
 typedef struct {
   size_t at;
@@ -53,49 +46,38 @@ static bool keeps_peaks(const PinfoldFilter *filter, uint32_t length) {
   return loudest_lost <= QUIET_PATH * loudest;
 }
 
-/// Other engines may be on their way to the CPU too, so each gets its share of the cores.
-static bool is_within_share(const Choice *choice, double whole_load, double load_elsewhere) {
-  return choice->load_on_cpu * (whole_load + load_elsewhere) <= usable_cores() * whole_load &&
-         choice_head_load(choice) <= USABLE_SHARE_OF_CORE;
-}
-
-bool rescue_carries_live(const PinfoldEngine *engine, const Wish *wish, const Choice *choice) {
-  return is_within_share(choice, choice->load_on_cpu, engine_situate(engine, wish).load_elsewhere);
-}
-
 bool rescue_to_cpu(PinfoldEngine *engine, const char *failure, bool live) {
-  const PinfoldFilter *filter = engine->loaded.filter;
-  const Wish whole = engine_situate(engine, &engine->loaded.wish);
-  const uint32_t reach = engine->newest->reach;
-  Wish wish = whole;
+  const LoadRequest whole = engine_situate(engine, &engine->request);
+  const uint32_t reach = engine->newest->state->reach;
+  LoadRequest request = whole;
   Choice choice;
-  choice_on_cpu(&wish, &choice);
+  choice_on_cpu(&request, &choice);
   const double whole_load = choice.load_on_cpu;
 
   for (uint32_t length = whole.dimensions.length;
        length >= MIN(SHORTEST_CUT, whole.dimensions.length) && length; length = length * 3 / 4) {
-    wish.dimensions = dimensions_cut(&whole.dimensions, length);
-    choice_on_cpu(&wish, &choice);
-    if ((live && !is_within_share(&choice, whole_load, whole.load_elsewhere)) ||
+    request.dimensions = dimensions_cut(&whole.dimensions, length);
+    choice_on_cpu(&request, &choice);
+    if ((live && !choice_fits_live(&choice, whole_load, whole.load_elsewhere)) ||
         memory_check(choice.plan.host_bytes, NULL))
       continue;
     const bool is_cut = length < whole.dimensions.length;
-    if (is_cut && !keeps_peaks(filter, length))
+    if (is_cut && !keeps_peaks(engine->filter, length))
       break;
+    char cut[80];
+    (void)snprintf(cut, sizeof cut, "cpu, with only the first %.0f ms of each path",
+                   1e3 * length / whole.dimensions.rate);
+    choice_fall_back(&choice, is_cut ? PINFOLD_HEALTH_SHORTENED : PINFOLD_HEALTH_FALLBACK,
+                     is_cut ? cut : "cpu", failure);
     choice.load_on_cpu = whole_load;
-    choice.health = is_cut ? PINFOLD_HEALTH_SHORTENED : PINFOLD_HEALTH_FALLBACK;
-    if (is_cut)
-      choice_explain(&choice, "cpu, with only the first %.0f ms of each path: %s",
-                     1e3 * length / whole.dimensions.rate, failure);
-    else
-      choice_explain(&choice, "cpu: %s", failure);
-    if (!engine_install(engine, filter, &wish, &choice, reach, NULL))
+    if (!engine_install(engine, engine->filter, &request, &choice, reach, NULL))
       return true;
     break;
   }
 
   choice_muted(&whole, &choice);
+  choice_fall_back(&choice, PINFOLD_HEALTH_MUTED, "muted, as the CPU cannot carry this filter",
+                   failure);
   choice.load_on_cpu = whole_load;
-  choice_explain(&choice, "muted, as the CPU cannot carry this filter: %s", failure);
   return !engine_install(engine, NULL, &whole, &choice, reach, NULL);
 }

@@ -84,17 +84,17 @@ static FakeGpu *fake;
 static const GpuModule *plain;
 static GpuModule module;
 
-static PinfoldStatus create_stage(const StageRequest *request, Stage **stage, PinfoldError *why) {
-  if (trouble_is("full") && (fake->stages > 0 || request->inputs > 2))
-    fake->stalled = true;
+static PinfoldStatus stage_new(const StageRequest *request, Stage **stage, PinfoldError *why) {
+  if (trouble_is("full") && (fake->stages() > 0 || request->inputs > 2))
+    fake->jobs_stall = true;
   const char *path = getenv("FAKE_LOG");
   FILE *log = path ? fopen(path, "ae") : NULL;
   if (log) {
-    fprintf(log, "partition %u, %s\n", request->tables[0].level.partition,
+    fprintf(log, "partition %u, %s\n", request->lanes[0].partition,
             request->settings->late == PINFOLD_LATE_DROP ? "drops" : "may wait");
     fclose(log);
   }
-  return plain->create_stage(request, stage, why);
+  return plain->executor.stage_new(request, stage, why);
 }
 
 const struct GpuProbes pinfold_gpu_probes = {
@@ -110,7 +110,7 @@ __attribute__((constructor)) static void wrap_fake(void) {
   strcpy(fake->device.name, "<script>\"Fake\" & \xFF");
   plain = ((const GpuModule *(*)(void))dlsym(library, GPU_MODULE_ENTRY))();
   module = *plain;
-  module.create_stage = create_stage;
+  module.executor.stage_new = stage_new;
 }
 
 const GpuModule *pinfold_gpu_module(void) {

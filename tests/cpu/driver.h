@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// Plays the core's part for a stage of one lane. Blocks count from the start of the rig's input.
+// Plays the stream's part for a stage of one lane. Blocks count from the start of the rig's input.
 #ifndef PINFOLD_TESTS_CPU_DRIVER_H
 #define PINFOLD_TESTS_CPU_DRIVER_H
 
@@ -7,7 +7,10 @@
 
 typedef struct {
   Rig rig;
+  LaneGeometry geometry;
   Stage *stage;
+  Spectra *spectra;
+  Targets *targets;
   Lane *lane;
   uint32_t submitted;
   bool assists; ///< Whether it works while it waits.
@@ -18,7 +21,7 @@ void driver_init(Driver *driver, RigShape shape, bool assists);
 
 void driver_free(Driver *driver);
 
-/// Submits the blocks up to `end`, which are in the history.
+/// Submits the blocks up to `end`, which are in the history. It waits for control records.
 void driver_submit(Driver *driver, uint32_t end);
 
 /// Waits for a block's job, and copies its result to the rig's output.

@@ -16,7 +16,7 @@ RigShape rig_random_shape(TestRandom *random) {
   shape.partition = 16u << test_random_between(random, 0, 5);
   shape.partitions = test_random_size(random, 1, 12);
   shape.blocks = 3 * shape.partitions + 12;
-  // Half of them pass the wrap of the lanes' counters.
+  // Half of them pass block 2^32.
   shape.first_block = test_random(random) % 2 ? 0 : UINT32_MAX - 5u;
   return shape;
 }
@@ -102,6 +102,7 @@ void rig_init(Rig *rig, RigShape shape) {
 }
 
 void rig_free(Rig *rig) {
+  head_spectra_free(rig->head_spectra);
   spectra_table_free(&rig->table);
   pinfold_filter_unref(rig->filter);
   free(rig->history.samples);

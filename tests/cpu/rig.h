@@ -4,6 +4,7 @@
 #define PINFOLD_TESTS_CPU_RIG_H
 
 #include "cpu/executor.h"
+#include "cpu/head.h"
 #include "support/support.h"
 
 #define RIG_RATE 48000u
@@ -22,7 +23,8 @@ typedef struct {
   size_t frames;
   PinfoldFilter *filter;
   SpectraTable table;
-  History history; ///< Long enough for the whole input, and NaN until it is fed.
+  HeadSpectra *head_spectra; ///< NULL until a test makes them.
+  History history;           ///< Long enough for the whole input, and NaN until it is fed.
   TestAudio input, output;
   TestReference expected; ///< Not delayed by the level's offset.
 } Rig;
@@ -40,7 +42,7 @@ uint64_t rig_stream_frame(const Rig *rig, size_t frame);
 /// Puts the input's frames from `from` up to `to` into the history.
 void rig_feed(Rig *rig, size_t from, size_t to);
 
-/// Makes the history silence before `frame`, as clearing it would.
+/// Makes the history silence before `frame`, as a reset would.
 void rig_silence_before(Rig *rig, size_t frame);
 
 /// The error of the output from `frame` on.

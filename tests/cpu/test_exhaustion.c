@@ -6,21 +6,36 @@
 typedef PinfoldStatus Attempt(Rig *rig, PinfoldError *why);
 
 static PinfoldStatus make_head(Rig *rig, PinfoldError *why) {
+  HeadSpectra *spectra = NULL;
   CpuHead *head = NULL;
-  const PinfoldStatus status = cpu_head_new(&rig->table, &rig->history, &head, why);
+  PinfoldStatus status = head_spectra_new(&rig->table, &spectra, why);
+  if (!status)
+    status = cpu_head_new(spectra, &rig->history, &head, why);
   assert_true((head != NULL) == (status == PINFOLD_OK));
   cpu_head_free(head);
+  head_spectra_free(spectra);
   return status;
 }
 
 static PinfoldStatus make_stage(Rig *rig, PinfoldError *why) {
   const SpectraTable tables[] = {rig->table, rig->table};
-  const StageRequest request = {tables, 2, rig->shape.inputs, RIG_RATE, &rig->history, NULL};
+  const LaneGeometry lanes[] = {lane_geometry(tables), lane_geometry(tables)};
+  const StageRequest request = {lanes, 2, rig->shape.inputs, RIG_RATE, &rig->history, NULL};
   Stage *stage = NULL;
-  const PinfoldStatus status = cpu_stage_new(&request, &stage, why);
-  assert_true((stage != NULL) == (status == PINFOLD_OK));
+  Spectra *spectra = NULL;
+  Targets *targets = NULL;
+  PinfoldStatus status = cpu_executor.stage_new(&request, &stage, why);
+  if (!status)
+    status = cpu_executor.spectra_new(stage, &(SpectraRequest){.tables = tables}, &spectra, why);
+  if (!status)
+    status = cpu_executor.targets_new(stage, spectra, &targets, why);
+  assert_true((targets != NULL) == (status == PINFOLD_OK));
+  if (targets)
+    cpu_executor.targets_free(stage, targets);
+  if (spectra)
+    cpu_executor.spectra_free(spectra);
   if (stage)
-    stage->methods->destroy(stage);
+    cpu_executor.stage_free(stage);
   return status;
 }
 

@@ -6,7 +6,9 @@
 
 static CpuHead *head_of(Rig *rig) {
   CpuHead *head = NULL;
-  assert_int_equal(cpu_head_new(&rig->table, &rig->history, &head, NULL), PINFOLD_OK);
+  if (!rig->head_spectra)
+    assert_int_equal(head_spectra_new(&rig->table, &rig->head_spectra, NULL), PINFOLD_OK);
+  assert_int_equal(cpu_head_new(rig->head_spectra, &rig->history, &head, NULL), PINFOLD_OK);
   return head;
 }
 
@@ -88,11 +90,10 @@ static void a_partition_that_is_too_small_is_refused(void **state) {
   (void)state;
   Rig rig;
   rig_init(&rig, (RigShape){1, 1, .partition = 8, .partitions = 1, .blocks = 2});
-  CpuHead *head = NULL;
   PinfoldError why;
-  assert_int_equal(cpu_head_new(&rig.table, &rig.history, &head, &why), PINFOLD_BAD_ARGUMENT);
+  assert_int_equal(head_spectra_new(&rig.table, &rig.head_spectra, &why), PINFOLD_BAD_ARGUMENT);
   assert_non_null(strstr(why.message, "8 taps"));
-  assert_null(head);
+  assert_null(rig.head_spectra);
   rig_free(&rig);
 }
 

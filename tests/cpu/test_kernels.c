@@ -39,7 +39,7 @@ static double block_error_db(const Kernels *kernels, uint32_t size) {
                              .stored = 1,
                              .tiles = fft->twiddles.tiles,
                              .outputs = 1,
-                             .slots = 1,
+                             .depth = 1,
                              .sums = sums};
   kernels->multiply(&products, 0, products.tiles);
   kernels->inverse(&fft->twiddles, sums, result);

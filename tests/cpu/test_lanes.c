@@ -48,7 +48,7 @@ static void a_lane_that_is_behind_jumps_ahead(void **state) {
     const uint32_t audible = test_random_between(&random, 3, shape.blocks - 2);
     const uint32_t oldest = MAX(audible - MIN(audible, shape.partitions), driver.submitted);
     rig_feed(&driver.rig, (size_t)oldest * shape.partition, (size_t)audible * shape.partition);
-    atomic_store(&driver.lane->first_audible, shape.first_block + audible);
+    atomic_store(driver.lane->first_audible, shape.first_block + audible);
     driver_submit(&driver, 3);
     driver_submit(&driver, audible);
     driver_play(&driver, shape.blocks);
@@ -57,7 +57,7 @@ static void a_lane_that_is_behind_jumps_ahead(void **state) {
   }
 }
 
-static void clear_leaves_exact_zeros(void **state) {
+static void forgotten_input_leaves_exact_zeros(void **state) {
   (void)state;
   Driver driver;
   driver_init(&driver, (RigShape){1, 1, .partition = 64, .partitions = 5, .blocks = 16}, false);
@@ -66,10 +66,8 @@ static void clear_leaves_exact_zeros(void **state) {
   memset(rig->input.samples[0] + sound, 0, sound * sizeof(float));
   driver_play(&driver, 8);
   rig_silence_before(rig, sound);
-  driver.stage->methods->clear(driver.stage);
-  driver_collect(&driver, 7);
   driver_play(&driver, 16);
-  for (size_t frame = sound - 64; frame < rig->frames; frame++)
+  for (size_t frame = sound; frame < rig->frames; frame++)
     assert_true(rig->output.samples[0][frame] == 0);
   driver_free(&driver);
 }
@@ -121,7 +119,7 @@ int main(void) {
       cmocka_unit_test(jobs_give_the_convolution),
       cmocka_unit_test(who_runs_a_piece_changes_no_bit),
       cmocka_unit_test(a_lane_that_is_behind_jumps_ahead),
-      cmocka_unit_test(clear_leaves_exact_zeros),
+      cmocka_unit_test(forgotten_input_leaves_exact_zeros),
       cmocka_unit_test(a_stage_can_go_in_mid_job),
       cmocka_unit_test(callers_on_many_threads_share_the_workers),
   };

@@ -67,12 +67,10 @@ static void a_thread_knows_its_id(void **state) {
   assert_int_equal(priority_thread_id(), gettid());
 }
 
-static bool a_worker_comes_to(int priority, Lane *lane) {
+static bool a_worker_comes_to(int priority, Driver *driver) {
   const double deadline = test_now() + PATIENCE;
-  while (count_workers(priority).at_priority == 0 && test_pause_before(deadline)) {
-    atomic_fetch_add(lane->submitted, 1);
-    lane->notify(lane);
-  }
+  while (count_workers(priority).at_priority == 0 && test_pause_before(deadline))
+    driver_submit(driver, driver->submitted + 1);
   return count_workers(priority).at_priority > 0;
 }
 
@@ -86,9 +84,9 @@ static void workers_stay_just_below_the_caller(void **state) {
     driver_free(&driver);
     skip_because("real-time priority is not allowed");
   }
-  const bool rose = a_worker_comes_to(AUDIO_PRIORITY - 1, driver.lane);
+  const bool rose = a_worker_comes_to(AUDIO_PRIORITY - 1, &driver);
   priority_go_below(AUDIO_PRIORITY - 3);
-  const bool fell = a_worker_comes_to(AUDIO_PRIORITY - 5, driver.lane);
+  const bool fell = a_worker_comes_to(AUDIO_PRIORITY - 5, &driver);
   priority_go_below(0);
   driver_free(&driver);
   assert_true(rose && fell);
@@ -106,17 +104,24 @@ static void workers_flush_denormals(void **state) {
   driver_free(&driver);
 }
 
-/// The long lane is given hours of work, so this holds on a machine of any speed.
+/// The long lane is given minutes of work, so this holds on a machine of any speed.
 static void a_short_job_passes_a_long_queue(void **state) {
   (void)state;
   Driver slow, quick;
   driver_init(&slow, (RigShape){2, 2, .partition = 16384, .partitions = 4, .blocks = 4}, false);
   driver_init(&quick, small, false);
   rig_feed(&slow.rig, 0, slow.rig.frames);
-  driver_submit(&slow, 1u << 27);
+  // Every record then says to multiply again, however often the doorbell rings.
+  driver_play(&slow, 1);
+  for (uint32_t job = 0; job < lane_most_jobs(&slow.geometry); job++)
+    slow.lane->controls[job] = (Control){.target = slow.targets->lanes[0].name, .ages = 1};
+  atomic_fetch_add(slow.lane->submitted, 1u << 20);
+  slow.lane->notify(slow.lane->context, 0);
   driver_play(&quick, small.blocks);
   assert_db_below(rig_error_db(&quick.rig, 0), RIG_ERROR_DB);
-  assert_true(atomic_load(slow.lane->completed) < slow.submitted);
+  assert_true(atomic_load(slow.lane->completed) != atomic_load(slow.lane->submitted));
+  atomic_store(slow.lane->first_audible, UINT64_MAX);
+  slow.submitted += 1u << 20;
   driver_free(&slow);
   driver_free(&quick);
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: ISC
 // Where a filter goes when it is loaded: a GPU that is missing, unfit, full or shared, and `auto`.
-#include "engine/crew.h"
 #include "engine/fade.h"
 #include "engine/fake.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { TAPS = 5000, FADE = RATE / 50 };
 
@@ -26,38 +27,52 @@ static void expect_unusable(const char *words) {
   matrix_free(&matrix);
 }
 
-static void unusable_gpus(void) {
-  FakeGpu *gpu = fake_gpu();
-  const PinfoldDevice good = gpu->device;
-  gpu->absent = "the NVIDIA driver is too old";
-  expect_unusable("too old");
-  gpu->absent = NULL;
-  gpu->device.capability = 61;
-  expect_unusable("7.5");
-  gpu->device = good;
-  gpu->device.maps_host_memory = false;
-  expect_unusable("map host memory");
-  gpu->device = good;
-  gpu->device.unified_addressing = false;
-  expect_unusable("unified addressing");
-  gpu->device = good;
-  if (suite.settings.backend == PINFOLD_BACKEND_CUFFT) {
-    gpu->device.has_cufft = false;
-    expect_unusable("cuFFT");
+// The devices are listed once in a process, so each kind of card has its own.
+static void with_card(void (*try_card)(int kind), int kind) {
+  const pid_t child = case_fork();
+  if (child == 0) {
+    try_card(kind);
+    _exit(EXIT_SUCCESS);
   }
-  suite.settings.device = 3;
-  expect_unusable("GPU 3");
+  int status = -1;
+  waitpid(child, &status, 0);
+  check(status == 0, "card %d ended its process with status %#x", kind, (unsigned)status);
+}
+
+enum { OLD_DRIVER, OLD_CARD, NO_MAPPING, NO_ADDRESSING, NO_POOLS, NO_SUCH_CARD, NO_CUFFT };
+
+static void try_unusable_card(int kind) {
+  static const char *const words[] = {"driver is for CUDA 11.8",
+                                      "7.5",
+                                      "map host memory",
+                                      "unified addressing",
+                                      "memory pools",
+                                      "GPU 3",
+                                      "cuFFT"};
+  FakeGpu *gpu = fake_gpu();
+  gpu->driver_version = kind == OLD_DRIVER ? 11080 : gpu->driver_version;
+  gpu->device.capability = kind == OLD_CARD ? 61 : 90;
+  gpu->device.maps_host_memory = kind != NO_MAPPING;
+  gpu->device.unified_addressing = kind != NO_ADDRESSING;
+  gpu->device.lacks_memory_pools = kind == NO_POOLS;
+  gpu->device.has_cufft = kind != NO_CUFFT;
+  suite.settings.device = kind == NO_SUCH_CARD ? 3 : 0;
+  expect_unusable(words[kind]);
+}
+
+static void unusable_gpus(void) {
+  for (int kind = 0; kind < NO_CUFFT + (suite.settings.backend == PINFOLD_BACKEND_CUFFT); ++kind) {
+    with_card(try_unusable_card, kind);
+  }
 }
 
 static void refused_stages(void) {
-  static const PinfoldStatus refusals[] = {PINFOLD_NO_MEMORY, PINFOLD_DEVICE_FAILED,
-                                           PINFOLD_UNAVAILABLE, PINFOLD_BUSY};
-  for (size_t i = 0; i < 2 * sizeof refusals / sizeof *refusals; ++i) {
-    fake_gpu()->refuses_late = i % 2;
-    fake_gpu_refuse(refusals[i / 2], "pinned memory is short");
-    expect_unusable("pinned memory is short");
-    check(fake_gpu()->stages == 0, "a stage was left after status %d", (int)refusals[i / 2]);
-  }
+  fake_gpu()->out_of_memory = true;
+  expect_unusable("out of memory");
+  expect_fake_gpu_left_clean();
+  fake_gpu()->condition = FAKE_CRASHED;
+  expect_unusable(FAKE_CRASHED_TEXT);
+  check(fake_gpu()->stages() == 0, "a stage was left");
 }
 
 static void missing_module(void) {
@@ -67,40 +82,13 @@ static void missing_module(void) {
   expect_unusable("libm.so.6");
 }
 
-typedef struct {
-  Stream *stream;
-  const Matrix *matrix;
-  PinfoldStatus status;
-} Request;
-
-static void load_request(Crew *crew, uint32_t member) {
-  (void)member;
-  Request *request = crew->context;
-  request->status =
-      pinfold_load(request->stream->engine, request->matrix->filter, &suite.settings, NULL);
-}
-
-static PinfoldStatus load_while_playing(Stream *stream, const Matrix *matrix) {
-  Request request = {stream, matrix, PINFOLD_OK};
-  Crew crew;
-  crew_start(&crew, 1, load_request, &request);
-  stream->paced = true;
-  while (crew.working) {
-    stream_play(stream, stream->call);
-  }
-  crew_join(&crew);
-  stream->paced = false;
-  stream_settle(stream);
-  return request.status;
-}
-
 static void small_filters_that_do_not_fit(void) {
-  fake_gpu()->most_stages = 1;
   Matrix from = matrix_dense(2, 2, TAPS, suite.seed);
   Matrix to = matrix_dense(2, 2, TAPS, suite.seed + 1);
   Stream stream = stream_of(&from, 64);
   stream_play(&stream, TAPS);
-  check(!load_while_playing(&stream, &to), "the load failed");
+  fake_gpu()->room = fake_gpu()->device_bytes;
+  check(!stream_load_while_playing(&stream, &to), "the load failed");
   stream_play(&stream, TAPS);
   expect_linear_fade(&stream, &from, &to, TAPS, FADE);
   expect_healthy(&stream);
@@ -110,12 +98,12 @@ static void small_filters_that_do_not_fit(void) {
 }
 
 static void large_filters_that_do_not_fit(void) {
-  fake_gpu()->most_stages = 1;
   Matrix from = matrix_heavy(0, 1, 1);
   Matrix to = matrix_heavy(0, 1, -1);
   Stream stream = stream_of(&from, 256);
   stream_play(&stream, 1024);
-  check(!load_while_playing(&stream, &to), "the load failed");
+  fake_gpu()->room = fake_gpu()->device_bytes;
+  check(!stream_load_while_playing(&stream, &to), "the load failed");
   stream_play(&stream, 1024);
   Row row = stream_row(&stream, &to, 0);
   expect_exact_from(&row.stream, &row.matrix, stream.done - 1024);
@@ -132,8 +120,8 @@ static void no_room_keeps_the_sound(void) {
   Matrix other = matrix_dense(2, 2, TAPS, suite.seed + 1);
   Stream stream = stream_of(&matrix, 64);
   stream_play(&stream, TAPS);
-  fake_gpu()->most_stages = 0;
-  check(load_while_playing(&stream, &other) == PINFOLD_NO_MEMORY, "the load did not fail");
+  fake_gpu()->out_of_memory = true;
+  check(stream_load_while_playing(&stream, &other) == PINFOLD_NO_MEMORY, "the load did not fail");
   stream_play(&stream, TAPS);
   expect_exact_from(&stream, &matrix, 0);
   stream_free(&stream);
@@ -160,8 +148,8 @@ static void one_executor_at_a_time(void) {
   stream_free(&later);
 
   // On its own again, the first may change.
-  check(!load_while_playing(&first, &matrix), "the change of executor failed");
   first.settings.backend = suite.settings.backend;
+  check(!stream_load_while_playing(&first, &matrix), "the change of executor failed");
   stream_play(&first, TAPS);
   finish_exact(&first, &matrix);
 }
@@ -185,38 +173,49 @@ static void expect_auto(const Matrix *matrix, PinfoldBackend backend, const char
             plan.latency == 0 && plan.block == 64 && strstr(plan.reason, words),
         "auto should pick %s because of \"%s\", but: %s", pinfold_backend_name(backend), words,
         plan.reason);
-  if (!pinfold_devices(devices, &count, NULL) && fake_gpu()->stages == 0) {
+  if (!pinfold_devices(devices, &count, NULL) && fake_gpu()->stages() == 0) {
     check(devices[0].choice == backend, "pinfold_devices says: %s", devices[0].reason);
   }
 }
 
-static void auto_suits_the_device(void) {
+enum { HEADLESS, WATCHDOG, DISPLAY, DISPLAY_NO_CUFFT, NO_DRIVER, CARD_KINDS };
+
+static void try_auto_on_card(int kind) {
+  static const struct {
+    PinfoldBackend backend;
+    const char *words;
+  } expected[] = {{PINFOLD_BACKEND_RESIDENT, "no display"},
+                  {PINFOLD_BACKEND_CUFFT, "watchdog"},
+                  {PINFOLD_BACKEND_CUFFT, "display"},
+                  {PINFOLD_BACKEND_CPU, "cuFFT"},
+                  {PINFOLD_BACKEND_CPU, "no NVIDIA driver"}};
   FakeGpu *gpu = fake_gpu();
+  gpu->device.watchdog = kind == WATCHDOG;
+  gpu->device.display = kind == DISPLAY || kind == DISPLAY_NO_CUFFT;
+  gpu->device.has_cufft = kind != DISPLAY_NO_CUFFT;
+  gpu->driver_version = kind == NO_DRIVER ? 0 : gpu->driver_version;
   Matrix heavy = matrix_heavy(0, 1, 1);
-  expect_auto(&heavy, PINFOLD_BACKEND_RESIDENT, "no display");
-  gpu->device.watchdog = true;
-  expect_auto(&heavy, PINFOLD_BACKEND_CUFFT, "watchdog");
-  gpu->device.watchdog = false;
-  gpu->device.display = true;
-  expect_auto(&heavy, PINFOLD_BACKEND_CUFFT, "display");
-
-  // Not even to join an instance that asked for it.
-  suite.settings.backend = PINFOLD_BACKEND_RESIDENT;
-  Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
-  Stream resident = stream_of(&matrix, 64);
-  expect_auto(&heavy, PINFOLD_BACKEND_CPU, "display");
-  stream_free(&resident);
-  matrix_free(&matrix);
-
-  gpu->device.has_cufft = false;
-  expect_auto(&heavy, PINFOLD_BACKEND_CPU, "cuFFT");
-  gpu->absent = "no driver";
-  expect_auto(&heavy, PINFOLD_BACKEND_CPU, "no driver");
+  expect_auto(&heavy, expected[kind].backend, expected[kind].words);
+  if (kind == DISPLAY) {
+    // Not even to join an instance that asked for it.
+    suite.settings.backend = PINFOLD_BACKEND_RESIDENT;
+    Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
+    Stream resident = stream_of(&matrix, 64);
+    expect_auto(&heavy, PINFOLD_BACKEND_CPU, "display");
+    stream_free(&resident);
+    matrix_free(&matrix);
+  }
   matrix_free(&heavy);
 }
 
+static void auto_suits_the_device(void) {
+  for (int kind = 0; kind < CARD_KINDS; ++kind) {
+    with_card(try_auto_on_card, kind);
+  }
+}
+
 const Case choice_cases[] = {
-    {"choice/unusable-gpu", unusable_gpus, CASE_FAKE_GPU},
+    {"choice/unusable-gpu", unusable_gpus, CASE_FAKE_GPU | CASE_ONCE},
     {"choice/refused-stage", refused_stages, CASE_FAKE_GPU},
     {"choice/missing-module", missing_module, CASE_FAKE_GPU | CASE_ONCE},
     {"choice/two-small-do-not-fit", small_filters_that_do_not_fit, CASE_FAKE_GPU | CASE_SMALL},

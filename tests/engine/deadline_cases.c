@@ -170,7 +170,7 @@ static bool has_missed_nothing_lately(Stream *stream) {
   return !any;
 }
 
-// Without ever waiting, from a stall that is longer than any inlet.
+// Without ever waiting, from a stall that is longer than any input ring.
 static void live_stream_recovers(void) {
   Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
   Stream stream = patient_stream(&matrix, PINFOLD_LATE_DROP);

@@ -15,7 +15,7 @@ static void fail_each_in_turn(void (*attempt)(const Matrix *matrix, long count))
     attempt(&matrix, count++);
   } while (test_stop_failing());
   check(count > 5, "there were only %ld allocations", count);
-  check(!on_gpu() || fake_gpu()->stages == 0, "a stage was left");
+  check(!on_gpu() || fake_gpu()->stages() == 0, "a stage was left");
   matrix_free(&matrix);
 }
 
@@ -63,7 +63,7 @@ static void rescue(const Matrix *matrix, long count) {
   Stream stream = stream_of(matrix, 64);
   stream_play(&stream, 1000);
   test_fail_after(count);
-  fake_gpu()->fail_stages("the context was lost");
+  fake_gpu()->condition = FAKE_LOST;
   stream_play(&stream, TAPS);
   const bool muted = stream_stats(&stream).health == PINFOLD_HEALTH_MUTED;
   expect_on_cpu(&stream, muted ? PINFOLD_HEALTH_MUTED : PINFOLD_HEALTH_FALLBACK, "was lost");
@@ -72,6 +72,7 @@ static void rescue(const Matrix *matrix, long count) {
   } else {
     expect_exact_from(&stream, matrix, 0);
   }
+  fake_gpu()->condition = FAKE_WELL;
   stream_free(&stream);
 }
 

@@ -11,8 +11,8 @@ FakeGpu *fake_gpu(void);
 
 bool fake_gpu_is_loaded(void);
 
-/// Refuses new stages from now on; PINFOLD_OK ends that.
-void fake_gpu_refuse(PinfoldStatus status, const char *reason);
+/// Ends all trouble, and expects that no engine has left anything on the GPU.
+void expect_fake_gpu_left_clean(void);
 
 /// The stream is on the CPU in that health, and its plan's reason has the words.
 bool expect_on_cpu(Stream *stream, PinfoldHealth health, const char *words);

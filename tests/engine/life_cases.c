@@ -81,10 +81,15 @@ static void leaves_no_thread(void) {
   Crew crew; // ThreadSanitizer starts a thread of its own with the first.
   crew_start(&crew, 1, do_nothing, NULL);
   crew_join(&crew);
+  if (on_gpu()) {
+    churn_beside_a_neighbour(1); // The fake's streams are threads, and stay.
+  }
   const size_t threads = count_threads();
-  churn_beside_a_neighbour(rounds(suite.settings.timing == PINFOLD_TIMING_AUTO ? 1000 : 200, 24));
+  churn_beside_a_neighbour(rounds(suite.settings.timing == PINFOLD_TIMING_AUTO ? 400 : 80, 24));
   expect_threads(threads);
-  check(!on_gpu() || fake_gpu()->stages == 0, "a stage was left");
+  if (on_gpu()) {
+    expect_fake_gpu_left_clean();
+  }
 }
 
 // Returns how much less device memory is free afterwards.

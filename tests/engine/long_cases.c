@@ -11,7 +11,7 @@
 
 enum { TAPS = 12000 };
 
-// A stream starts its count of frames shortly before every lane's counters wrap.
+// A stream starts shortly before every lane's counts of jobs and of blocks wrap.
 static void counters_wrap(void) {
   Matrix matrix = matrix_dense(1, 1, TAPS, suite.seed);
   Stream stream = stream_of(&matrix, 64);
@@ -76,27 +76,29 @@ static void a_day(void) {
 typedef struct {
   PinfoldEngine *engine;
   const Matrix *matrix;
-  atomic_uint swaps, visitors;
+  atomic_uint swaps, others;
 } Soak;
 
-static void swap_or_visit(Crew *crew, uint32_t member) {
+static void swap_or_come_and_go(Crew *crew, uint32_t member) {
   Soak *soak = crew->context;
   Matrix own = matrix_dense(2, 2, TAPS, member);
   while (!crew->leave) {
     if (member == 0) {
       PinfoldError why;
       test_sleep(1);
-      check(!pinfold_load(soak->engine, soak->matrix->filter, &suite.settings, &why), "%s",
-            why.message);
+      // Every other swap keeps the state, and the rest prime a new one.
+      PinfoldSettings settings = suite.settings;
+      settings.timeout_ms = 250 + soak->swaps / 2;
+      check(!pinfold_load(soak->engine, soak->matrix->filter, &settings, &why), "%s", why.message);
       soak->swaps++;
       continue;
     }
-    Stream visitor = stream_of(&own, 64);
-    visitor.paced = true;
-    stream_play(&visitor, TAPS * (member + 1));
-    expect_exact(&visitor, &own);
-    stream_free(&visitor);
-    soak->visitors++;
+    Stream other = stream_of(&own, 64);
+    other.paced = true;
+    stream_play(&other, TAPS * (member + 1));
+    expect_exact(&other, &own);
+    stream_free(&other);
+    soak->others++;
   }
   matrix_free(&own);
 }
@@ -110,19 +112,17 @@ static void soak(void) {
   stream_feed(&stream, frames, 0.5f);
   Soak state = {.engine = stream.engine, .matrix = &matrix};
   Crew crew;
-  crew_start(&crew, 3, swap_or_visit, &state);
+  crew_start(&crew, 3, swap_or_come_and_go, &state);
   pinfold_set_pace(stream.engine, PINFOLD_PACE_LIVE);
   stream.paced = true;
   stream_process(&stream);
   crew_join(&crew);
   const PinfoldStats stats = stream_stats(&stream);
-  printf("  %" PRIu64 " misses in %zu calls, with %u swaps and %u other instances\n", stats.misses,
-         frames / 64, state.swaps, state.visitors);
-  check(stats.health == PINFOLD_HEALTH_OK, "%s", stream_describe(&stream));
+  printf("  %" PRIu64 " misses and %" PRIu64
+         " stand-ins in %zu calls, with %u swaps and %u other instances\n",
+         stats.misses, stats.stand_ins, frames / 64, state.swaps, state.others);
   case_progress("the comparison");
-  expect_exact_unless_missed(&stream, &matrix);
-  stream_free(&stream);
-  matrix_free(&matrix);
+  finish_exact(&stream, &matrix);
 }
 
 const Case long_cases[] = {

@@ -14,6 +14,7 @@ static const char usage[] =
     "  BACKEND          cpu, resident or cufft; without a TIMING, in each that it has\n"
     "  --only PATTERN   cases whose name matches, such as 'swap/*' or '@(swap|exact)/*'\n"
     "  --small          the light cases, at a small size\n"
+    "  --brief          each case in only one of its back ends and timings, in turn\n"
     "  --quiet          list only the cases that fail\n"
     "  --fake MODULE    use the fake GPU module\n"
     "  --seed N         other random cases\n"
@@ -53,6 +54,26 @@ static void add_jobs(PinfoldBackend backend, PinfoldTiming timing, unsigned with
   }
 }
 
+static void keep_each_case_once(void) {
+  static Job all[MOST_JOBS];
+  const size_t count = job_count;
+  memcpy(all, jobs, count * sizeof *all);
+  job_count = 0;
+  for (size_t j = 0; j < count; ++j) {
+    size_t earlier = 0;
+    size_t copies = 0;
+    size_t first = j;
+    for (size_t k = 0; k < count; ++k) {
+      copies += all[k].test == all[j].test;
+      earlier += all[k].test == all[j].test && k < j;
+      first = all[k].test == all[j].test && k < first ? k : first;
+    }
+    if (earlier == (first + suite.seed) % copies || (all[j].test->flags & CASE_EVERYWHERE)) {
+      jobs[job_count++] = all[j];
+    }
+  }
+}
+
 static void add_target(char *target) {
   PinfoldBackend backend = PINFOLD_BACKEND_AUTO;
   PinfoldTiming timing = PINFOLD_TIMING_AUTO;
@@ -84,17 +105,14 @@ static uint32_t number(const char *text) {
 
 int main(int argc, char **argv) {
   static const struct option flags[] = {
-      {"only", required_argument, NULL, 'o'},
-      {"small", no_argument, NULL, 'm'},
-      {"fake", required_argument, NULL, 'f'},
-      {"seed", required_argument, NULL, 's'},
-      {"rounds", required_argument, NULL, 'r'},
-      {"timeout-ms", required_argument, NULL, 't'},
-      {"patience", required_argument, NULL, 'p'},
-      {"quiet", no_argument, NULL, 'q'},
-      {0},
+      {"only", required_argument, NULL, 'o'},     {"small", no_argument, NULL, 'm'},
+      {"fake", required_argument, NULL, 'f'},     {"seed", required_argument, NULL, 's'},
+      {"rounds", required_argument, NULL, 'r'},   {"timeout-ms", required_argument, NULL, 't'},
+      {"patience", required_argument, NULL, 'p'}, {"brief", no_argument, NULL, 'b'},
+      {"quiet", no_argument, NULL, 'q'},          {0},
   };
   double patience = 120;
+  bool is_brief = false;
   for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
     switch (flag) {
     case 'o':
@@ -102,6 +120,9 @@ int main(int argc, char **argv) {
       break;
     case 'm':
       suite.small = true;
+      break;
+    case 'b':
+      is_brief = true;
       break;
     case 'q':
       suite.quiet = true;
@@ -128,6 +149,9 @@ int main(int argc, char **argv) {
   }
   for (int i = optind; i < argc; ++i) {
     add_target(argv[i]);
+  }
+  if (is_brief) {
+    keep_each_case_once();
   }
   if (!job_count) {
     test_die("no case matches\n%s", usage);

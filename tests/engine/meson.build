@@ -1,15 +1,5 @@
 # SPDX-License-Identifier: ISC
-fast_complex = cc.get_supported_arguments('-fcx-limited-range')
-
-# Point PINFOLD_GPU_MODULE at it to run any program as if there were a GPU.
-fake_gpu = shared_module('fake-gpu', 'fake_gpu/lane.c', 'fake_gpu/module.c',
-  name_prefix: '',
-  include_directories: [engine_include, tests_include],
-  c_args: fast_complex,
-  link_with: [engine_base, test_support],
-  dependencies: [m_dep, threads_dep],
-  gnu_symbol_visibility: 'hidden',
-)
+subdir('fake_gpu')
 
 cuda_witness = []
 if is_variable('cuda_headers_dep')
@@ -44,7 +34,8 @@ engine_runner_dep = declare_dependency(
 )
 
 test_engine = executable('test-engine',
-  'all_cases.c', 'choice_cases.c', 'deadline_cases.c', 'exact_cases.c', 'life_cases.c',
+  'all_cases.c', 'choice_cases.c', 'deadline_cases.c', 'driver_cases.c', 'exact_cases.c',
+  'memory_cases.c', 'sharing_cases.c', 'stall_cases.c', 'life_cases.c',
   'long_cases.c', 'mixed_cases.c', 'process_cases.c', 'realtime_cases.c', 'rescue_cases.c',
   'stream_cases.c', 'swap_cases.c', 'thread_cases.c',
   dependencies: [engine_runner_dep, pinfold_dep],
@@ -53,19 +44,37 @@ test_engine = executable('test-engine',
 )
 
 # ThreadSanitizer is slow, and finds no more in large cases than in small ones.
-engine_size = get_option('b_sanitize') == 'thread' ? ['--small'] : []
-foreach backend : ['cpu', 'resident', 'cufft']
-  fake = backend == 'cpu' ? [] : ['--fake', fake_gpu]
-  test(backend == 'cpu' ? 'engine-cpu' : 'engine-fake-' + backend, test_engine,
-    args: ['--quiet', engine_size, fake, backend],
-    env: test_env, suite: ['unit', 'threads'], timeout: 1200)
-endforeach
+sanitizer = get_option('b_sanitize')
+engine_size = sanitizer == 'thread' ? ['--small'] : []
+test('engine-cpu', test_engine, args: ['--quiet', engine_size, 'cpu'],
+  env: test_env, suite: ['unit', 'threads'], timeout: 1200)
+# With its seed, each build gives the cases other back ends and timings.
+test('engine-fake', test_engine,
+  args: ['--quiet', '--brief', '--seed', {'none': '1', 'thread': '2'}.get(sanitizer, '3'), engine_size,
+         '--fake', fake_gpu, 'resident', 'cufft'],
+  env: test_env, suite: ['unit', 'threads'], priority: 1, timeout: 1200)
+if sanitizer == 'none'
+  foreach backend : ['resident', 'cufft']
+    test('engine-fake-' + backend, test_engine, args: ['--quiet', '--small', '--fake', fake_gpu, backend],
+      env: test_env, suite: 'unit', priority: 1, timeout: 1200)
+  endforeach
+endif
 test('engine-gpu', test_engine, args: ['--quiet', 'resident', 'cufft'], depends: [cuda_witness, gpu_module],
   env: test_env, suite: 'gpu', is_parallel: false, timeout: 1200)
 
 scarce_pinfold = shared_library('pinfold-scarce',
   link_whole: engine_static, dependencies: [engine_deps, test_scarcity_dep])
-test('engine-exhaustion',
-  executable('test-engine-exhaustion', 'exhaustion_cases.c',
-    link_with: scarce_pinfold, dependencies: engine_runner_dep),
-  args: ['--quiet', '--fake', fake_gpu, 'cpu', 'resident'], suite: 'unit', timeout: 600)
+test_exhaustion = executable('test-engine-exhaustion', 'exhaustion_cases.c',
+  link_with: scarce_pinfold, dependencies: engine_runner_dep)
+test('engine-exhaustion', test_exhaustion, args: ['--quiet', 'cpu'], suite: 'unit', timeout: 600)
+test('engine-exhaustion-fake', test_exhaustion, args: ['--quiet', '--fake', fake_gpu, 'resident'],
+  suite: 'unit', timeout: 600)
+
+test_control = executable('test-control', 'test_control.c',
+  dependencies: [engine_internal_dep, test_support_dep])
+test('engine-control-fake', test_control, env: {'PINFOLD_GPU_MODULE': fake_gpu.full_path()},
+  depends: fake_gpu, suite: ['unit', 'threads'])
+if is_variable('nvcc_compiler')
+  test('engine-control-gpu', test_control, env: {'PINFOLD_GPU_MODULE': gpu_module.full_path()},
+    depends: gpu_module, suite: 'gpu', is_parallel: false)
+endif

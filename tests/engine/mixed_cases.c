@@ -46,7 +46,9 @@ static void take_step(Stream *stream, const Matrix *matrix, bool live) {
     break;
   case 6:
     if (on_gpu() && suite.fake_path) {
-      fake_gpu()->fail_stages("the context was lost");
+      fake_gpu()->condition = FAKE_LOST;
+      test_sleep(0.02);
+      fake_gpu()->condition = FAKE_WELL;
     }
     break;
   case 7:

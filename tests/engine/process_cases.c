@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
-// A host that is stopped or killed, and two hosts on one GPU. Each case forks before it uses CUDA.
-#include "engine/stream.h"
+// A host that is stopped or killed, and several hosts on one GPU. Each case forks before it uses
+// CUDA.
+#include "engine/fake.h"
 #include "engine/witness.h"
 
 #include "support/require.h"
@@ -9,6 +10,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,24 +106,75 @@ static void killed(void) {
         before, during, after);
 }
 
-static void two_share_one_gpu(void) {
-  Host *host = fork_host();
-  if (!host) {
+enum { HOSTS = 4 };
+
+// Shared with the other hosts.
+typedef struct {
+  atomic_uint loaded, done, resident, unfit;
+} Hosts;
+
+static void await_all(atomic_uint *count) {
+  const double deadline = test_now() + 60;
+  for (++*count; *count < HOSTS && test_pause_before(deadline);) {
+    case_progress("the wait for the other hosts");
+  }
+}
+
+// On a card the hosts are live, as they would be under JACK.
+static void play_among_others(Hosts *hosts, uint32_t host, uint64_t card) {
+  static PinfoldDevice devices[PINFOLD_MAX_DEVICES];
+  uint32_t count = 0;
+  if (suite.fake_path) {
+    fake_gpu()->identity = card;
+  }
+  if (pinfold_devices(devices, &count, NULL) != PINFOLD_OK) {
+    hosts->unfit++;
     return;
   }
-  host->may_start = true;
-  Matrix matrix = matrix_dense(2, 2, TAPS, suite.seed);
-  Stream stream = stream_of(&matrix, 256);
-  if (await_calls(host, 1)) {
-    stream_play(&stream, TAPS + 5000);
-    end_host(host);
-  }
+  Matrix matrix = matrix_dense(2, 2, on_real_gpu() ? 2 * RATE : TAPS, suite.seed + host);
+  Stream stream = stream_of(&matrix, 64);
+  const PinfoldPlan plan = stream_plan(&stream);
+  hosts->resident += plan.backend == PINFOLD_BACKEND_RESIDENT;
+  check(plan.backend == suite.settings.backend ||
+            (plan.backend == PINFOLD_BACKEND_CUFFT && strstr(plan.reason, "another program")),
+        "host %u says: %s", host, plan.reason);
+  stream.settings.backend = plan.backend;
+  await_all(&hosts->loaded);
+  stream.paced = on_real_gpu();
+  pinfold_set_pace(stream.engine, stream.paced ? PINFOLD_PACE_LIVE : PINFOLD_PACE_UNKNOWN);
+  stream_play(&stream, on_real_gpu() ? 3 * RATE : TAPS);
+  await_all(&hosts->done);
   finish_exact(&stream, &matrix);
+}
+
+static void several_share_one_gpu(void) {
+  suite.settings.timing = PINFOLD_TIMING_HYBRID;
+  Hosts *hosts =
+      mmap(NULL, sizeof *hosts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (hosts == MAP_FAILED) {
+    test_die("no memory to share");
+  }
+  const uint64_t card = (uint64_t)getpid();
+  for (uint32_t host = 0; host < HOSTS; ++host) {
+    if (case_fork() == 0) {
+      play_among_others(hosts, host, card);
+      _exit(0);
+    }
+  }
+  for (int status = 0; wait(&status) > 0;) {
+    check(status == 0, "a host ended with status %#x", (unsigned)status);
+  }
+  if (hosts->unfit == HOSTS && !case_can_run()) {
+    return;
+  }
+  check(hosts->done == HOSTS &&
+            hosts->resident == (suite.settings.backend == PINFOLD_BACKEND_RESIDENT),
+        "%u hosts played, and %u kept a resident kernel", hosts->done, hosts->resident);
 }
 
 const Case process_cases[] = {
     {"process/stopped", stopped_and_continued, CASE_ALONE | CASE_ONCE},
     {"process/killed", killed, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
-    {"process/two-on-one-gpu", two_share_one_gpu, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
+    {"process/four-on-one-gpu", several_share_one_gpu, CASE_ALONE | CASE_ONCE | CASE_GPU},
     {0},
 };

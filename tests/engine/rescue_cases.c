@@ -10,11 +10,10 @@
 
 enum { TAPS = 9000, FADE = RATE / 50, HEAD_TAPS = 32 };
 
-static const char lost[] = "the context was lost";
+static const char lost[] = FAKE_LOST_TEXT;
 
 static void lose_context(void) {
-  fake_gpu_refuse(PINFOLD_DEVICE_FAILED, lost);
-  fake_gpu()->fail_stages(lost);
+  fake_gpu()->condition = FAKE_LOST;
 }
 
 // As when the file has gone: the engine's reference to the filter is the only one.
@@ -28,15 +27,17 @@ static void finish_on_cpu(Stream *stream, Matrix *matrix, const char *words) {
   expect_exact_from(stream, matrix, 0);
   expect_on_cpu(stream, PINFOLD_HEALTH_FALLBACK, words);
   check(stream_stats(stream).misses == 0, "a stream that waits counted a miss");
+  fake_gpu()->stalled = false;
   stream_free(stream);
   matrix_free(matrix);
-  check(fake_gpu()->stages == 0, "a failed stage was not freed");
+  if (fake_gpu()->condition != FAKE_CRASHED) {
+    expect_fake_gpu_left_clean();
+  }
 }
 
 static void error_changes_no_sample(void) {
   TestRandom random = {suite.seed};
   for (uint32_t round = 0; round < rounds(6, 2); ++round) {
-    fake_gpu_refuse(PINFOLD_OK, NULL);
     Matrix matrix = round % 2 ? matrix_sourced(2, 2, TAPS, round) : matrix_dense(2, 2, TAPS, round);
     Stream stream = stream_of(&matrix, 64);
     drop_filter(&matrix);
@@ -54,14 +55,12 @@ static void stall_changes_no_sample(void) {
   stream.settings.timeout_ms = 300;
   stream_load(&stream, &matrix);
   stream_play(&stream, TAPS);
-  fake_gpu_refuse(PINFOLD_DEVICE_FAILED, lost);
   fake_gpu()->stalled = true;
   finish_on_cpu(&stream, &matrix, "stopped answering");
 }
 
 static void error_during_a_swap(void) {
   for (size_t into_fade = 0; into_fade < FADE; into_fade += 400) {
-    fake_gpu_refuse(PINFOLD_OK, NULL);
     Matrix matrix = matrix_dense(2, 2, TAPS, suite.seed);
     Stream stream = stream_of(&matrix, 64);
     stream_play(&stream, TAPS);
@@ -108,7 +107,8 @@ static void every_instance_is_rescued(void) {
 static size_t fail_live(Stream *stream, size_t grace) {
   const PinfoldPlan plan = stream_plan(stream);
   const PinfoldLevel *first = &plan.levels[plan.levels[0].executor == PINFOLD_BACKEND_CPU];
-  const size_t calls = (first->offset + first->partition + grace) / stream->call + 1;
+  const size_t to_notice = RATE / 10; // An error shows in the next call to the driver.
+  const size_t calls = (first->offset + first->partition + grace + to_notice) / stream->call + 1;
   pinfold_set_pace(stream->engine, PINFOLD_PACE_LIVE);
   stream->paced = true;
   stream_play(stream, calls * stream->call);
@@ -133,7 +133,6 @@ static void live_rescue(bool stall) {
   snprintf(stream.label, sizeof stream.label, "the first level was %ux%u@%u",
            plan.levels[0].partitions, plan.levels[0].partition, plan.levels[0].offset);
   if (stall) {
-    fake_gpu_refuse(PINFOLD_DEVICE_FAILED, lost);
     fake_gpu()->stalled = true;
   } else {
     lose_context();
@@ -147,6 +146,7 @@ static void live_rescue(bool stall) {
   expect_exact_from(&stream, &matrix, whole);
   expect_exact_unless_missed(&stream, &matrix);
   check(stream_stats(&stream).latency == latency, "the latency changed from %u", latency);
+  fake_gpu()->stalled = false;
   stream_free(&stream);
   matrix_free(&matrix);
 }
@@ -206,9 +206,9 @@ static bool is_shortened(Stream *stream) {
 }
 
 static void too_large_a_load_is_shortened_once_live(void) {
-  static const char cause[] = "the driver is too old";
+  static const char cause[] = "no NVIDIA driver";
   keep_to_one_core();
-  fake_gpu_refuse(PINFOLD_UNAVAILABLE, cause);
+  fake_gpu()->driver_version = 0;
   suite.settings.fallback = true;
   Matrix matrix = matrix_heavy(0, RATE, 1);
   Stream stream = stream_of(&matrix, 256);
@@ -229,7 +229,7 @@ static void late_peak_is_muted(void) {
   Stream stream = fail_under_heavy_load(&matrix, &whole);
   expect_on_cpu(&stream, PINFOLD_HEALTH_MUTED, lost);
   expect_silence_from(&stream, whole);
-  fake_gpu_refuse(PINFOLD_OK, NULL);
+  fake_gpu()->condition = FAKE_WELL;
   stream_play_until(&stream, is_on_gpu, "the return to the GPU");
   check(stream_stats(&stream).health == PINFOLD_HEALTH_OK, "still muted");
   stream_free(&stream);
@@ -238,16 +238,11 @@ static void late_peak_is_muted(void) {
 
 static void finish_back_on_gpu(Stream *stream, Matrix *matrix) {
   expect_on_cpu(stream, PINFOLD_HEALTH_FALLBACK, lost);
-  fake_gpu_refuse(PINFOLD_OK, NULL);
+  fake_gpu()->condition = FAKE_WELL;
   stream_play_until(stream, is_on_gpu, "the return to the GPU");
   stream_settle(stream);
   stream_play(stream, TAPS);
   finish_exact(stream, matrix);
-}
-
-static bool was_refused_once(Stream *stream) {
-  (void)stream;
-  return fake_gpu()->requests >= 2;
 }
 
 static void returns_to_the_gpu(void) {
@@ -255,7 +250,9 @@ static void returns_to_the_gpu(void) {
   Stream stream = stream_of(&matrix, 64);
   stream_play(&stream, TAPS);
   lose_context();
-  stream_play_until(&stream, was_refused_once, "another try of the GPU");
+  stream.paced = true; // Past the first retry, which is refused.
+  stream_play(&stream, 3 * RATE / 2);
+  stream.paced = false;
   finish_back_on_gpu(&stream, &matrix);
 }
 
@@ -279,9 +276,9 @@ static void idle_instance_lets_go(void) {
   lose_context();
   stream_play(&busy, TAPS);
   const double deadline = test_now() + 30;
-  while (fake_gpu()->stages > 0 && test_pause_before(deadline)) {
+  while (fake_gpu()->stages() > 0 && test_pause_before(deadline)) {
   }
-  check(fake_gpu()->stages == 0, "an instance with no calls holds on to the failed GPU");
+  check(fake_gpu()->stages() == 0, "an instance with no calls holds on to the failed GPU");
   stream_free(&busy);
   finish_on_cpu(&idle, &matrix, lost);
 }
@@ -295,10 +292,9 @@ static void says_that_a_restart_is_needed(void) {
   Matrix matrix = matrix_dense(2, 2, TAPS, suite.seed);
   Stream stream = stream_of(&matrix, 64);
   stream_play(&stream, TAPS);
-  fake_gpu_refuse(PINFOLD_UNAVAILABLE, lost);
-  fake_gpu()->fail_stages(lost);
+  fake_gpu()->condition = FAKE_CRASHED;
   stream_play_until(&stream, advises_restart, "the advice to restart");
-  finish_on_cpu(&stream, &matrix, lost);
+  finish_on_cpu(&stream, &matrix, FAKE_CRASHED_TEXT);
 }
 
 const Case rescue_cases[] = {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "engine/stream.h"
 
+#include "engine/crew.h"
 #include "engine/guard.h"
 #include "support/require.h"
 #include "support/wait.h"
@@ -192,13 +193,44 @@ bool stream_settle(Stream *stream) {
   return stream_play_until(stream, has_settled, "the fade to end");
 }
 
+typedef struct {
+  PinfoldEngine *engine;
+  PinfoldFilter *filter;
+  PinfoldSettings settings;
+  PinfoldStatus status;
+} Load;
+
+static void load(Crew *crew, uint32_t member) {
+  (void)member;
+  Load *job = crew->context;
+  job->status = pinfold_load(job->engine, job->filter, &job->settings, NULL);
+}
+
+PinfoldStatus stream_load_while_playing(Stream *stream, const Matrix *matrix) {
+  Load job = {stream->engine, matrix->filter, stream->settings, PINFOLD_OK};
+  const bool was_paced = stream->paced;
+  Crew crew;
+  crew_start(&crew, 1, load, &job);
+  stream->paced = true;
+  while (crew.working) {
+    stream_play(stream, stream->call);
+  }
+  crew_join(&crew);
+  stream->paced = was_paced;
+  stream_settle(stream);
+  return job.status;
+}
+
 void stream_forget(Stream *stream) {
   stream->done = stream->input.frames = stream->output.frames = stream->missed.frames = 0;
 }
 
 void stream_reset(Stream *stream) {
   case_progress("pinfold_reset and later calls of %s", stream_describe(stream));
+  guard_begin();
   pinfold_reset(stream->engine);
+  const char *offence = guard_end();
+  check(!offence, "pinfold_reset called %s", offence);
   stream_forget(stream);
 }
 

@@ -47,6 +47,9 @@ void stream_free(Stream *stream);
 /// Loads a matrix, or silence for NULL. Gives up the case if that fails.
 void stream_load(Stream *stream, const Matrix *matrix);
 
+/// Loads on another thread while it plays at a sound card's pace, and on until the fade has ended.
+PinfoldStatus stream_load_while_playing(Stream *stream, const Matrix *matrix);
+
 /// Appends noise of peak `level` to the input, and returns the frame at which it begins.
 size_t stream_feed(Stream *stream, size_t frames, float level);
 

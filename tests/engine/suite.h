@@ -10,14 +10,15 @@
 
 /// What a case needs, and where it belongs.
 enum {
-  CASE_SMALL = 1 << 0,    ///< Light enough for compute-sanitizer and ThreadSanitizer.
-  CASE_GPU = 1 << 1,      ///< For the GPU executors, real or fake.
-  CASE_REAL_GPU = 1 << 2, ///< For a real GPU alone.
-  CASE_FAKE_GPU = 1 << 3, ///< For the fake GPU alone.
-  CASE_ALONE = 1 << 4,    ///< Needs a process in which nothing has run.
-  CASE_ONCE = 1 << 5,     ///< The timing makes no difference, so one is enough.
-  CASE_BY_NAME = 1 << 6,  ///< Too long to run unless it is asked for by its whole name.
-  CASE_CPU = 1 << 7,      ///< For the CPU executor alone.
+  CASE_SMALL = 1 << 0,      ///< Light enough for compute-sanitizer and ThreadSanitizer.
+  CASE_GPU = 1 << 1,        ///< For the GPU executors, real or fake.
+  CASE_REAL_GPU = 1 << 2,   ///< For a real GPU alone.
+  CASE_FAKE_GPU = 1 << 3,   ///< For the fake GPU alone.
+  CASE_ALONE = 1 << 4,      ///< Needs a process in which nothing has run.
+  CASE_ONCE = 1 << 5,       ///< The timing makes no difference, so one is enough.
+  CASE_BY_NAME = 1 << 6,    ///< Too long to run unless it is asked for by its whole name.
+  CASE_CPU = 1 << 7,        ///< For the CPU executor alone.
+  CASE_EVERYWHERE = 1 << 8, ///< Even a brief run has it on each back end.
 };
 
 /// Each table of cases ends with an empty one.
@@ -29,7 +30,7 @@ typedef struct {
 
 extern const Case exact_cases[], stream_cases[], swap_cases[], realtime_cases[], thread_cases[],
     life_cases[], process_cases[], rescue_cases[], deadline_cases[], choice_cases[], mixed_cases[],
-    long_cases[];
+    long_cases[], driver_cases[], memory_cases[], sharing_cases[], stall_cases[];
 
 /// Those of this program, and NULL.
 extern const Case *const case_tables[];

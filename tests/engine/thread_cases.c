@@ -115,11 +115,13 @@ static void resets_during_loads(void) {
 static void first_call_during_another_load(void) {
   Matrix matrix = matrix_dense(1, 1, 3 * TAPS, suite.seed);
   Stream stream = stream_of(&matrix, 64);
-  fake_gpu()->slow_to_start = true;
+  fake_gpu()->setup_delay_ms = 20;
+  suite.settings.timeout_ms = 60000; // So that it gets a state of its own.
+  const unsigned copies = fake_gpu()->copies;
   suite.rounds = 1;
   Crew crew;
   crew_start(&crew, 1, load_repeatedly, &(Loading){stream.engine, matrix.filter});
-  while (fake_gpu()->starts < 2 && crew.working) {
+  while (fake_gpu()->copies == copies && crew.working) {
     test_sleep(0.001);
   }
   stream_play(&stream, TAPS);

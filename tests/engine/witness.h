@@ -26,6 +26,11 @@ typedef struct {
   const char *(*free_device_bytes)(uint64_t *bytes);
   /// Allocates device memory, and times cudaFree.
   const char *(*time_free)(double *seconds);
+  /// Takes the device's memory, until so much is free beyond Pinfold's reserve.
+  const char *(*fill_device)(uint64_t left_bytes);
+  void (*empty_device)(void);
+  /// Runs kernels of 20 ms, one after another.
+  const char *(*keep_busy)(double seconds);
 } Witness;
 
 extern const Witness pinfold_test_witness;

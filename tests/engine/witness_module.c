@@ -3,9 +3,11 @@
 
 #include "support/wait.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <cupti_callbacks.h>
 #include <cupti_result.h>
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -18,9 +20,10 @@ static _Thread_local bool capturing;
 
 static void count_blocks(const char *name) {
   if (strstr(name, "cuMemHostAlloc") || strstr(name, "cuMemAllocHost") ||
-      strstr(name, "cuMemHostRegister")) {
+      strstr(name, "cuMemHostRegister") || strstr(name, "cuMemMap")) {
     pinned_blocks++;
-  } else if (strstr(name, "cuMemFreeHost") || strstr(name, "cuMemHostUnregister")) {
+  } else if (strstr(name, "cuMemFreeHost") || strstr(name, "cuMemHostUnregister") ||
+             strstr(name, "cuMemUnmap")) {
     pinned_blocks--;
   } else if (strstr(name, "cuMemAlloc") || strstr(name, "cuGraphInstantiate")) {
     device_blocks++;
@@ -88,5 +91,49 @@ static const char *time_free(double *seconds) {
   return error ? cudaGetErrorString(error) : NULL;
 }
 
+static void *filling;
+
+static const char *fill_device(uint64_t left_bytes) {
+  size_t available = 0;
+  size_t total = 0;
+  cudaError_t error = cudaMemGetInfo(&available, &total);
+  error = error ? error : cudaMalloc(&filling, available - total / 20 - left_bytes);
+  return error ? cudaGetErrorString(error) : NULL;
+}
+
+static void empty_device(void) {
+  cudaFree(filling);
+}
+
+// As text, so that the module needs no CUDA compiler.
+static const char spin[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
+                           ".visible .entry spin() {\n"
+                           "  .reg .u64 now, end;\n"
+                           "  .reg .pred early;\n"
+                           "  mov.u64 end, %globaltimer;\n"
+                           "  add.u64 end, end, 20000000;\n"
+                           "again:\n"
+                           "  mov.u64 now, %globaltimer;\n"
+                           "  setp.lt.u64 early, now, end;\n"
+                           "  @early bra again;\n"
+                           "  ret;\n"
+                           "}\n";
+
+static const char *keep_busy(double seconds) {
+  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+#define DRIVER(name) ((__typeof__(name) *)dlsym(driver, #name))
+  CUmodule module = NULL;
+  CUfunction kernel = NULL;
+  bool works = driver && !cudaFree(NULL) && !DRIVER(cuModuleLoadData)(&module, spin) &&
+               !DRIVER(cuModuleGetFunction)(&kernel, module, "spin");
+  for (const double end = test_now() + seconds; works && test_now() < end;) {
+    works = !DRIVER(cuLaunchKernel)(kernel, 64, 1, 1, 64, 1, 1, 0, NULL, NULL, NULL) &&
+            !cudaDeviceSynchronize();
+  }
+#undef DRIVER
+  return works ? NULL : "the busy kernel does not run";
+}
+
 __attribute__((visibility("default")))
-const Witness pinfold_test_witness = {watch, stop_watching, counts, free_device_bytes, time_free};
+const Witness pinfold_test_witness = {watch,     stop_watching, counts,       free_device_bytes,
+                                      time_free, fill_device,   empty_device, keep_busy};

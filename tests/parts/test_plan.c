@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // What every plan must satisfy, whatever the cost model makes of it.
 #include "base/numbers.h"
-#include "cpu/executor.h"
+#include "cpu/costs.h"
 #include "plan/plan.h"
 #include "support/support.h"
 

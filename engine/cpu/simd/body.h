@@ -36,17 +36,17 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
   const uint32_t to = MIN(term->span.to, MIN(sounding.to, products->wanted.to));
   if (from >= to)
     return sum;
-  const uint32_t slots = products->slots, slot = products->newest + from;
-  const Four *ring = input + (size_t)term->input * products->tiles * slots;
-  const Four *x = ring + (slot < slots ? slot : slot - slots);
+  const uint32_t depth = products->depth, place = products->newest + from;
+  const Four *ring = input + (size_t)term->input * products->tiles * depth;
+  const Four *x = ring + (place < depth ? place : place - depth);
   const Four *h = filter + term->index + (from - term->span.from);
   for (const Four *end = h + (to - from); h < end; h++) {
     if (fetching >= FETCH_FILTER)
       prefetch_tile((const char *)h + PREFETCH_BYTES);
     if (fetching == FETCH_BOTH)
-      prefetch_tile(x + slots);
+      prefetch_tile(x + depth);
     sum = add_tile_product(sum, h, x);
-    x = x + 1 < ring + slots ? x + 1 : ring;
+    x = x + 1 < ring + depth ? x + 1 : ring;
   }
   return sum;
 }
@@ -55,7 +55,7 @@ INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching
   size_t tile = from / products->outputs, output = from % products->outputs;
   for (; from < to; from++) {
     const Four *filter = (const Four *)products->filter + tile * products->stored;
-    const Four *input = (const Four *)products->input + tile * products->slots;
+    const Four *input = (const Four *)products->input + tile * products->depth;
     const size_t at = (output * products->tiles + tile) * TILE_VECTORS;
     Four sum = {0};
     if (products->addend)

@@ -18,6 +18,7 @@ typedef struct {
   bool watchdog;            ///< The driver ends kernels that run for long.
   bool display;             ///< The card drives a display.
   bool has_cufft;           ///< The cuFFT library was found.
+  bool lacks_memory_pools;  ///< As on a share of a virtual GPU.
   uint32_t pcie_generation; ///< The most that card and slot allow; 0 if unknown.
   uint32_t pcie_lanes;      ///< 0 if unknown.
   PinfoldBackend choice;    ///< What auto picks here for a load that is worth a GPU.

@@ -51,13 +51,14 @@ PINFOLD_API PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *fil
                                        const PinfoldSettings *settings, PinfoldError *why);
 
 /// Convolves `frames` frames, any number. Any of the buffers may be the same. A NULL input is
-/// silence and a NULL output is skipped. [audio thread]
+/// silence and a NULL output is skipped. Where late results are waited for, so is a rescue from a
+/// failed GPU, up to half a minute. [audio thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_process(PinfoldEngine *engine, const float *const *in,
                                                   float *const *out, size_t frames);
 
 /// Forgets all input and keeps the filter. A fade that is under way ends at once.
-/// [not audio, and not during pinfold_process]
-PINFOLD_API void pinfold_reset(PinfoldEngine *engine);
+/// [any thread, but not during pinfold_process]
+PINFOLD_API PINFOLD_REALTIME void pinfold_reset(PinfoldEngine *engine);
 
 /// Sets the linear gains of the dry signal, which is delayed by the latency, and the wet one. They
 /// start as 0 and 1, and glide over 20 ms once audio has run. Bypass is 1 and 0. [audio thread]

@@ -156,13 +156,13 @@ PINFOLD_API PINFOLD_REALTIME const PinfoldReport *pinfold_player_latest(PinfoldP
 /// As pinfold_process. Where no sound card waits, it first finishes any work, waiting at most a
 /// minute for another thread's: in freewheel, and on the first call after a reset if the player has
 /// its own thread, the pace is unknown and the caller has no real-time priority. Elsewhere, if work
-/// is due at that first call, the wet signal is silent until it is done. [audio thread]
-PINFOLD_API PINFOLD_REALTIME void pinfold_player_process(PinfoldPlayer *player,
-                                                         const float *const *in, float *const *out,
-                                                         size_t frames);
+/// is due at that first call, the wet signal is silent until it is done. So it is real-time safe
+/// only in a live host. [audio thread]
+PINFOLD_API void pinfold_player_process(PinfoldPlayer *player, const float *const *in,
+                                        float *const *out, size_t frames);
 
-/// As pinfold_reset. [not audio, and not during pinfold_player_process]
-PINFOLD_API void pinfold_player_reset(PinfoldPlayer *player);
+/// As pinfold_reset. [any thread, but not during pinfold_player_process]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_reset(PinfoldPlayer *player);
 
 /// As pinfold_set_mix. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_mix(PinfoldPlayer *player, float dry,

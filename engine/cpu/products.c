@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: ISC
+#include "cpu/products.h"
+
+#include "base/numbers.h"
+
+#include <string.h>
+
+static bool output_sounds(const Products *products, uint32_t output) {
+  for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++) {
+    const Term *term = &products->terms[t];
+    const Span sounding = products->sounding[term->input];
+    if (MAX(term->span.from, sounding.from) < MIN(term->span.to, sounding.to))
+      return true;
+  }
+  return false;
+}
+
+void products_to_block(const Products *products, const Fft *fft, uint32_t output, float *block) {
+  if (output_sounds(products, output))
+    fft->kernels->inverse(&fft->twiddles, products->sums + output * fft_spectrum_floats(fft),
+                          block);
+  else
+    memset(block, 0, fft->size * sizeof *block);
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: ISC
+#include "stream/prepared.h"
+
+#include "base/error.h"
+#include "cpu/executor.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STANDBY_MOST_LOAD 0.1
+
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+static PreparedFilter *shared;
+
+static PinfoldStatus make_tables(PreparedFilter *prepared, const PinfoldFilter *filter,
+                                 const PinfoldPlan *plan, PinfoldError *why) {
+  for (uint32_t l = 0; l < plan->level_count; l++) {
+    SpectraTable *table = &prepared->tables[prepared->table_count++];
+    const PinfoldStatus status =
+        spectra_table_init(table, filter, &plan->levels[l], plan->latency, why);
+    if (status)
+      return status;
+    if (table->stored == 0) {
+      spectra_table_free(table);
+      prepared->table_count--;
+      continue;
+    }
+    const Digest digest = spectra_table_digest(table);
+    prepared->key.tables.low += digest.low;
+    prepared->key.tables.high += digest.high;
+  }
+  const PinfoldLevel *first = &prepared->tables[0].level;
+  prepared->first_lane = first->in_call && first->executor == PINFOLD_BACKEND_CPU;
+  return PINFOLD_OK;
+}
+
+/// Where the GPU has the first taps too, gives the CPU as many of the shortest partitions as it can
+/// take over at a moment's notice.
+static PinfoldStatus make_standby_table(PreparedFilter *prepared, const PinfoldFilter *filter,
+                                        const Choice *choice, PinfoldError *why) {
+  const PinfoldPlan *plan = &choice->plan;
+  if (!backend_is_gpu(plan->backend) || !prepared->table_count || prepared->first_lane)
+    return PINFOLD_OK;
+  PinfoldLevel level = {
+      .executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = plan->levels[0].partition};
+  uint32_t end = 0;
+  uint32_t first_lane_at = UINT32_MAX;
+  for (uint32_t t = 0; t < prepared->table_count; t++) {
+    const PinfoldLevel *covered = &prepared->tables[t].level;
+    if (covered->partition == level.partition)
+      end = covered->offset + covered->partitions * covered->partition;
+    if (!covered->in_call)
+      first_lane_at = MIN(first_lane_at, covered->offset);
+  }
+  const uint32_t least = plan->latency / level.partition + 1;
+  level.partitions = (uint32_t)MIN(divide_up(end, level.partition), least + GPU_MOST_PARTITIONS);
+  while (level.partitions >= least && plan_cpu_load(&choice->request, &level) > STANDBY_MOST_LOAD)
+    level.partitions--;
+  if (level.partitions < least)
+    return PINFOLD_OK;
+
+  const uint32_t reach = level.partitions * level.partition;
+  prepared->covered_lanes = first_lane_at < MIN(reach, end);
+  prepared->standby_is_exact = !prepared->covered_lanes || reach == end;
+  return spectra_table_init(&prepared->standby_table, filter, &level, plan->latency, why);
+}
+
+PinfoldStatus prepared_begin(const PinfoldFilter *filter, const Choice *choice,
+                             const PinfoldSettings *settings, PreparedFilter **prepared,
+                             PinfoldError *why) {
+  PreparedFilter *made = *prepared = calloc(1, sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  const Dimensions *dimensions = &choice->request.dimensions;
+  const bool on_gpu = backend_is_gpu(choice->plan.backend);
+  made->references = 1;
+  made->executor = on_gpu ? &choice->gpu->executor : &cpu_executor;
+  made->key = (PreparedKey){.gpu_memory = on_gpu ? settings->gpu_memory : 0,
+                            .inputs = dimensions->inputs,
+                            .outputs = dimensions->outputs,
+                            .rate = dimensions->rate,
+                            .device = on_gpu ? settings->device : 0};
+  const PinfoldStatus status = make_tables(made, filter, &choice->plan, why);
+  return status ? status : make_standby_table(made, filter, choice, why);
+}
+
+/// A shared filter that agrees with `wanted` in its key and the taps of its first `known` tables.
+/// [holding shared_lock]
+static PreparedFilter *find(const PreparedFilter *wanted, uint32_t known) {
+  PreparedFilter *other = shared;
+  while (other && (memcmp(&other->key, &wanted->key, sizeof wanted->key) != 0 ||
+                   memcmp(other->taps, wanted->taps, known * sizeof(Digest)) != 0))
+    other = other->next;
+  return other;
+}
+
+/// Reads a table's taps only while some filter agrees in all before it, so that a new one is not
+/// read twice.
+static PinfoldStatus look_up(PreparedFilter *wanted, PreparedFilter **equal, PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  for (uint32_t known = 0; !status; known++) {
+    const bool is_known = known == wanted->table_count;
+    pthread_mutex_lock(&shared_lock);
+    PreparedFilter *found = find(wanted, known);
+    if (found && is_known)
+      (*equal = found)->references++;
+    pthread_mutex_unlock(&shared_lock);
+    if (!found || is_known)
+      break;
+    status = spectra_table_digest_taps(&wanted->tables[known], &wanted->taps[known], why);
+  }
+  return status;
+}
+
+static PinfoldStatus make_spectra(PreparedFilter *prepared, Stage *stage,
+                                  const SpectraRequest *request, PinfoldError *why) {
+  for (uint32_t t = 0; t < prepared->table_count; t++) {
+    prepared->taps[t] = (Digest){0, 0};
+    prepared->tables[t].taps_read = &prepared->taps[t];
+  }
+  // The executor comes first, as it may refuse.
+  PinfoldStatus status =
+      stage ? prepared->executor->spectra_new(stage, request, &prepared->spectra, why) : PINFOLD_OK;
+  if (!status && prepared->first_lane)
+    status = head_spectra_new(prepared->tables, &prepared->head, why);
+  if (!status && prepared->standby_table.level.partitions)
+    status = head_spectra_new(&prepared->standby_table, &prepared->standby, why);
+  return status;
+}
+
+/// Another thread may have made the same filter meanwhile: then that is returned.
+static PreparedFilter *share(PreparedFilter *prepared) {
+  // Each stream that reads spectra across the bus has to be admitted to it.
+  if (prepared->spectra && prepared->spectra->has_spilled)
+    return NULL;
+  pthread_mutex_lock(&shared_lock);
+  PreparedFilter *equal = find(prepared, prepared->table_count);
+  if (equal) {
+    equal->references++;
+  } else {
+    prepared->next = shared;
+    shared = prepared;
+  }
+  pthread_mutex_unlock(&shared_lock);
+  return equal;
+}
+
+PinfoldStatus prepared_complete(PreparedFilter **prepared, Stage *stage,
+                                const PinfoldSettings *settings, const Spectra *outgoing,
+                                PinfoldError *why) {
+  PreparedFilter *own = *prepared;
+  if (own->table_count == 0)
+    return PINFOLD_OK;
+  PreparedFilter *equal = NULL;
+  PinfoldStatus status = look_up(own, &equal, why);
+  if (!status && !equal) {
+    const SpectraRequest request = {own->tables + own->first_lane, own->key.rate, settings,
+                                    outgoing};
+    status = make_spectra(own, stage, &request, why);
+    equal = status ? NULL : share(own);
+  }
+  if (equal) {
+    prepared_unref(own);
+    *prepared = equal;
+  }
+  return status;
+}
+
+void prepared_unref(PreparedFilter *prepared) {
+  if (!prepared)
+    return;
+  pthread_mutex_lock(&shared_lock);
+  const bool was_last = --prepared->references == 0;
+  PreparedFilter **link = &shared;
+  while (was_last && *link && *link != prepared)
+    link = &(*link)->next;
+  if (was_last && *link)
+    *link = prepared->next;
+  pthread_mutex_unlock(&shared_lock);
+  if (!was_last)
+    return;
+  if (prepared->spectra)
+    prepared->executor->spectra_free(prepared->spectra);
+  head_spectra_free(prepared->head);
+  head_spectra_free(prepared->standby);
+  for (uint32_t t = 0; t < prepared->table_count; t++)
+    spectra_table_free(&prepared->tables[t]);
+  spectra_table_free(&prepared->standby_table);
+  free(prepared);
+}

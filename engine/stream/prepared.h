@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: ISC
+// A filter that is ready to run on one plan. It never changes, and equal ones are held once in a
+// process, whatever file or buffer they came from. For any thread but audio.
+#ifndef PINFOLD_STREAM_PREPARED_H
+#define PINFOLD_STREAM_PREPARED_H
+
+#include "cpu/head.h"
+#include "plan/choice.h"
+
+/// All that prepared filters must agree in to be equal, but for their taps.
+typedef struct {
+  Digest tables;
+  uint64_t gpu_memory;
+  uint32_t inputs, outputs, rate, device;
+} PreparedKey;
+
+typedef struct PreparedFilter PreparedFilter;
+struct PreparedFilter {
+  uint32_t table_count;
+  SpectraTable tables[PINFOLD_MAX_LEVELS]; ///< Of the levels that are not silent.
+  uint32_t first_lane;                     ///< 1 where the first is a head on the CPU, else 0.
+  HeadSpectra *head;
+  const Executor *executor;
+  Spectra *spectra; ///< For the other tables; NULL if there are none.
+
+  /// The CPU's own copy of the GPU's head and `covered_lanes`, for when they are late.
+  HeadSpectra *standby;
+  SpectraTable standby_table;
+  uint32_t covered_lanes; ///< The first lane that is no head, or none.
+  bool standby_is_exact;  ///< It has all of their taps, not only the first ones.
+
+  PreparedKey key;
+  Digest taps[PINFOLD_MAX_LEVELS];
+  _Atomic uint32_t references;
+  PreparedFilter *next;
+};
+
+/// Lays out the tables of `filter`, which may be NULL and outlives prepared_complete.
+PinfoldStatus prepared_begin(const PinfoldFilter *filter, const Choice *choice,
+                             const PinfoldSettings *settings, PreparedFilter **prepared,
+                             PinfoldError *why);
+
+/// Makes the spectra for a stage, or exchanges `*prepared` for an equal filter that has them.
+/// `stage` is NULL if there are no lanes; `outgoing` is as in SpectraRequest.
+PinfoldStatus prepared_complete(PreparedFilter **prepared, Stage *stage,
+                                const PinfoldSettings *settings, const Spectra *outgoing,
+                                PinfoldError *why);
+
+/// No job of the caller's needs it, and the stage is still there. NULL is ignored.
+void prepared_unref(PreparedFilter *prepared);
+
+#endif

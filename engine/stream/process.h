@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: ISC
+// One call of the audio thread: its chunks, the fade between two convolvers, and sleep in silence.
+#ifndef PINFOLD_STREAM_PROCESS_H
+#define PINFOLD_STREAM_PROCESS_H
+
+#include "stream/stream.h"
+
+/// [audio thread]
+void stream_process(Stream *stream, const float *const *in, float *const *out, size_t frames);
+
+#endif
