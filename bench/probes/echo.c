@@ -12,7 +12,7 @@
 #define LEASE_NS (100 * NS_PER_MS)
 
 struct GpuEcho {
-  Transfer transfer;
+  Relay relay;
   float *in, *out;
   uint32_t inputs, outputs, frames, stride;
 };
@@ -25,7 +25,7 @@ PinfoldStatus probe_echo_open(uint32_t device, uint32_t inputs, uint32_t outputs
     return FAIL_NO_MEMORY(why);
   const uint32_t stride = (uint32_t)round_up(frames, 4);
   *made = (GpuEcho){.inputs = inputs, .outputs = outputs, .frames = frames, .stride = stride};
-  TransferRoute route = {.source_words = inputs * stride, .target_words = outputs * stride};
+  RelayRoute route = {.source_words = inputs * stride, .target_words = outputs * stride};
   cudaError_t error = cudaSetDevice((int)device);
   if (!error)
     error =
@@ -34,7 +34,7 @@ PinfoldStatus probe_echo_open(uint32_t device, uint32_t inputs, uint32_t outputs
     error =
         probe_map(route.target_words * sizeof(float), (void **)&made->out, (void **)&route.target);
   if (!error)
-    error = transfer_open(&made->transfer, device, route, LEASE_NS);
+    error = relay_open(&made->relay, device, route, LEASE_NS);
   if (error)
     probe_echo_close(made);
   else
@@ -46,19 +46,19 @@ void probe_echo(GpuEcho *echo, const float *const *in, float *const *out) {
   const size_t bytes = echo->frames * sizeof(float);
   for (size_t i = 0; i < echo->inputs; i++)
     memcpy(echo->in + i * echo->stride, in[i], bytes);
-  if (!transfer_cross(&echo->transfer))
+  if (!relay_cross(&echo->relay))
     return;
   for (size_t o = 0; o < echo->outputs; o++)
     memcpy(out[o], echo->out + o * echo->stride, bytes);
 }
 
 PinfoldStatus probe_echo_tend(GpuEcho *echo, PinfoldError *why) {
-  transfer_renew(&echo->transfer);
-  return probe_status(echo->transfer.error, "the echo", why);
+  relay_renew(&echo->relay);
+  return probe_status(echo->relay.error, "the echo", why);
 }
 
 void probe_echo_close(GpuEcho *echo) {
-  transfer_close(&echo->transfer);
+  relay_close(&echo->relay);
   cudaFreeHost(echo->in);
   cudaFreeHost(echo->out);
   free(echo);

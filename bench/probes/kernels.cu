@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The benchmark's kernels: a transfer that only copies, readers of memory, and a load for the card.
+// The benchmark's kernels: a relay that only copies, readers of memory, and a load for the card.
 #include "probes/kernels.h"
 
 #include "kernels/clock.cuh"
@@ -30,7 +30,7 @@ __device__ uint4 peek(const uint4 *quad) {
 }
 
 // Only this thread polls the host. Returns the next request, or `served` when the lease is over.
-__device__ uint32_t lead(const TransferRoute &route, uint32_t served, uint32_t lease, uint64_t end) {
+__device__ uint32_t lead(const RelayRoute &route, uint32_t served, uint32_t lease, uint64_t end) {
   uint32_t request;
   do
     request = peek(&route.bell->rung);
@@ -44,7 +44,7 @@ __device__ uint32_t lead(const TransferRoute &route, uint32_t served, uint32_t l
   return request;
 }
 
-__device__ uint32_t follow(const TransferRoute &route, uint32_t served, uint32_t lease, uint64_t end) {
+__device__ uint32_t follow(const RelayRoute &route, uint32_t served, uint32_t lease, uint64_t end) {
   unsigned long long order;
   do
     order = peek(&route.relay->order);
@@ -52,7 +52,7 @@ __device__ uint32_t follow(const TransferRoute &route, uint32_t served, uint32_t
   return uint32_t(order);
 }
 
-__device__ void carry(const TransferRoute &route) {
+__device__ void carry(const RelayRoute &route) {
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
   const uint32_t sources = route.source_words / 4, targets = route.target_words / 4;
   for (uint32_t i = thread; i < max(sources, targets); i += gridDim.x * blockDim.x) {
@@ -66,7 +66,7 @@ __device__ void carry(const TransferRoute &route) {
 }
 
 // The last block to finish answers. The fences put every block's output before that answer.
-__device__ void answer(const TransferRoute &route, uint32_t request) {
+__device__ void answer(const RelayRoute &route, uint32_t request) {
   if (gridDim.x > 1) {
     __threadfence();
     if (atomicInc(&route.relay->finished, gridDim.x - 1) != gridDim.x - 1)
@@ -79,7 +79,7 @@ __device__ void answer(const TransferRoute &route, uint32_t request) {
 
 // A thread carries 16 bytes at a time. Thread 0 of each block waits for requests, and answers.
 __global__ void __launch_bounds__(LARGEST_BLOCK)
-    transfer(const TransferRoute route, uint32_t lease, uint64_t lease_ns) {
+    relay(const RelayRoute route, uint32_t lease, uint64_t lease_ns) {
   __shared__ uint32_t next;
   const uint64_t end = now_ns() + lease_ns;
   uint32_t served = peek(&route.relay->answered);
@@ -140,14 +140,14 @@ __global__ void __launch_bounds__(LARGEST_BLOCK) occupy(uint64_t ns) {
 
 } // namespace
 
-cudaError_t probe_launch_ferry(const TransferRoute *route, uint32_t lease, uint64_t lease_ns,
+cudaError_t probe_launch_relay(const RelayRoute *route, uint32_t lease, uint64_t lease_ns,
                                uint32_t multiprocessors, cudaStream_t stream) {
   const uint32_t quads = (max(route->source_words, route->target_words) + 3) / 4;
   // Relaying costs more than a second turn of one block. Every block must be resident at once.
   const uint32_t blocks =
       quads <= 2 * LARGEST_BLOCK ? 1 : min(multiprocessors, (quads + BLOCK - 1) / BLOCK);
   const uint32_t threads = min(LARGEST_BLOCK, ((quads + blocks - 1) / blocks + 31) / 32 * 32);
-  transfer<<<blocks, threads, 0, stream>>>(*route, lease, lease_ns);
+  relay<<<blocks, threads, 0, stream>>>(*route, lease, lease_ns);
   return cudaGetLastError();
 }
 

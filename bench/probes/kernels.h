@@ -15,27 +15,27 @@ typedef struct {
   uint32_t rung __attribute__((aligned(128)));     ///< The host counts requests here,
   uint32_t answered __attribute__((aligned(128))); ///< and the kernel its answers.
   uint32_t leases_ended __attribute__((aligned(128)));
-} TransferBell;
+} RelayBell;
 
 /// In device memory, zeroed.
 typedef struct {
   unsigned long long order; ///< The last lease that ended, above the last request.
   uint32_t finished;        ///< Thread blocks that are done with this request.
   uint32_t answered;
-} TransferRelay;
+} RelayRelay;
 
-/// For each request the transfer reads the whole source and fills the target from it, starting over
+/// For each request the relay reads the whole source and fills the target from it, starting over
 /// where the target is longer. Lengths that differ are multiples of four words.
 typedef struct {
-  TransferBell *bell;
-  TransferRelay *relay;
+  RelayBell *bell;
+  RelayRelay *relay;
   const uint32_t *source;
   uint32_t *target;
   uint32_t source_words, target_words;
-} TransferRoute;
+} RelayRoute;
 
 /// Serves requests for `lease_ns` and ends. Leases count from 1.
-cudaError_t probe_launch_ferry(const TransferRoute *route, uint32_t lease, uint64_t lease_ns,
+cudaError_t probe_launch_relay(const RelayRoute *route, uint32_t lease, uint64_t lease_ns,
                                uint32_t multiprocessors, cudaStream_t stream);
 
 /// Reads `pieces` pieces of `piece_bytes` from all over `memory`. Both sizes are powers of two.

@@ -58,23 +58,23 @@ static cudaError_t copy(void *context) {
 }
 
 static cudaError_t cross(void *context) {
-  Transfer *transfer = context;
-  transfer_renew(transfer);
-  transfer_cross(transfer);
-  return transfer->error;
+  Relay *relay = context;
+  relay_renew(relay);
+  relay_cross(relay);
+  return relay->error;
 }
 
 static cudaError_t time_zero_copy(uint32_t device, const Transfer *transfer, double *seconds) {
   const uint32_t words = (uint32_t)(transfer->bytes / sizeof(uint32_t));
-  const TransferRoute route = {.source = transfer->to_device ? transfer->mapped : transfer->device,
-                               .target = transfer->to_device ? transfer->device : transfer->mapped,
-                               .source_words = words,
-                               .target_words = words};
-  Transfer transfer;
-  cudaError_t error = transfer_open(&transfer, device, route, LEASE_NS);
+  const RelayRoute route = {.source = transfer->to_device ? transfer->mapped : transfer->device,
+                            .target = transfer->to_device ? transfer->device : transfer->mapped,
+                            .source_words = words,
+                            .target_words = words};
+  Relay relay;
+  cudaError_t error = relay_open(&relay, device, route, LEASE_NS);
   if (!error)
-    error = median_seconds(cross, &transfer, seconds);
-  transfer_close(&transfer);
+    error = median_seconds(cross, &relay, seconds);
+  relay_close(&relay);
   return error;
 }
 
@@ -102,14 +102,14 @@ PinfoldStatus probe_transfer(uint32_t device, LinkMethod method, bool to_device,
     error = method == LINK_ZERO_COPY ? time_zero_copy(device, &transfer, seconds)
                                      : median_seconds(copy, &transfer, seconds);
   if (!error && to_device)
-    error = cudaMemcpy(transfer.host, transfer.device, bytes, cudaMemcpyDeviceToHost);
-  const unsigned char *got = transfer.host;
+    error = cudaMemcpy(relay.host, transfer.device, bytes, cudaMemcpyDeviceToHost);
+  const unsigned char *got = relay.host;
   const bool arrived = !error && got[0] == PATTERN && memcmp(got, got + 1, bytes - 1) == 0;
   cudaFree(transfer.device);
   if (method == LINK_PAGEABLE)
-    free(transfer.host);
+    free(relay.host);
   else
-    cudaFreeHost(transfer.host);
+    cudaFreeHost(relay.host);
   if (!error && !arrived)
     return FAIL(why, PINFOLD_DEVICE_FAILED, "a transfer of %zu bytes arrived wrong", bytes);
   return probe_status(error, "a transfer", why);

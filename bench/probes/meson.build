@@ -4,7 +4,7 @@ if not is_variable('nvcc_compiler')
   subdir_done()
 endif
 
-probes_module = shared_module('pinfold-probes', 'echo.c', 'transfer.c', 'link.c', 'module.c',
+probes_module = shared_module('pinfold-probes', 'echo.c', 'relay.c', 'link.c', 'module.c',
   nvcc_compiler.process('kernels.cu', extra_args: '-I' + meson.project_source_root() / 'bench'),
   name_prefix: '',
   include_directories: [engine_include, include_directories('..')],

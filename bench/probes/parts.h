@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "probes/probes.h"
-#include "probes/transfer.h"
+#include "probes/relay.h"
 
 /// Words a CUDA error for the user; cudaSuccess gives PINFOLD_OK. [not audio]
 static inline PinfoldStatus probe_status(cudaError_t error, const char *probe, PinfoldError *why) {

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: ISC
 // The host's side of a resident kernel that does nothing but copy when a doorbell rings.
-#ifndef PINFOLD_BENCH_PROBES_TRANSFER_H
-#define PINFOLD_BENCH_PROBES_TRANSFER_H
+#ifndef PINFOLD_BENCH_PROBES_RELAY_H
+#define PINFOLD_BENCH_PROBES_RELAY_H
 
 #include "probes/kernels.h"
 
 #include <stdbool.h>
 
 typedef struct {
-  TransferRoute route; ///< As the device sees it.
-  TransferBell *bell;
+  RelayRoute route; ///< As the device sees it.
+  RelayBell *bell;
   cudaStream_t stream;
   uint32_t multiprocessors;
   uint32_t requests, leases;
   uint64_t lease_ns;
   cudaError_t error; ///< The first one, after which nothing more is asked of the GPU.
-} Transfer;
+} Relay;
 
 /// Makes `device` this thread's, and counts its multiprocessors. [not audio]
 cudaError_t probe_select(uint32_t device, uint32_t *multiprocessors);
@@ -25,16 +25,15 @@ cudaError_t probe_map(size_t bytes, void **host, void **device);
 
 /// Starts the kernel on a route whose source and target are set. Close it whatever the result.
 /// [not audio]
-cudaError_t transfer_open(Transfer *transfer, uint32_t device, TransferRoute route,
-                          int64_t lease_ns);
+cudaError_t relay_open(Relay *relay, uint32_t device, RelayRoute route, int64_t lease_ns);
 
 /// Rings, and waits a bounded time for the answer. [owner]
-bool transfer_cross(Transfer *transfer);
+bool relay_cross(Relay *relay);
 
 /// Keeps the next lease queued behind the one that runs. [owner]
-void transfer_renew(Transfer *transfer);
+void relay_renew(Relay *relay);
 
-/// Waits for the leases to end. A zeroed transfer may be closed. [owner]
-void transfer_close(Transfer *transfer);
+/// Waits for the leases to end. A zeroed relay may be closed. [owner]
+void relay_close(Relay *relay);
 
 #endif
