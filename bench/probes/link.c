@@ -102,14 +102,14 @@ PinfoldStatus probe_transfer(uint32_t device, LinkMethod method, bool to_device,
     error = method == LINK_ZERO_COPY ? time_zero_copy(device, &transfer, seconds)
                                      : median_seconds(copy, &transfer, seconds);
   if (!error && to_device)
-    error = cudaMemcpy(relay.host, transfer.device, bytes, cudaMemcpyDeviceToHost);
-  const unsigned char *got = relay.host;
+    error = cudaMemcpy(transfer.host, transfer.device, bytes, cudaMemcpyDeviceToHost);
+  const unsigned char *got = transfer.host;
   const bool arrived = !error && got[0] == PATTERN && memcmp(got, got + 1, bytes - 1) == 0;
   cudaFree(transfer.device);
   if (method == LINK_PAGEABLE)
-    free(relay.host);
+    free(transfer.host);
   else
-    cudaFreeHost(relay.host);
+    cudaFreeHost(transfer.host);
   if (!error && !arrived)
     return FAIL(why, PINFOLD_DEVICE_FAILED, "a transfer of %zu bytes arrived wrong", bytes);
   return probe_status(error, "a transfer", why);
