@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: ISC
-// A plugin's callback never allocates, locks or opens a file, whatever it is asked meanwhile.
+// A plugin's callback and its activate never allocate, lock or open a file, whatever is asked
+// meanwhile.
 #include "engine/guard.h"
 #include "plugin/host.h"
 #include "plugin/ladspa_host.h"
 #include "plugin/rig.h"
+#include "plugin/sounds.h"
+
+#include <stdlib.h>
 
 enum { PERIOD = 4096, CALLS = 600 };
 
@@ -60,12 +64,60 @@ static void ladspa_run_is_clean(void **state) {
   test_audio_free(&out);
 }
 
+/// Ardour deactivates and activates in its process cycle, also while a file is loading.
+static void lv2_activate_is_clean(void **state) {
+  const Rig *rig = *state;
+  TestAudio out = test_audio_silence(2, PERIOD, HOST_RATE);
+  for (int variant = 0; variant < 2; variant++) {
+    Host *host =
+        host_new((HostSetup){.worker = variant ? WORKER_NONE : WORKER_THREAD, .inactive = true});
+    for (unsigned round = 0; round < 40; round++) {
+      guard_begin();
+      if (round)
+        lilv_instance_deactivate(host->instance);
+      lilv_instance_activate(host->instance);
+      assert_unnoticed(guard_end());
+      host_play(host, &rig->noise, &out, 0, PERIOD, 64);
+      host_set(host, URN "ir", rig->files[round % 2]);
+      host_run(host, &rig->noise, &out, 0, 64);
+      if (round % 2)
+        assert_int_equal(host_settle(host), READY);
+    }
+    assert_db_below(host_error(host, rig->files[1], 1), EXACT_DB);
+    host_free(host);
+  }
+  test_audio_free(&out);
+}
+
+static void ladspa_activate_is_clean(void **state) {
+  const Rig *rig = *state;
+  TestAudio out = test_audio_silence(2, PERIOD, HOST_RATE);
+  // The first activate has nothing to wait for here. Later ones find a new slot, or an old one.
+  setenv("PINFOLD_IR", rig->files[0], 1);
+  Ladspa *plugin = ladspa_new("pinfold_stereo");
+  unsetenv("PINFOLD_IR");
+  for (unsigned round = 0; round < 40; round++) {
+    const unsigned which = round / 2 % 2;
+    *ladspa_port(plugin, "slot") = round ? (float)(1 + which) : 0;
+    guard_begin();
+    ladspa_activate(plugin);
+    assert_unnoticed(guard_end());
+    for (const double deadline = test_now() + 60;
+         ladspa_play(plugin, &rig->noise, &out, 64), !rig_hears(rig, &out, which, 0);)
+      assert_true(test_pause_before(deadline));
+  }
+  ladspa_free(plugin);
+  test_audio_free(&out);
+}
+
 int main(void) {
   if (!guard_works)
     test_skip_program("a sanitizer has taken over the allocator");
   Rig rig = rig_new(PERIOD);
   const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(lv2_run_is_clean, &rig),
-                                     cmocka_unit_test_prestate(ladspa_run_is_clean, &rig)};
+                                     cmocka_unit_test_prestate(ladspa_run_is_clean, &rig),
+                                     cmocka_unit_test_prestate(lv2_activate_is_clean, &rig),
+                                     cmocka_unit_test_prestate(ladspa_activate_is_clean, &rig)};
   const int failed = cmocka_run_group_tests(tests, NULL, NULL);
   rig_free(&rig);
   return failed;
