@@ -152,7 +152,8 @@ static void warn(const Render *render) {
   if (stats.misses)
     console_say("warning: %" PRIu64 " blocks lack a part that came late", stats.misses);
   if (stats.bad_samples)
-    console_say("warning: %s: %" PRIu64 " samples were NaN or infinite, and counted as silence",
+    console_say("warning: %s: %" PRIu64
+                " samples were NaN, infinite or above +240 dB, and counted as silence",
                 render->input.sound.name, stats.bad_samples);
 }
 

@@ -36,20 +36,23 @@ void history_fade_in(History *history, uint32_t frames) {
   }
 }
 
+/// No audio is this large, and with the largest taps its sums would overflow.
+#define BAD_EXPONENT 40
+
 typedef struct {
   bool sounds; ///< A sample is neither zero nor denormal.
-  bool bad;    ///< A sample is NaN or infinite.
+  bool bad;    ///< A sample is NaN or too large.
 } Survey;
 
 static Survey survey(const float *samples, size_t count) {
   const uint32_t exponent = 0x7F800000U;
   uint32_t any = 0;
-  uint32_t carried = 0; // Only an exponent of all ones carries into the top bit.
+  uint32_t carried = 0; // Only a bad exponent carries into the top bit.
   for (size_t i = 0; i < count; i++) {
     uint32_t bits;
     memcpy(&bits, &samples[i], sizeof bits);
     any |= bits;
-    carried |= (bits & exponent) + (1U << 23);
+    carried |= (bits & exponent) + ((129U - BAD_EXPONENT) << 23);
   }
   return (Survey){(any & exponent) != 0, carried >> 31 != 0};
 }
@@ -57,7 +60,7 @@ static Survey survey(const float *samples, size_t count) {
 static uint32_t silence_bad_samples(float *samples, uint32_t count) {
   uint32_t bad = 0;
   for (uint32_t i = 0; i < count; i++) {
-    if (!isfinite(samples[i])) {
+    if (!(fabsf(samples[i]) < (float)(UINT64_C(1) << BAD_EXPONENT))) {
       samples[i] = 0.0F;
       bad++;
     }

@@ -46,7 +46,7 @@ typedef struct {
   bool sounded;
 } Appended;
 
-/// Appends `frames` frames from `skip` frames into `in`, with NaN and infinity as silence. They
+/// Appends `frames` frames from `skip` frames into `in`, with NaN and vast values as silence. They
 /// must lie in one block. [writer]
 Appended history_append(History *history, const float *const *in, size_t skip, uint32_t frames);
 

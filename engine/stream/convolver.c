@@ -56,18 +56,34 @@ static PinfoldStatus make_standby(Convolver *convolver, PinfoldError *why) {
   return cpu_head_new(prepared->standby, &convolver->state->history, &convolver->standby, why);
 }
 
+/// Silence keeps the routes of the filter before it, which may have been a slice.
+static DryMatch dry_match_of(const ConvolverRequest *request) {
+  if (request->filter)
+    return request->filter->dry;
+  const DryMatch before = request->outgoing ? request->outgoing->dry->match : (DryMatch){0};
+  return (DryMatch){.first_output = before.first_output, .all_outputs = before.all_outputs};
+}
+
 static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request,
                            PinfoldError *why) {
   const Convolver *outgoing = request->outgoing;
   const bool would_free = outgoing && outgoing->state->on_gpu &&
                           outgoing->prepared->references == 1 &&
                           outgoing->state->layout.device == request->settings->device;
+  const DryMatch dry = dry_match_of(request);
+  convolver->dry =
+      dry_path_new(request->choice->request.dimensions.inputs, convolver->outputs, &dry);
+  if (!convolver->dry)
+    return FAIL_NO_MEMORY(why);
+  // The stream must not sleep before the dry signal has died away too.
+  const uint32_t dry_reach =
+      dry.lag.ringing ? convolver->latency + dry.lag.delay + dry.lag.ringing : 0;
   PinfoldStatus status = prepared_begin(request->filter, request->choice, request->settings,
                                         &convolver->prepared, why);
   if (!status)
-    status =
-        state_for(convolver->prepared, &convolver->plan, request->settings, request->least_reach,
-                  outgoing ? outgoing->state : NULL, &convolver->state, why);
+    status = state_for(convolver->prepared, &convolver->plan, request->settings,
+                       MAX(request->least_reach, dry_reach), outgoing ? outgoing->state : NULL,
+                       &convolver->state, why);
   if (!status)
     status = prepared_complete(&convolver->prepared, convolver->state->stage, request->settings,
                                would_free ? outgoing->prepared->spectra : NULL, why);
@@ -157,6 +173,7 @@ void convolver_free(Convolver *convolver) {
   if (convolver->standby_out)
     free(convolver->standby_out[0]);
   free((void *)convolver->standby_out);
+  free(convolver->dry);
   prepared_unref(convolver->prepared);
   state_unref(convolver->state);
   free(convolver);

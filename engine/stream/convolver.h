@@ -4,6 +4,7 @@
 #ifndef PINFOLD_STREAM_CONVOLVER_H
 #define PINFOLD_STREAM_CONVOLVER_H
 
+#include "stream/mix.h"
 #include "stream/state.h"
 
 typedef struct Convolver Convolver;
@@ -23,6 +24,7 @@ struct Convolver {
   LaneOutput head;
   uint64_t serial; ///< No other convolver of the process has had it.
 
+  DryPath *dry;
   CpuHead *standby;
   float **standby_out;
   int64_t live_timeout_ns;

@@ -159,7 +159,7 @@ bool engine_release_filter(PinfoldEngine *engine) {
 }
 
 void engine_prefetch(const PinfoldEngine *engine) {
-  bytes_prefetch(engine, offsetof(PinfoldEngine, stream.mix.routes));
+  bytes_prefetch(engine, offsetof(PinfoldEngine, stream.mix) + sizeof(Mix));
 }
 
 void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,

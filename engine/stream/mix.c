@@ -2,21 +2,36 @@
 #include "stream/mix.h"
 
 #include "base/numbers.h"
-#include "lane/filter.h"
+#include "base/samples.h"
 
 #include <math.h>
 
 enum { GLIDES_PER_SECOND = 50 };
 
-void mix_init(Mix *mix, uint32_t inputs, uint32_t outputs, uint32_t rate) {
-  *mix = (Mix){.wet = {1, 1}, .glide_frames = rate / GLIDES_PER_SECOND, .outputs = outputs};
+DryPath *dry_path_new(uint32_t inputs, uint32_t outputs, const DryMatch *match) {
+  const uint32_t all_outputs = MAX(match->all_outputs, outputs);
+  DryRoute routes[PINFOLD_MAX_CHANNELS];
+  uint32_t count = 0;
   for (uint32_t output = 0; output < outputs; output++) {
     for (uint32_t input = 0; input < inputs; input++) {
-      const float gain = filter_dry_gain(inputs, outputs, input, output);
+      const float gain = filter_dry_gain(inputs, all_outputs, input, match->first_output + output);
       if (gain != 0.0F)
-        mix->routes[mix->route_count++] = (DryRoute){(uint16_t)input, (uint16_t)output, gain};
+        routes[count++] = (DryRoute){(uint16_t)input, (uint16_t)output, .gain = gain};
     }
   }
+  DryPath *path = touched_new(sizeof *path + count * sizeof *routes);
+  if (path) {
+    *path = (DryPath){*match, .next_frame = UINT64_MAX, .route_count = count};
+    memcpy(path->routes, routes, count * sizeof *routes);
+  }
+  return path;
+}
+
+void mix_init(Mix *mix, uint32_t outputs, uint32_t rate) {
+  *mix = (Mix){.wet = {1, 1},
+               .lagged = {1, 1},
+               .glide_frames = rate / GLIDES_PER_SECOND,
+               .outputs = outputs};
 }
 
 void mix_set(Mix *mix, float dry, float wet) {
@@ -25,6 +40,7 @@ void mix_set(Mix *mix, float dry, float wet) {
   if (dry != mix->dry.target || wet != mix->wet.target) {
     mix->dry.target = dry;
     mix->wet.target = wet;
+    mix->lagged.target = wet != 0.0F ? 1.0F : 0.0F;
     mix->frames_left = mix->glide_frames;
   }
 }
@@ -37,11 +53,13 @@ void mix_advance(Mix *mix, size_t frames) {
   if (frames >= mix->frames_left) {
     mix->dry.value = mix->dry.target;
     mix->wet.value = mix->wet.target;
+    mix->lagged.value = mix->lagged.target;
     mix->frames_left = 0;
     return;
   }
   mix->dry.value += step_of(mix, mix->dry) * (float)frames;
   mix->wet.value += step_of(mix, mix->wet) * (float)frames;
+  mix->lagged.value += step_of(mix, mix->lagged) * (float)frames;
   mix->frames_left -= (uint32_t)frames;
 }
 
@@ -50,7 +68,65 @@ static inline float gain_at(Gain gain, float step, int32_t frames_left, int32_t 
   return gain.target - step * (float)MAX(frames_left - i, 0);
 }
 
-void mix_apply(const Mix *mix, uint32_t skip, const History *history, uint64_t frame,
+/// Reads one channel of a history from frame to frame.
+typedef struct {
+  const float *samples;
+  uint32_t at, capacity;
+  int64_t forgotten; ///< The frames still to come from before its beginning.
+} Cursor;
+
+static Cursor cursor_at(const History *history, uint64_t begin, uint32_t input, uint64_t frame) {
+  const int64_t forgotten = (int64_t)(begin - frame);
+  return (Cursor){history->samples + input * history->channel_stride,
+                  (uint32_t)((forgotten > 0 ? begin : frame) % history->capacity),
+                  history->capacity, forgotten};
+}
+
+static inline float cursor_next(Cursor *cursor) {
+  if (cursor->forgotten-- > 0)
+    return 0.0F;
+  const float sample = cursor->samples[cursor->at];
+  cursor->at = cursor->at + 1 == cursor->capacity ? 0 : cursor->at + 1;
+  return sample;
+}
+
+/// After a swap, a reset or a pause, brings the states to `frame` from as far back as they
+/// remember.
+static void catch_up(DryPath *path, const History *history, uint64_t begin, uint64_t frame) {
+  const Allpass *lag = &path->match.lag;
+  for (DryRoute *route = path->routes; route < path->routes + path->route_count; route++) {
+    route->state = (AllpassState){0};
+    Cursor past = cursor_at(history, begin, route->input, frame - lag->delay - lag->ringing);
+    for (uint32_t i = 0; i < lag->ringing; i++)
+      allpass_step(lag, &route->state, cursor_next(&past));
+  }
+  path->begin = begin;
+}
+
+static void add_lagged(const Mix *mix, int32_t left, DryPath *path, const History *history,
+                       uint64_t frame, int32_t count, float *const *out) {
+  const Allpass lag = path->match.lag;
+  const float dry_step = step_of(mix, mix->dry), lagged_step = step_of(mix, mix->lagged);
+  const uint64_t begin = atomic_load_explicit(&history->begin, memory_order_relaxed);
+  if (path->next_frame != frame || path->begin != begin)
+    catch_up(path, history, begin, frame);
+  path->next_frame = frame + (uint64_t)count;
+  for (DryRoute *route = path->routes; route < path->routes + path->route_count; route++) {
+    AllpassState state = route->state;
+    Cursor now = cursor_at(history, begin, route->input, frame);
+    Cursor past = cursor_at(history, begin, route->input, frame - lag.delay);
+    for (int32_t i = 0; i < count; i++) {
+      const float plain = cursor_next(&now),
+                  late = (float)allpass_step(&lag, &state, cursor_next(&past));
+      const float share = gain_at(mix->lagged, lagged_step, left, i);
+      out[route->output][i] +=
+          (late * share + plain * (1 - share)) * route->gain * gain_at(mix->dry, dry_step, left, i);
+    }
+    route->state = state;
+  }
+}
+
+void mix_apply(const Mix *mix, uint32_t skip, DryPath *path, const History *history, uint64_t frame,
                uint32_t frames, float *const *out) {
   const int32_t left = (int32_t)mix->frames_left - (int32_t)skip;
   const int32_t count = (int32_t)frames;
@@ -63,13 +139,18 @@ void mix_apply(const Mix *mix, uint32_t skip, const History *history, uint64_t f
       out[c][i] *= gain_at(wet, wet_step, left, i);
   if (dry.value == 0.0F && dry.target == 0.0F)
     return;
+  const Allpass *lag = &path->match.lag;
+  if ((lag->delay || lag->order) && (mix->lagged.value != 0.0F || mix->lagged.target != 0.0F)) {
+    add_lagged(mix, left, path, history, frame, count, out);
+    return;
+  }
 
   const uint64_t begin = atomic_load_explicit(&history->begin, memory_order_relaxed);
   const int32_t forgotten = (int32_t)MIN(MAX(begin, frame) - frame, frames);
   for (int32_t done = forgotten, run; done < count; done += run) {
     const uint64_t at = frame + (uint64_t)done;
     run = MIN(count - done, (int32_t)(history->capacity - at % history->capacity));
-    for (const DryRoute *route = mix->routes; route < mix->routes + mix->route_count; route++) {
+    for (const DryRoute *route = path->routes; route < path->routes + path->route_count; route++) {
       const float *from = history_at(history, at) + route->input * history->channel_stride;
       float *to = out[route->output] + done;
       const float gain = route->gain;

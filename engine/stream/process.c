@@ -41,8 +41,8 @@ static void render_mixed(Stream *stream, Convolver *convolver, uint32_t skip, ui
   if (!had_failed && state_has_failed(state))
     maintenance_wake(&stream->maintenance);
   if (!mix_is_wet_only(&stream->mix))
-    mix_apply(&stream->mix, skip, &state->history, state_end(state) - frames - convolver->latency,
-              frames, out);
+    mix_apply(&stream->mix, skip, convolver->dry, &state->history,
+              state_end(state) - frames - convolver->latency, frames, out);
 }
 
 /// Renders `incoming` for the chunk that `current` has just taken in, to the scratch buffers.

@@ -18,7 +18,7 @@ PinfoldStatus stream_init(Stream *stream, Convolver *first, PinfoldError *why) {
   if (!stream->wet || !stream->scratch)
     return FAIL_NO_MEMORY(why);
   stream->fading = stream->wet + outputs;
-  mix_init(&stream->mix, stream->inputs, outputs, first->state->rate);
+  mix_init(&stream->mix, outputs, first->state->rate);
   return PINFOLD_OK;
 }
 

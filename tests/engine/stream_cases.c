@@ -192,14 +192,14 @@ static void sound_after_long_silence(void) {
 }
 
 static void bad_samples_are_silence(void) {
-  static const float bad[] = {NAN, INFINITY, -INFINITY, -NAN};
+  static const float bad[] = {NAN, INFINITY, -INFINITY, -NAN, 1e37f, -0x1p40f};
   enum { COUNT = 40, STEP = 131 };
   Matrix matrix = matrix_dense(2, 2, TAPS, suite.seed);
   Stream stream = stream_of(&matrix, 64);
   stream.call = CHANGING;
   stream_feed(&stream, 3 * TAPS, 0.5f);
   for (size_t i = 0; i < COUNT; ++i) {
-    stream.input.samples[i % 2][i * STEP] = bad[i / 2 % 4];
+    stream.input.samples[i % 2][i * STEP] = bad[i / 2 % 6];
   }
   stream_process(&stream);
   for (size_t i = 0; i < COUNT; ++i) {

@@ -5,7 +5,7 @@ ir_loading = static_library('ir-loading', 'loading.c', dependencies: ir_test_dep
 # Each test, and what else it depends on.
 ir_tests = {
   'analysis': [], 'browsing': [], 'conf': [], 'corpus': [], 'exhaustion': [test_scarcity_dep],
-  'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [], 'shaping': [],
+  'dry': [], 'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [], 'shaping': [],
   'text': [],
 }
 if mpg123_dep.found()

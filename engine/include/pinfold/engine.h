@@ -29,7 +29,7 @@ typedef struct {
   uint32_t plans;       ///< Grows with each new plan, also one that the engine makes by itself.
   bool settling;        ///< A filter waits to be faded in, or is fading in.
   uint64_t misses;      ///< Calls whose output lacked a late part.
-  uint64_t bad_samples; ///< Input samples that were NaN or infinite, and counted as silence.
+  uint64_t bad_samples; ///< Input samples that were NaN or at least 2^40, and counted as silence.
   uint64_t stand_ins;   ///< Calls in which the CPU stood in for a late result, and none was lost.
   uint64_t reserved[3];
 } PinfoldStats;
@@ -61,7 +61,8 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_process(PinfoldEngine *engine, const f
 PINFOLD_API PINFOLD_REALTIME void pinfold_reset(PinfoldEngine *engine);
 
 /// Sets the linear gains of the dry signal, which is delayed by the latency, and the wet one. They
-/// start as 0 and 1, and glide over 20 ms once audio has run. Bypass is 1 and 0. [audio thread]
+/// start as 0 and 1, and glide over 20 ms once audio has run. Bypass is 1 and 0. Unless `wet` is 0,
+/// the dry signal also has the delay that resampling gave the filter. [audio thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_set_mix(PinfoldEngine *engine, float dry, float wet);
 
 /// [any thread]
