@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "output.h"
 
+#include "base/ascii.h"
 #include "common/console.h"
 #include "wave_header.h"
 
@@ -40,7 +41,7 @@ OutputType output_type_of(const char *path) {
   if (!extension)
     return TYPE_WAV;
   size_t i = 0;
-  while (known[i].extension && strcasecmp(extension, known[i].extension) != 0)
+  while (known[i].extension && !ascii_equal(extension, known[i].extension))
     i++;
   return known[i].type;
 }

@@ -14,6 +14,9 @@
 /// The length that libsndfile is told where there is none. It multiplies by small numbers.
 #define ENDLESS (UINT64_C(1) << 50)
 
+/// Encoders of MP3 and Ogg may miscount by a packet or two.
+#define LOSSY_SLIP 2304
+
 static sf_count_t view_length(void *context) {
   const Sound *sound = context;
   return (sf_count_t)(MAX(sound->end, sound->first) - sound->first);
@@ -216,10 +219,11 @@ static PinfoldStatus open_with_header(Sound *sound, SF_INFO *info, PinfoldError 
   sound->header = sound->decoder;
   sound->format = info->format;
   sound->speakers = find_speakers(sound, info);
-  const bool exact = container->kind == CONTAINER_FLAC || container->kind == CONTAINER_OGG ||
-                     (container->kind == CONTAINER_MPEG && container->samples_end != UNKNOWN_SIZE);
-  if (exact && info->frames != SF_COUNT_MAX)
-    sound->stated_frames = (uint64_t)info->frames;
+  const bool stated = container->kind == CONTAINER_FLAC || container->kind == CONTAINER_OGG ||
+                      (container->kind == CONTAINER_MPEG && container->samples_end != UNKNOWN_SIZE);
+  if (stated && info->frames != SF_COUNT_MAX)
+    sound->stated_frames =
+        (uint64_t)MAX(info->frames - (container->kind == CONTAINER_FLAC ? 0 : LOSSY_SLIP), 0);
   else if (container->kind == CONTAINER_MPEG)
     info->frames = SF_COUNT_MAX;
   return container->kind ? open_samples(sound, info, why) : check_legacy(sound, info, why);

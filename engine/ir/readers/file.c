@@ -4,11 +4,14 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/common/text.h"
+#include "sound/container.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_TEXT_BYTES (512u << 20)
 
@@ -102,53 +105,38 @@ PinfoldStatus file_read_bytes(const char *path, long offset, char *bytes, size_t
   return status;
 }
 
-static bool has_audio_header(const char *head) {
-  static const char *const marks[] = {"RIFF", "RIFX", "RF64", "riff", "FORM",
-                                      "fLaC", "OggS", "caff", ".snd", "NIST"};
-  for (size_t i = 0; i < COUNT_OF(marks); i++)
-    if (memcmp(head, marks[i], 4) == 0)
-      return true;
-  return false;
-}
+typedef struct {
+  char bytes[TEXT_LOOK_BYTES];
+  size_t size;
+  Container container;
+} Head;
 
-/// An MPEG frame starts with eleven set bits.
-static bool has_mpeg_sync(const char *head) {
-  return head[0] == '\xff' && (head[1] & 0xe0) == 0xe0;
-}
-
-/// A WAV file whose format is layer III. libmpg123 finds the frames in it.
-static bool wraps_mpeg(const char *head) {
-  return memcmp(head + 8, "WAVEfmt ", 8) == 0 && memcmp(head + 20, "\x55", 2) == 0;
-}
-
-/// The bytes of the ID3v2 tag that a file starts with; else 0.
-static long id3_tag_size(const char *head) {
-  enum { VERSION_AT = 3, SIZE_AT = 6, HEADER_SIZE = 10 };
-  if (memcmp(head, "ID3", 3) != 0 || head[VERSION_AT] < 2 || head[VERSION_AT] > 4)
-    return 0;
-  long size = 0;
-  for (size_t i = SIZE_AT; i < HEADER_SIZE; i++)
-    size = size << 7 | (head[i] & 0x7f);
-  return HEADER_SIZE + size;
-}
-
-/// Such a tag is mostly on an MP3 file, but some programs put one on any format.
-static PinfoldStatus examine_behind_tag(const char *path, long tag_size, FileFacts *facts,
-                                        PinfoldError *why) {
-  char head[4] = {0};
-  size_t size = sizeof head;
-  const PinfoldStatus status = file_read_bytes(path, tag_size, head, &size, why);
-  facts->kind = has_audio_header(head) ? FILE_AUDIO : FILE_MPEG;
-  return status;
+static PinfoldStatus read_head(const char *path, Head *head, PinfoldError *why) {
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return file_fail(path, why);
+  Bytes bytes;
+  bytes_open(&bytes, descriptor);
+  head->size = bytes_read(&bytes, 0, head->bytes, sizeof head->bytes);
+  head->container = container_read(&bytes);
+  bytes_close(&bytes);
+  close(descriptor);
+  errno = bytes.error;
+  return bytes.error ? file_fail(path, why) : PINFOLD_OK;
 }
 
 /// Content decides, but raw samples can look like anything: there the name and the option count.
-static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_expected) {
-  if (has_audio_header(head))
-    return wraps_mpeg(head) ? FILE_MPEG : FILE_AUDIO;
+static FileKind kind_of(const Head *start, FileKind named, bool raw_expected) {
+  const char *head = start->bytes;
+  const size_t size = start->size;
+  const Container *container = &start->container;
+  // Without a tag before it, MPEG is known only by eleven set bits.
+  const bool has_mpeg_sync = container->kind == CONTAINER_MPEG && head[0] == '\xff';
+  if ((container->kind && !has_mpeg_sync) || memcmp(head, "NIST", 4) == 0)
+    return container->holds_mpeg ? FILE_MPEG : FILE_AUDIO;
   if (memcmp(head, "\x89HDF\r\n", 6) == 0)
     return FILE_SOFA;
-  if (named == FILE_MPEG && has_mpeg_sync(head))
+  if (named == FILE_MPEG && has_mpeg_sync)
     return FILE_MPEG;
   const bool named_text = named == FILE_TEXT || named == FILE_CONF;
   if (raw_expected && !named_text && !text_is_ascii_lines(head, size))
@@ -162,7 +150,7 @@ static FileKind kind_of(const char *head, size_t size, FileKind named, bool raw_
     return FILE_RAW;
   if (named_text)
     return named;
-  return named == FILE_MPEG || has_mpeg_sync(head) ? FILE_MPEG : FILE_AUDIO;
+  return named == FILE_MPEG || has_mpeg_sync ? FILE_MPEG : FILE_AUDIO;
 }
 
 /// S24LE is three bytes to BruteFIR and ffmpeg, and four to CamillaDSP and ALSA, whose fourth is
@@ -195,29 +183,26 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
   if (!S_ISREG(facts->status.st_mode))
     return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
-  char head[TEXT_LOOK_BYTES] = {0};
-  size_t size = sizeof head;
-  const PinfoldStatus status = file_read_bytes(path, 0, head, &size, why);
+  Head head = {0};
+  const PinfoldStatus status = read_head(path, &head, why);
   if (status)
     return status;
-  if (size == 0)
+  if (head.size == 0)
     return FAIL(why, PINFOLD_BAD_FILE, "%s: the file is empty", path);
-  if (memcmp(head, "wvIR", 4) == 0)
+  if (memcmp(head.bytes, "wvIR", 4) == 0)
     return FAIL(why, PINFOLD_BAD_FILE, "%s: Waves .wir files are not read: convert it to WAV",
                 path);
   const Extension *extension = find_extension(path);
   const FileKind named = extension ? extension->kind : FILE_AUDIO;
   facts->raw_format = raw_format || !extension ? raw_format : extension->raw_format;
-  if (id3_tag_size(head))
-    return examine_behind_tag(path, id3_tag_size(head), facts, why);
-  facts->kind = kind_of(head, size, named, facts->raw_format || named == FILE_RAW);
+  facts->kind = kind_of(&head, named, facts->raw_format || named == FILE_RAW);
   if (facts->kind == FILE_RAW && !facts->raw_format)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: raw samples do not say their format: give --ir-format f32, f64, s16, s24, "
                 "s24in32 or s32",
                 path);
   if (facts->kind == FILE_RAW && facts->raw_format == PINFOLD_RAW_S24LE)
-    return choose_24_bits(path, head, size, facts, why);
+    return choose_24_bits(path, head.bytes, head.size, facts, why);
   return PINFOLD_OK;
 }
 
