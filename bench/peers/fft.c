@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/floats.h"
 #include "base/numbers.h"
 #include "cpu/costs.h"
-#include "cpu/floats.h"
 #include "peers/peers.h"
 
 #include <fftw3.h>

@@ -2,4 +2,4 @@
 # The adapters take their own copy of these, as the library exports only its API.
 base_text_sources = files('error.c', 'quantity.c')
 base_sources = base_text_sources + files('memory.c')
-engine_sources += files('status.c')
+engine_sources += files('floats.c', 'status.c')

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/delay_line.h"
 
+#include "base/floats.h"
 #include "base/numbers.h"
-#include "cpu/floats.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bool delay_line_init(DelayLine *line, const Fft *fft, uint32_t inputs, uint32_t depth) {
   *line = (DelayLine){.fft = fft,
-                      .tiles = floats_new_zero((size_t)inputs * depth * fft_spectrum_floats(fft)),
+                      .tiles = floats_new_zero(delay_line_floats(fft, inputs, depth)),
                       .sounding = calloc(inputs + 1, sizeof(Span)),
                       .inputs = inputs,
                       .depth = depth};

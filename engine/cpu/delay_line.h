@@ -15,6 +15,11 @@ typedef struct {
   uint32_t newest; ///< The place of age 0. Older ones follow it.
 } DelayLine;
 
+/// The floats that its tiles take.
+static inline size_t delay_line_floats(const Fft *fft, uint32_t inputs, uint32_t depth) {
+  return (size_t)inputs * depth * fft_spectrum_floats(fft);
+}
+
 /// Returns false if out of memory. Free the line whatever the result. [not audio]
 bool delay_line_init(DelayLine *line, const Fft *fft, uint32_t inputs, uint32_t depth);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/fft.h"
 
-#include "cpu/floats.h"
+#include "base/floats.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -3,10 +3,13 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "base/floats.h"
 #include "base/numbers.h"
-#include "cpu/floats.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /// Taps are asked of the filter about this many at a time.
 #define READ_TAPS 16384u
@@ -14,78 +17,115 @@
 typedef struct {
   const SpectraTable *table;
   const Fft *fft;
+  SpectraStore *store;
+  Span ages;      ///< The partitions that go there.
   uint32_t batch; ///< Partitions that `taps` holds.
   float *taps, *work;
   uint32_t *ends; ///< For each range, where it ends in the store; 0 until it is there.
 } Builder;
 
-static PinfoldStatus transform_range(const Builder *builder, const SpectraRange *range,
-                                     float *tiles, PinfoldError *why) {
+static Span part_of(const SpectraRange *range, Span ages) {
+  const uint32_t from = MAX(range->first, ages.from);
+  return (Span){from, MAX(MIN(range->first + range->count, ages.to), from)};
+}
+
+/// Returns the scale. Floats order as their bits do, and a loop over those is vectorised.
+static float compact_tile(const float *tile, size_t count, int16_t *values) {
+  int32_t most = 0;
+  for (size_t v = 0; v < count; v++) {
+    int32_t bits;
+    memcpy(&bits, &tile[v], sizeof bits);
+    most = MAX(most, bits & INT32_MAX);
+  }
+  float peak;
+  memcpy(&peak, &most, sizeof peak);
+  const float scale = fmaxf(peak / INT16_MAX, FLT_MIN);
+  for (size_t v = 0; v < count; v++)
+    values[v] = (int16_t)(tile[v] / scale + copysignf(0.5F, tile[v]));
+  return scale;
+}
+
+static void transform_partition(const Builder *builder, const float *taps, size_t index) {
   const Fft *fft = builder->fft;
-  const size_t tile_floats = kernels_tile_floats(fft->kernels);
-  const float scale = 1.0f / (float)fft->size;
-  for (uint32_t done = 0; done < range->count; done += builder->batch) {
-    const uint32_t count = MIN(builder->batch, range->count - done);
+  const SpectraStore *store = builder->store;
+  const size_t floats = kernels_tile_floats(fft->kernels);
+  if (!store->scales) {
+    fft->kernels->forward(&fft->twiddles, taps, fft->silence, builder->work,
+                          (float *)store->tiles + index * floats, store->stored * floats);
+    return;
+  }
+  fft->kernels->forward(&fft->twiddles, taps, fft->silence, builder->work, builder->work, floats);
+  for (size_t tile = 0; tile < fft->twiddles.tiles; tile++, index += store->stored)
+    store->scales[index] = compact_tile(builder->work + tile * floats, floats,
+                                        (int16_t *)store->tiles + index * floats);
+}
+
+static PinfoldStatus transform_range(const Builder *builder, const SpectraRange *range,
+                                     size_t index, PinfoldError *why) {
+  const size_t size = builder->fft->size;
+  const Span part = part_of(range, builder->ages);
+  for (uint32_t age = part.from; age < part.to; age += builder->batch) {
+    const uint32_t count = MIN(builder->batch, part.to - age);
     const PinfoldStatus status =
-        spectra_table_read(builder->table, range, done, count, builder->taps, why);
+        spectra_table_read(builder->table, range, age - range->first, count, builder->taps, why);
     if (status != PINFOLD_OK)
       return status;
     const FloatMode mode = float_mode_flush();
-    for (size_t tap = 0; tap < (size_t)count * fft->size; tap++)
+    const float scale = 1.0F / (float)size;
+    for (size_t tap = 0; tap < count * size; tap++)
       builder->taps[tap] *= scale;
     for (size_t p = 0; p < count; p++)
-      fft->kernels->forward(&fft->twiddles, builder->taps + p * fft->size, fft->silence,
-                            builder->work, tiles + (done + p) * tile_floats,
-                            builder->table->stored * tile_floats);
+      transform_partition(builder, builder->taps + p * size, index++);
     float_mode_restore(mode);
   }
   return PINFOLD_OK;
 }
 
 /// Stores each range where a term first needs it.
-static PinfoldStatus transform_terms(const Builder *builder, FilterSpectra *spectra,
-                                     PinfoldError *why) {
+static PinfoldStatus transform_terms(const Builder *builder, PinfoldError *why) {
   const SpectraTable *table = builder->table;
   uint32_t stored = 0;
   for (uint32_t t = 0; t < table->first_term[table->output_count]; t++) {
     const SpectraRange *range = &table->ranges[table->terms[t].range];
+    const Span part = part_of(range, builder->ages);
     uint32_t *end = &builder->ends[table->terms[t].range];
     if (*end == 0) {
-      float *tiles = spectra->tiles + stored * kernels_tile_floats(builder->fft->kernels);
-      const PinfoldStatus status = transform_range(builder, range, tiles, why);
+      const PinfoldStatus status = transform_range(builder, range, stored, why);
       if (status != PINFOLD_OK)
         return status;
-      stored += range->count;
+      stored += part.to - part.from;
       *end = stored;
     }
-    spectra->terms[t] = (Term){.input = table->terms[t].input,
-                               .index = *end - range->count,
-                               .span = {range->first, range->first + range->count}};
+    builder->store->terms[t] =
+        (Term){.input = table->terms[t].input, .index = *end - (part.to - part.from), .span = part};
   }
   return PINFOLD_OK;
 }
 
-PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
-                                  PinfoldError *why) {
-  const uint32_t size = table->level.partition;
-  *spectra = (FilterSpectra){.table = table};
-  if (size < FFT_SMALLEST || size != power_of_two_from(size))
-    return FAIL(why, PINFOLD_BAD_ARGUMENT, "the CPU cannot run partitions of %u taps", size);
-  const Fft *fft = spectra->fft = fft_acquire(kernels_for(size), size);
-  if (!fft)
-    return FAIL_NO_MEMORY(why);
-  spectra->tiles = floats_new(table->stored * fft_spectrum_floats(fft));
-  spectra->terms = calloc(table->first_term[table->output_count] + 1, sizeof(Term));
+static PinfoldStatus fill_store(FilterSpectra *spectra, bool is_compact, PinfoldError *why) {
+  const SpectraTable *table = spectra->table;
+  const Fft *fft = spectra->fft;
+  SpectraStore *store = is_compact ? &spectra->compact : &spectra->full;
+  const Span ages = is_compact ? (Span){table->compact_from, table->level.partitions}
+                               : (Span){0, table->compact_from};
+  for (uint32_t r = 0; r < table->range_count; r++)
+    store->stored += part_of(&table->ranges[r], ages).to - part_of(&table->ranges[r], ages).from;
+  store->tiles = floats_new(store->stored * fft_spectrum_floats(fft) / (is_compact ? 2 : 1));
+  store->scales = is_compact ? floats_new(store->stored * fft->twiddles.tiles) : NULL;
+  store->terms = calloc(table->first_term[table->output_count] + 1, sizeof(Term));
   const uint32_t batch = MAX(1, READ_TAPS / fft->size);
   const Builder builder = {.table = table,
                            .fft = fft,
+                           .store = store,
+                           .ages = ages,
                            .batch = batch,
                            .taps = floats_new((size_t)batch * fft->size),
                            .work = floats_new(fft_spectrum_floats(fft)),
                            .ends = calloc(table->range_count + 1, sizeof(uint32_t))};
   PinfoldStatus status = PINFOLD_OK;
-  if (spectra->tiles && spectra->terms && builder.taps && builder.work && builder.ends)
-    status = transform_terms(&builder, spectra, why);
+  if (store->tiles && (store->scales || !is_compact) && store->terms && builder.taps &&
+      builder.work && builder.ends)
+    status = transform_terms(&builder, why);
   else
     status = FAIL_NO_MEMORY(why);
   free(builder.taps);
@@ -94,9 +134,29 @@ PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *ta
   return status;
 }
 
+PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
+                                  PinfoldError *why) {
+  const uint32_t size = table->level.partition;
+  *spectra = (FilterSpectra){.table = table};
+  if (size < FFT_SMALLEST || size != power_of_two_from(size))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "the CPU cannot run partitions of %u taps", size);
+  spectra->fft = fft_acquire(kernels_for(size), size);
+  if (!spectra->fft)
+    return FAIL_NO_MEMORY(why);
+  const PinfoldStatus status = fill_store(spectra, false, why);
+  return status || table->compact_from == table->level.partitions ? status
+                                                                  : fill_store(spectra, true, why);
+}
+
+static void store_free(const SpectraStore *store) {
+  free(store->tiles);
+  free(store->scales);
+  free(store->terms);
+}
+
 void filter_spectra_free(FilterSpectra *spectra) {
-  free(spectra->tiles);
-  free(spectra->terms);
+  store_free(&spectra->full);
+  store_free(&spectra->compact);
   fft_release(spectra->fft);
   *spectra = (FilterSpectra){0};
 }

@@ -6,11 +6,19 @@
 #include "cpu/fft.h"
 #include "lane/spectra_table.h"
 
+/// The partitions that are kept in one format, divided by the partition size, which the inverse
+/// transform leaves in.
+typedef struct {
+  void *tiles;
+  float *scales; ///< As in Products.
+  Term *terms;   ///< One for each of the table's.
+  size_t stored;
+} SpectraStore;
+
 typedef struct {
   const SpectraTable *table;
   Fft *fft;
-  float *tiles; ///< Divided by the partition size, which the inverse transform leaves in.
-  Term *terms;  ///< One for each of the table's.
+  SpectraStore full, compact;
 } FilterSpectra;
 
 /// Free the spectra whatever the result. [not audio]

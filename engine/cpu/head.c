@@ -5,10 +5,11 @@
 // domain, what the frames since the last transform make of the first taps.
 #include "cpu/head.h"
 
+#include "base/arena.h"
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/floats.h"
+#include "base/samples.h"
 #include "cpu/costs.h"
-#include "cpu/floats.h"
 #include "cpu/products.h"
 #include "lane/filter.h"
 
@@ -23,9 +24,11 @@ struct HeadSpectra {
   double transform_ns;   ///< The cost of a call that transforms.
 };
 
+/// All that it changes, and its own copy of the tables, lie behind it in one block. With many
+/// instances none of that is in the cache, and each pointer on the way would be a wait.
 struct CpuHead {
   const History *history;
-  const SpectraTable *table;
+  const uint32_t *inputs, *outputs;
   DelayLine line;
   Products products; ///< Its sums have room for each input or each output, whichever are more.
   uint32_t size;
@@ -34,6 +37,7 @@ struct CpuHead {
   uint32_t filled; ///< The frames of `block` that `forecast` has taken in.
 
   const HeadSpectra *spectra;
+  const SpectraTable *table;
   float *padded;       ///< One input's part of the block, then zeros.
   float *later_sums;   ///< Over all partitions but the first; valid while `filled` is not 0.
   float *forecast;     ///< A block for each output.
@@ -87,7 +91,7 @@ PinfoldStatus head_spectra_new(const SpectraTable *table, HeadSpectra **spectra,
   }
   const uint32_t size = table->level.partition;
   for (uint32_t t = 0; t < table->first_term[table->output_count]; t++)
-    made->first_paths += made->filter.terms[t].span.from == 0;
+    made->first_paths += made->filter.full.terms[t].span.from == 0;
   made->transform_ns = (table->input_count + table->output_count) * cost_of_transform(size) +
                        made->first_paths * cost_of_products(table, size);
   *spectra = made;
@@ -103,44 +107,68 @@ void head_spectra_free(HeadSpectra *spectra) {
   free(spectra);
 }
 
-static bool head_init(CpuHead *head, const HeadSpectra *spectra, const History *history) {
-  const SpectraTable *table = spectra->filter.table;
-  const Fft *fft = spectra->filter.fft;
+static void *take_copy(Arena *arena, const void *from, size_t bytes) {
+  void *copy = arena_take_aligned(arena, bytes, sizeof(Span));
+  return copy ? memcpy(copy, from, bytes) : NULL;
+}
+
+static float *take_floats(Arena *arena, size_t count) {
+  return arena_take_aligned(arena, count * sizeof(float), CACHE_LINE);
+}
+
+static CpuHead lay_out(Arena *arena, const HeadSpectra *spectra, const History *history) {
+  const FilterSpectra *filter = &spectra->filter;
+  const SpectraTable *table = filter->table;
+  const Fft *fft = filter->fft;
   const size_t floats = fft_spectrum_floats(fft);
-  *head = (CpuHead){.history = history,
-                    .table = table,
-                    .size = fft->size,
-                    .spectra = spectra,
-                    .padded = floats_new_zero(fft->size),
-                    .later_sums = floats_new_zero(table->output_count * floats),
-                    .forecast = floats_new_zero((size_t)table->output_count * fft->size)};
-  const bool has_line =
-      delay_line_init(&head->line, fft, table->input_count, MAX(table->level.partitions, 1));
-  head->products =
-      products_of(&spectra->filter, &head->line,
-                  floats_new_zero(MAX(table->input_count, table->output_count) * floats));
-  return has_line && head->products.sums && head->padded && head->later_sums && head->forecast;
+  const uint32_t inputs = table->input_count, outputs = table->output_count;
+  CpuHead head = {.history = history,
+                  .line = {.fft = fft, .inputs = inputs, .depth = MAX(table->level.partitions, 1)},
+                  .size = fft->size,
+                  .spectra = spectra,
+                  .table = table};
+  arena_take_aligned(arena, sizeof head, CACHE_LINE);
+  head.inputs = take_copy(arena, table->inputs, inputs * sizeof(uint32_t));
+  head.outputs = take_copy(arena, table->outputs, outputs * sizeof(uint32_t));
+  const uint32_t *first_term =
+      take_copy(arena, table->first_term, (outputs + 1) * sizeof(uint32_t));
+  const Term *terms =
+      take_copy(arena, filter->full.terms, table->first_term[outputs] * sizeof(Term));
+  head.line.sounding = arena_take_aligned(arena, inputs * sizeof(Span), sizeof(Span));
+  head.line.tiles = take_floats(arena, delay_line_floats(fft, inputs, head.line.depth));
+  head.products = products_of(filter, &filter->full, &head.line,
+                              take_floats(arena, MAX(inputs, outputs) * floats));
+  head.products.first_term = first_term;
+  head.products.terms = terms;
+  head.padded = take_floats(arena, fft->size);
+  head.later_sums = take_floats(arena, outputs * floats);
+  head.forecast = take_floats(arena, (size_t)outputs * fft->size);
+  return head;
 }
 
 PinfoldStatus cpu_head_new(const HeadSpectra *spectra, const History *history, CpuHead **head,
                            PinfoldError *why) {
-  *head = malloc(sizeof **head);
-  if (*head && head_init(*head, spectra, history))
-    return PINFOLD_OK;
-  cpu_head_free(*head);
-  *head = NULL;
-  return FAIL_NO_MEMORY(why);
+  Arena arena = {NULL, 0};
+  lay_out(&arena, spectra, history);
+  *head = (CpuHead *)floats_new_zero(divide_up(arena.used, sizeof(float)));
+  if (!*head)
+    return FAIL_NO_MEMORY(why);
+  **head = lay_out(&(Arena){(char *)*head, 0}, spectra, history);
+  return PINFOLD_OK;
 }
 
 void cpu_head_free(CpuHead *head) {
-  if (!head)
-    return;
-  delay_line_free(&head->line);
-  free(head->products.sums);
-  free(head->padded);
-  free(head->later_sums);
-  free(head->forecast);
   free(head);
+}
+
+HeadFootprint cpu_head_footprint(const CpuHead *head) {
+  const size_t most = 1024; // The processor follows a longer run by itself.
+  const size_t filter_bytes =
+      head->products.stored * fft_spectrum_floats(head->line.fft) * sizeof(float);
+  return (HeadFootprint){
+      head, head->products.filter,
+      (uint32_t)MIN((size_t)((char *)head->products.sums - (const char *)head), most),
+      (uint32_t)MIN(filter_bytes, most)};
 }
 
 void cpu_head_clear(CpuHead *head) {
@@ -153,7 +181,7 @@ void cpu_head_take_over(CpuHead *head, const CpuHead *from) {
   const DelayLine *line = &from->line;
   if (line->fft != head->line.fft || line->depth != head->line.depth ||
       line->inputs != head->line.inputs ||
-      memcmp(from->table->inputs, head->table->inputs, line->inputs * sizeof(uint32_t)) != 0)
+      memcmp(from->inputs, head->inputs, line->inputs * sizeof(uint32_t)) != 0)
     return;
   delay_line_copy(&head->line, line);
   head->block = from->block;
@@ -166,8 +194,7 @@ static const float *input_block(const CpuHead *head, uint32_t input, uint64_t bl
   const History *history = head->history;
   if ((block + 1) * head->size <= atomic_load_explicit(&history->begin, memory_order_relaxed))
     return head->line.fft->silence;
-  return history_at(history, block * head->size) +
-         head->table->inputs[input] * history->channel_stride;
+  return history_at(history, block * head->size) + head->inputs[input] * history->channel_stride;
 }
 
 static void make_place(CpuHead *head) {
@@ -182,11 +209,12 @@ static void end_block(CpuHead *head) {
   head->filled = 0;
 }
 
-static void take_whole_block(CpuHead *head) {
+/// `work` holds a spectrum.
+static void take_whole_block(CpuHead *head, float *work) {
   make_place(head);
   for (uint32_t i = 0; i < head->line.inputs; i++)
     delay_line_store(&head->line, i, input_block(head, i, head->block - 1),
-                     input_block(head, i, head->block), head->products.sums);
+                     input_block(head, i, head->block), work);
   end_block(head);
 }
 
@@ -198,10 +226,10 @@ void cpu_head_prime(CpuHead *head, uint64_t frame) {
     head->block = oldest;
   }
   while (head->block < block)
-    take_whole_block(head);
+    take_whole_block(head, head->products.sums);
 }
 
-static void sum_products(CpuHead *head, Span wanted, const float *addend, float *sums) {
+static Products sum_products(const CpuHead *head, Span wanted, const float *addend, float *sums) {
   Products products = head->products;
   products.newest = head->line.newest;
   products.wanted = wanted;
@@ -209,13 +237,21 @@ static void sum_products(CpuHead *head, Span wanted, const float *addend, float 
   products.sums = sums;
   if (products.outputs > 0)
     head->line.fft->kernels->multiply(&products, 0, products_sum_count(&products));
+  return products;
 }
 
 static void process_whole_block(CpuHead *head, float *const *out) {
-  take_whole_block(head);
-  sum_products(head, (Span){0, head->line.depth}, NULL, head->products.sums);
-  for (uint32_t o = 0; o < head->products.outputs; o++)
-    products_to_block(&head->products, head->line.fft, o, out[head->table->outputs[o]]);
+  // The stack is in the cache, as every instance uses it.
+  enum { STACK_FLOATS = 1024 };
+  _Alignas(CACHE_LINE) float stack[STACK_FLOATS];
+  const bool is_small =
+      MAX(head->products.outputs, 1) * fft_spectrum_floats(head->line.fft) <= STACK_FLOATS;
+  float *sums = is_small ? stack : head->products.sums;
+  take_whole_block(head, sums);
+  const Products products = sum_products(head, (Span){0, head->line.depth}, NULL, sums);
+  for (uint32_t o = 0; o < products.outputs; o++)
+    products_to_block(&products, head->line.fft, o, products_sound(&products, o),
+                      out[head->outputs[o]]);
 }
 
 /// Takes in the block's first `fill` frames.
@@ -231,7 +267,8 @@ static void renew_forecast(CpuHead *head, uint32_t fill) {
   }
   sum_products(head, (Span){0, 1}, head->later_sums, head->products.sums);
   for (uint32_t o = 0; o < head->products.outputs; o++)
-    products_to_block(&head->products, head->line.fft, o, head->forecast + (size_t)o * head->size);
+    products_to_block(&head->products, head->line.fft, o, products_sound(&head->products, o),
+                      head->forecast + (size_t)o * head->size);
   head->tap_ns_spent = 0;
   head->filled = fill;
   if (fill == head->size)

@@ -25,6 +25,15 @@ PinfoldStatus cpu_head_new(const HeadSpectra *spectra, const History *history, C
 /// NULL is ignored. [owner]
 void cpu_head_free(CpuHead *head);
 
+/// The memory that each call reads, to be fetched ahead of it.
+typedef struct {
+  const void *state, *filter;
+  uint32_t state_bytes, filter_bytes;
+} HeadFootprint;
+
+/// [any thread]
+HeadFootprint cpu_head_footprint(const CpuHead *head);
+
 /// Forgets all input. [owner]
 void cpu_head_clear(CpuHead *head);
 

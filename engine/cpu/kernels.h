@@ -52,8 +52,11 @@ typedef struct {
 
 /// Sums of products. Spectra are stored by tile, so that a sum reads its memory in order.
 typedef struct {
-  const float *filter; ///< By tile, then stored partition.
-  const float *input;  ///< By input, then tile, then place.
+  const void *filter; ///< By tile, then stored partition.
+  /// NULL where the filter is floats. Else it is 16-bit integers, and each tile has its factor
+  /// here.
+  const float *scales;
+  const float *input; ///< By input, then tile, then place.
   const Term *terms;
   const uint32_t *first_term; ///< For each output, and one past the last.
   const Span *sounding;       ///< For each input; the partitions outside it meet silence.

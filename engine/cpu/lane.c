@@ -2,9 +2,9 @@
 #include "cpu/lane.h"
 
 #include "base/error.h"
+#include "base/floats.h"
 #include "base/samples.h"
 #include "cpu/costs.h"
-#include "cpu/floats.h"
 
 static Split split_of(size_t units, double ns) {
   const size_t pieces = MIN(units, (size_t)(ns / PIECE_NS) + 1);
@@ -90,9 +90,14 @@ static void open_sums(CpuLane *lane) {
     lane->met[i] = (Span){MAX(sounding.from, lag) - lag,
                           MIN(MAX(sounding.to, lag) - lag, (uint32_t)lane->job.ages)};
   }
-  lane->products = products_of(target->filter, &lane->line, lane->work);
+  lane->products = products_of(target->filter, &target->filter->full, &lane->line, lane->work);
   lane->products.sounding = lane->met;
   lane->products.newest = (lane->line.newest + lag) % lane->line.depth;
+  const SpectraStore *compact = &target->filter->compact;
+  lane->compact = products_of(target->filter, compact, &lane->line, lane->work);
+  lane->compact.sounding = lane->met;
+  lane->compact.newest = lane->products.newest;
+  lane->compact.addend = lane->work;
   lane->splits[PHASE_SUMS] = target->sums;
   int64_t job_ns = 0;
   for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -178,12 +183,17 @@ static void run_piece(CpuLane *lane, uint32_t piece) {
     transform_inputs(lane, (uint32_t)from, (uint32_t)to);
   } else if (lane->phase == PHASE_SUMS) {
     lane->fft->kernels->multiply(&lane->products, from, to);
+    if (lane->compact.filter)
+      lane->fft->kernels->multiply(&lane->compact, from, to);
   } else {
     const Ring *ring = &((const CpuTarget *)lane->job.target)->results;
     float *block = ring_at(ring, lane->job.block * lane->fft->size);
-    for (size_t output = from; output < to; output++)
-      products_to_block(&lane->products, lane->fft, (uint32_t)output,
-                        block + output * ring->channel_stride);
+    for (uint32_t output = (uint32_t)from; output < to; output++) {
+      const bool sounds = products_sound(&lane->products, output) ||
+                          (lane->compact.filter && products_sound(&lane->compact, output));
+      products_to_block(&lane->products, lane->fft, output, sounds,
+                        block + (size_t)output * ring->channel_stride);
+    }
   }
 }
 

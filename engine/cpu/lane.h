@@ -51,8 +51,8 @@ typedef struct {
   // Written only between phases.
   Control job;
   Phase phase;
-  uint64_t newest_block; ///< In the delay line.
-  Products products;
+  uint64_t newest_block;      ///< In the delay line.
+  Products products, compact; ///< The second has no filter unless there are compact partitions.
 } CpuLane;
 
 /// Takes a zeroed lane. Free it whatever the result. [not audio]

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: ISC
 engine_sources += files(
-  'costs.c', 'delay_line.c', 'executor.c', 'fft.c', 'filter_spectra.c', 'floats.c', 'head.c',
+  'costs.c', 'delay_line.c', 'executor.c', 'fft.c', 'filter_spectra.c', 'head.c',
   'kernels.c', 'lane.c', 'priority.c', 'products.c', 'scheduler.c', 'workers.c',
 )
 

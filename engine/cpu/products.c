@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static bool output_sounds(const Products *products, uint32_t output) {
+bool products_sound(const Products *products, uint32_t output) {
   for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++) {
     const Term *term = &products->terms[t];
     const Span sounding = products->sounding[term->input];
@@ -15,8 +15,9 @@ static bool output_sounds(const Products *products, uint32_t output) {
   return false;
 }
 
-void products_to_block(const Products *products, const Fft *fft, uint32_t output, float *block) {
-  if (output_sounds(products, output))
+void products_to_block(const Products *products, const Fft *fft, uint32_t output, bool sounds,
+                       float *block) {
+  if (sounds)
     fft->kernels->inverse(&fft->twiddles, products->sums + output * fft_spectrum_floats(fft),
                           block);
   else

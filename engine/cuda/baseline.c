@@ -40,7 +40,7 @@ static void copy_and_synchronise(void *context, int64_t look_by) {
   const Lane *lane = base->stage.lanes;
   const size_t block_bytes = head->partition * sizeof(float);
   Gpu *gpu = base->gpu;
-  if (gpu_check(gpu, cudaSetDevice((int)gpu->index)) &&
+  if (gpu_check(gpu, (cudaError_t)driver()->cuCtxSetCurrent(gpu->context)) &&
       gpu_check(gpu, cudaMemcpyAsync(stage->copy, lane->controls,
                                      stage->window_at + window_bytes(base, head->input_count),
                                      cudaMemcpyHostToDevice, stage->stream)) &&

@@ -2,6 +2,7 @@
 #include "cuda/context.h"
 
 #include "cuda/claim.h"
+#include "cuda/cufft_plans.h"
 #include "cuda/device_list.h"
 #include "cuda/memory.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 } DeviceContext;
 
 static DeviceContext contexts[PINFOLD_MAX_DEVICES];
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 /// A host that exits with instances alive tears CUDA down under the services. A fault stops them.
 static void stop_services(void) {
@@ -78,19 +80,18 @@ static PinfoldStatus open_service(DeviceContext *context, const GpuService *kind
 
 PinfoldStatus context_join(const PinfoldSettings *settings, const GpuService *kind, Gpu **gpu,
                            void **service, PinfoldError *why) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, init_contexts);
   DeviceContext *context = &contexts[settings->device];
-  PinfoldStatus status = PINFOLD_OK;
   pthread_mutex_lock(&context->lock);
   *gpu = &context->gpu;
   const int64_t so_far_ns = context->stages ? (*gpu)->timeout_ns : LEAST_TIMEOUT_NS;
   (*gpu)->timeout_ns = MAX(so_far_ns, settings->timeout_ms * NS_PER_MS);
-  if (context->stages == 0)
+  PinfoldStatus status = gpu_open_context(*gpu, why);
+  if (!status && context->stages == 0)
     status = open_service(context, kind, why);
-  else if ((*gpu)->fault)
+  else if (!status && (*gpu)->fault)
     status = FAIL(why, PINFOLD_DEVICE_FAILED, "%s", (*gpu)->fault);
-  else if (context->kind != kind)
+  else if (!status && context->kind != kind)
     status = FAIL(why, PINFOLD_BUSY, "the GPU is taken by the %s back end",
                   context->kind->backend == PINFOLD_BACKEND_RESIDENT ? "resident" : "cufft");
   context->stages += !status;
@@ -107,10 +108,29 @@ void context_leave(Gpu *gpu) {
   pthread_mutex_unlock(&context->lock);
 }
 
+void context_release(uint32_t device) {
+  pthread_once(&once, init_contexts);
+  DeviceContext *context = &contexts[device];
+  Gpu *gpu = &context->gpu;
+  pthread_mutex_lock(&context->lock);
+  // A device that has a fault may never answer the calls that this takes.
+  if (!context->kind && gpu->owns_context && !gpu->fault) {
+    const ThreadState previous = gpu_enter(gpu);
+    cufft_destroy_plans(gpu);
+    gpu_close_context(gpu);
+    context->is_ready = false;
+    gpu_leave(previous);
+  }
+  pthread_mutex_unlock(&context->lock);
+}
+
 void context_state(uint32_t device, GpuState *state) {
   const GpuService *kind = contexts[device].kind;
   const uint32_t stages = contexts[device].stages;
   *state = (GpuState){.largest_partition = device_largest_partition(device),
+                      .multiprocessors =
+                          MAX(device_attribute(device, cudaDevAttrMultiProcessorCount), 1),
+                      .memory_rate = device_memory_rate(device),
                       .running = stages && kind ? kind->backend : PINFOLD_BACKEND_AUTO,
                       .stages = stages,
                       .has_resident_elsewhere = claim_is_held_elsewhere(device)};

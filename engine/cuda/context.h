@@ -16,12 +16,16 @@ typedef struct {
   bool (*close)(void *service);
 } GpuService;
 
-/// Counts a stage in, and starts the service for the first. The device is entered.
+/// Counts a stage in, and starts the service for the first. It enters the device, so save the
+/// thread's state before.
 PinfoldStatus context_join(const PinfoldSettings *settings, const GpuService *kind, Gpu **gpu,
                            void **service, PinfoldError *why);
 
 /// The last stage ends the service, and gives back the memory. The device is entered.
 void context_leave(Gpu *gpu);
+
+/// As GpuModule.release_device.
+void context_release(uint32_t device);
 
 /// As GpuModule.device_state.
 void context_state(uint32_t device, GpuState *state);

@@ -125,3 +125,14 @@ PinfoldStatus cufft_prepare(Gpu *gpu, PinfoldError *why) {
   }
   return status;
 }
+
+void cufft_destroy_plans(const Gpu *gpu) {
+  for (uint32_t size = 0; size < PARTITION_SIZES; size++) {
+    for (PlanPair *pair = plans[gpu->index][size]; pair <= &plans[gpu->index][size][ROW_CLASSES];
+         pair++) {
+      for (int direction = FORWARD; pair->is_made && direction <= INVERSE; direction++)
+        cufft_library()->cufftDestroy(pair->handles[direction]);
+      *pair = (PlanPair){0};
+    }
+  }
+}

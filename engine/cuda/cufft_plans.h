@@ -21,6 +21,9 @@ static inline uint32_t cufft_row_classes(uint32_t partition) {
 /// Makes the device's plans, unless it has them. Call it while the device has no stage.
 PinfoldStatus cufft_prepare(Gpu *gpu, PinfoldError *why);
 
+/// No graph is left that uses one.
+void cufft_destroy_plans(const Gpu *gpu);
+
 /// The scratch memory that a transform may need.
 size_t cufft_work_bytes(const Gpu *gpu, uint32_t partition, uint32_t rows);
 

@@ -35,6 +35,14 @@ uint32_t device_attribute(uint32_t device, int attribute) {
   return is_known ? (uint32_t)value : 0;
 }
 
+double device_memory_rate(uint32_t device) {
+  // The clock is in kHz and carries two bits a cycle. A card that does not say counts as a small
+  // one.
+  const double rate = 2e3 * device_attribute(device, cudaDevAttrMemoryClockRate) *
+                      device_attribute(device, cudaDevAttrGlobalMemoryBusWidth) / 8;
+  return rate > 0 ? rate : 100e9;
+}
+
 uint32_t device_largest_partition(uint32_t device) {
   const uint32_t other_shared_bytes = 16 << 10;
   const uint32_t shared = device_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin);

@@ -19,6 +19,9 @@ const char *device_uuid(uint32_t device);
 /// [not audio]
 double device_link_rate(uint32_t device);
 
+/// The most bytes a second that the card's memory gives. [not audio]
+double device_memory_rate(uint32_t device);
+
 /// 0 where the driver does not answer. `attribute` is a cudaDeviceAttr. [not audio]
 uint32_t device_attribute(uint32_t device, int attribute);
 

@@ -5,8 +5,17 @@
 
 #include <cuda.h>
 
+/// Later headers give its name to a version that older drivers lack.
+CUresult cuCtxCreate_v2(CUcontext *pctx, unsigned flags, CUdevice dev);
+
 /// Every driver that the runtime accepts has all of these.
 #define DRIVER_FUNCTIONS(X)                                                                        \
+  X(cuDeviceGet)                                                                                   \
+  X(cuDevicePrimaryCtxGetState)                                                                    \
+  X(cuDevicePrimaryCtxRetain)                                                                      \
+  X(cuCtxCreate_v2)                                                                                \
+  X(cuCtxDestroy_v2)                                                                               \
+  X(cuThreadExchangeStreamCaptureMode)                                                             \
   X(cuCtxGetCurrent)                                                                               \
   X(cuCtxSetCurrent)                                                                               \
   X(cuStreamWaitValue32_v2)                                                                        \

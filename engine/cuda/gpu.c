@@ -15,18 +15,19 @@ enum { FEWEST_RESIDENT_BLOCKS = 3 };
 
 const char gpu_stalled[] = "the GPU stopped answering";
 
-ThreadState gpu_enter(uint32_t device) {
-  ThreadState previous = {NULL, cudaStreamCaptureModeRelaxed};
+ThreadState gpu_enter(const Gpu *gpu) {
+  ThreadState previous = {NULL, CU_STREAM_CAPTURE_MODE_RELAXED};
   (void)driver()->cuCtxGetCurrent(&previous.context);
   // If these fail, so does the next call, with the same error.
-  (void)cudaSetDevice((int)device);
+  if (gpu)
+    (void)driver()->cuCtxSetCurrent(gpu->context);
   // By default, another library's capture of a graph would forbid this thread's allocations.
-  (void)cudaThreadExchangeStreamCaptureMode(&previous.capture_mode);
+  (void)driver()->cuThreadExchangeStreamCaptureMode(&previous.capture_mode);
   return previous;
 }
 
 void gpu_leave(ThreadState previous) {
-  (void)cudaThreadExchangeStreamCaptureMode(&previous.capture_mode);
+  (void)driver()->cuThreadExchangeStreamCaptureMode(&previous.capture_mode);
   (void)driver()->cuCtxSetCurrent(previous.context);
 }
 
@@ -46,15 +47,20 @@ static const char *describe(cudaError_t error) {
   return error == cudaErrorTimeout ? gpu_stalled : cudaGetErrorString(error);
 }
 
-PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why) {
+static PinfoldStatus status_of(cudaError_t error, const char *doing, PinfoldError *why) {
   if (!error)
     return PINFOLD_OK;
-  // Else the next launch would report it again.
-  (void)cudaGetLastError();
   const PinfoldStatus status = error == cudaErrorMemoryAllocation ? PINFOLD_NO_MEMORY
                                : is_lasting(error)                ? PINFOLD_UNAVAILABLE
                                                                   : PINFOLD_DEVICE_FAILED;
   return FAIL(why, status, "%s: %s", doing, describe(error));
+}
+
+PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why) {
+  // Else the next launch would report it again.
+  if (error)
+    (void)cudaGetLastError();
+  return status_of(error, doing, why);
 }
 
 void gpu_fail(Gpu *gpu, const char *fault) {
@@ -129,7 +135,7 @@ bool gpu_falls_idle(Gpu *gpu, cudaStream_t stream) {
 }
 
 void gpu_serve(const Gpu *gpu) {
-  (void)gpu_enter(gpu->index);
+  (void)gpu_enter(gpu);
   const struct sched_param lowest = {.sched_priority = sched_get_priority_min(SCHED_FIFO)};
   (void)pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest);
   (void)prctl(PR_SET_TIMERSLACK, NS_PER_US);
@@ -183,6 +189,49 @@ static bool has_spare_queues(uint32_t device) {
   const char *asked = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
   return asked ? strtol(asked, NULL, 10) > WAIT_STREAMS + PLAIN_STREAMS
                : !device_attribute(device, MPS_ENABLED);
+}
+
+// Two contexts take turns on a card, so where the host uses CUDA itself, its context is shared.
+// Else one of its own lets Pinfold give the card back, which nobody can tell to be safe for a
+// shared one.
+PinfoldStatus gpu_open_context(Gpu *gpu, PinfoldError *why) {
+  CUresult result = CUDA_SUCCESS;
+  if (!gpu->context) {
+    CUdevice device = 0;
+    CUcontext context = NULL;
+    unsigned flags = 0;
+    int is_in_use = 0;
+    result = driver()->cuDeviceGet(&device, (int)gpu->index);
+    if (!result)
+      result = driver()->cuDevicePrimaryCtxGetState(device, &flags, &is_in_use);
+    if (!result)
+      result = is_in_use ? driver()->cuDevicePrimaryCtxRetain(&context, device)
+                         : driver()->cuCtxCreate_v2(&context, 0, device);
+    gpu->context = result ? NULL : context;
+    gpu->owns_context = !result && !is_in_use;
+  }
+  if (!result)
+    result = driver()->cuCtxSetCurrent(gpu->context);
+  return status_of((cudaError_t)result, "cannot start the GPU", why);
+}
+
+static void destroy_stream(cudaStream_t *stream) {
+  if (*stream)
+    (void)gpu_status(cudaStreamDestroy(*stream), "", NULL);
+  *stream = NULL;
+}
+
+void gpu_close_context(Gpu *gpu) {
+  for (int s = 0; s < WAIT_STREAMS + PLAIN_STREAMS; s++)
+    destroy_stream(s < WAIT_STREAMS ? &gpu->waiting[s] : &gpu->plain[s - WAIT_STREAMS]);
+  destroy_stream(&gpu->setup);
+  destroy_stream(&gpu->capture);
+  if (gpu->pool)
+    (void)gpu_status(cudaMemPoolDestroy(gpu->pool), "", NULL);
+  (void)driver()->cuCtxDestroy_v2(gpu->context);
+  gpu->pool = NULL;
+  gpu->context = NULL;
+  gpu->owns_context = false;
 }
 
 PinfoldStatus gpu_init(Gpu *gpu, PinfoldError *why) {

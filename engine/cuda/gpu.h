@@ -24,6 +24,8 @@ typedef struct {
   Lateness lateness;
 
   uint32_t index;
+  CUcontext context;
+  bool owns_context; ///< Else it is the primary one, which the process shares.
   bool integrated;
   bool has_spare_queues; ///< Streams that wait hold up no others.
   uint32_t largest_partition;
@@ -49,16 +51,22 @@ typedef struct {
 /// What a thread had set for CUDA before it entered.
 typedef struct {
   CUcontext context;
-  enum cudaStreamCaptureMode capture_mode;
+  CUstreamCaptureMode capture_mode;
 } ThreadState;
 
-/// Makes the device the calling thread's, until it gets its own state back.
-ThreadState gpu_enter(uint32_t device);
+/// Makes the device the calling thread's, until it gets its own state back. NULL only saves that.
+ThreadState gpu_enter(const Gpu *gpu);
 void gpu_leave(ThreadState previous);
+
+/// Gets a context, unless it has one, and makes that the calling thread's.
+PinfoldStatus gpu_open_context(Gpu *gpu, PinfoldError *why);
 
 /// Makes the streams and the pool, and loads the kernels, which would stall audio later. After a
 /// failure it may be called again.
 PinfoldStatus gpu_init(Gpu *gpu, PinfoldError *why);
+
+/// Undoes both, for a context that it owns. All streams are at rest.
+void gpu_close_context(Gpu *gpu);
 
 /// Turns a CUDA error into a status and a message that begins with `doing`.
 PinfoldStatus gpu_status(cudaError_t error, const char *doing, PinfoldError *why);

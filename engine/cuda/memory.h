@@ -5,6 +5,7 @@
 #ifndef PINFOLD_CUDA_MEMORY_H
 #define PINFOLD_CUDA_MEMORY_H
 
+#include "base/arena.h"
 #include "cuda/gpu.h"
 
 /// Usable by the setup stream at once, and by the rest once that has been waited for.
@@ -37,16 +38,8 @@ void mapped_free(Gpu *gpu, void *memory);
 /// Returns all that was freed to the system. Every stream of the device is at rest.
 void memory_reclaim(Gpu *gpu);
 
-/// Lays out memory that has yet to be allocated: first with no base, to learn the size, then again.
-typedef struct {
-  char *base;
-  size_t used;
-} Arena;
-
 static inline void *arena_take(Arena *arena, size_t bytes) {
-  char *taken = arena->base ? arena->base + arena->used : NULL;
-  arena->used += round_up(bytes, 256);
-  return taken;
+  return arena_take_aligned(arena, bytes, 256);
 }
 
 typedef enum { ON_DEVICE, MAPPED } Residence;

@@ -11,7 +11,7 @@ static PinfoldStatus stage_new(const StageRequest *request, Stage **stage, Pinfo
   static const GpuExecutor *const executors[] = {[PINFOLD_BACKEND_RESIDENT] = &resident_executor,
                                                  [PINFOLD_BACKEND_CUFFT] = &cufft_executor,
                                                  [PINFOLD_BACKEND_BASELINE] = &baseline_executor};
-  const ThreadState previous = gpu_enter(request->settings->device);
+  const ThreadState previous = gpu_enter(NULL);
   GpuStage *made = NULL;
   const PinfoldStatus status =
       gpu_stage_new(executors[request->settings->backend], request, &made, why);
@@ -21,13 +21,13 @@ static PinfoldStatus stage_new(const StageRequest *request, Stage **stage, Pinfo
 }
 
 static void stage_free(Stage *stage) {
-  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu->index);
+  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu);
   gpu_stage_free((GpuStage *)stage);
   gpu_leave(previous);
 }
 
 static void spectra_free(Spectra *spectra) {
-  const ThreadState previous = gpu_enter(((GpuSpectra *)spectra)->gpu->index);
+  const ThreadState previous = gpu_enter(((GpuSpectra *)spectra)->gpu);
   gpu_spectra_free((GpuSpectra *)spectra);
   free(spectra);
   gpu_leave(previous);
@@ -42,7 +42,7 @@ static PinfoldStatus spectra_new(Stage *stage, const SpectraRequest *request, Sp
     return FAIL_NO_MEMORY(why);
   made->gpu = own->gpu;
   made->level_count = own->lane_count;
-  const ThreadState previous = gpu_enter(own->gpu->index);
+  const ThreadState previous = gpu_enter(own->gpu);
   const PinfoldStatus status =
       gpu_spectra_init(made, request, stage->device_bytes, &own->executor->transformer, why);
   gpu_leave(previous);
@@ -55,7 +55,7 @@ static PinfoldStatus spectra_new(Stage *stage, const SpectraRequest *request, Sp
 
 static PinfoldStatus targets_new(Stage *stage, const Spectra *spectra, Targets **targets,
                                  PinfoldError *why) {
-  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu->index);
+  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu);
   const PinfoldStatus status =
       gpu_targets_new((GpuStage *)stage, (const GpuSpectra *)spectra, targets, why);
   gpu_leave(previous);
@@ -63,7 +63,7 @@ static PinfoldStatus targets_new(Stage *stage, const Spectra *spectra, Targets *
 }
 
 static void targets_free(Stage *stage, Targets *targets) {
-  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu->index);
+  const ThreadState previous = gpu_enter(((GpuStage *)stage)->gpu);
   gpu_targets_free((GpuStage *)stage, targets);
   gpu_leave(previous);
 }
@@ -76,6 +76,7 @@ const GpuModule *pinfold_gpu_module(void) {
   static const GpuModule module = {.version = GPU_MODULE_VERSION,
                                    .list_devices = device_list,
                                    .device_state = context_state,
+                                   .release_device = context_release,
                                    .executor = {.stage_new = stage_new,
                                                 .stage_free = stage_free,
                                                 .spectra_new = spectra_new,

@@ -14,6 +14,8 @@
 /// What the planner needs to know of a device.
 typedef struct {
   uint32_t largest_partition;
+  uint32_t multiprocessors;
+  double memory_rate;          ///< The most bytes a second that its memory gives.
   PinfoldBackend running;      ///< The executor that has stages on it now; auto if there is none.
   uint32_t stages;             ///< How many.
   bool has_resident_elsewhere; ///< Another process keeps a kernel on it.
@@ -26,6 +28,8 @@ typedef struct {
   PinfoldStatus (*list_devices)(PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *count,
                                 PinfoldError *why);
   void (*device_state)(uint32_t device, GpuState *state);
+  /// Gives the card back to the system, if it has no stage and nothing else in the process uses it.
+  void (*release_device)(uint32_t device);
   /// Its stages are on the back end and the device that their settings name.
   Executor executor;
 } GpuModule;

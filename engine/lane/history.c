@@ -2,6 +2,7 @@
 #include "lane/history.h"
 
 #include "base/error.h"
+#include "base/floats.h"
 #include "base/samples.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@ PinfoldStatus history_init(History *history, uint32_t channels, uint32_t capacit
                            PinfoldError *why) {
   // An odd number of lines between channels keeps them out of one another's cache sets.
   const size_t stride = round_up(capacity, 2 * LINE_SAMPLES) + 5 * LINE_SAMPLES;
-  *history = (History){.samples = samples_new(stride * channels),
+  *history = (History){.samples = floats_new_zero(stride * channels),
                        .channel_stride = stride,
                        .channels = channels,
                        .capacity = capacity};

@@ -12,9 +12,16 @@
 #include <stdio.h>
 
 #define DEFAULT_SLACK_MS 4.0F
-// Below these shares of a core, a GPU saves less than its service thread and its context cost.
-#define SMALL_LOAD 0.0055
+// The shares of a core that a GPU must save before it is taken, and for it to be kept.
+#define SAVING_TO_TAKE 0.1
+#define SAVING_TO_KEEP 0.06
+#define SERVICE_LOAD 0.02 // What its service thread takes.
 #define SMALL_OFFLINE_LOAD 0.25
+// Little of a card is left for a swap beyond this, and its queues grow long.
+#define MOST_GPU_LOAD 0.85
+// A stream with so many others is in a crowd, unless it is itself a large load.
+enum { CROWD = 8, USUAL_LARGE_BLOCK = 1024 };
+#define MOST_LOAD_IN_CROWD 0.1
 // Above this share of a core, the head of hybrid timing leaves the host too little of its period.
 #define MOST_HEAD_LOAD 0.25
 // What is left is for the host, and for the cost model's error.
@@ -76,10 +83,15 @@ static void plan_on(const LoadRequest *request, PinfoldBackend backend, PinfoldT
       .block = settings->block,
       .latency = request->latency,
       .slack = wants_slack ? frames_in(MAX(asked_ms, least_ms), request->dimensions.rate) : 0,
-      .gpu_largest_partition = gpu->largest_partition,
+      .gpu = *gpu,
+      .compact = settings->precision == PINFOLD_PRECISION_COMPACT,
       .offline = settings->offline,
       .cpu = cpu_cost_model()};
   plan_make(&choice->request, &choice->plan);
+  choice->request.crowded =
+      request->others >= CROWD && !settings->offline && choice->plan.cpu_load < MOST_LOAD_IN_CROWD;
+  if (choice->request.crowded)
+    plan_make(&choice->request, &choice->plan);
 }
 
 static PinfoldTiming timing_or_hybrid(const LoadRequest *request) {
@@ -114,6 +126,37 @@ static const char *plan_on_gpu(const LoadRequest *request, PinfoldBackend backen
   return "; direct, as the head alone is too much for the CPU";
 }
 
+double choice_saving(const LoadRequest *request) {
+  static const GpuState usual_card = {
+      .largest_partition = 4096, .multiprocessors = 32, .memory_rate = 300e9};
+  if (request->settings.backend != PINFOLD_BACKEND_AUTO || request->settings.offline)
+    return 0;
+  LoadRequest live = *request;
+  live.others = CROWD; // The service thread is counted once for all.
+  // Until the host's block is known, only what a GPU saves even with a large one counts.
+  if (!request->knows_block)
+    live.settings.block = USUAL_LARGE_BLOCK;
+  Choice on_cpu;
+  Choice on_gpu;
+  plan_on_gpu(&live, PINFOLD_BACKEND_CUFFT, &usual_card, &on_gpu);
+  choice_on_cpu(&live, &on_cpu);
+  return on_gpu.plan.device_bytes ? fmax(on_cpu.load_on_cpu - on_gpu.plan.cpu_load, 0) : 0;
+}
+
+bool choice_is_worth_gpu(double saving, bool did) {
+  return saving - SERVICE_LOAD >= (did ? SAVING_TO_KEEP : SAVING_TO_TAKE);
+}
+
+/// A kernel that stays keeps the card busy and from other programs. Only a call that waits for the
+/// card, or gives it one period, gains enough by that.
+static PinfoldBackend auto_executor(const LoadRequest *request, const PinfoldDevice *device,
+                                    const GpuState *state) {
+  Choice trial;
+  plan_on_gpu(request, PINFOLD_BACKEND_CUFFT, state, &trial);
+  const bool is_pressed = trial.plan.timing != PINFOLD_TIMING_HYBRID && !request->settings.offline;
+  return is_pressed || !device->has_cufft ? device->choice : PINFOLD_BACKEND_CUFFT;
+}
+
 /// A process runs one kind of executor on a device, so a later engine joins the one that is there.
 static PinfoldBackend executor_to_join(const LoadRequest *request, const GpuState *state,
                                        PinfoldBackend wanted) {
@@ -134,7 +177,7 @@ static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, Pinf
 
   GpuState state;
   choice->gpu->device_state(settings->device, &state);
-  const PinfoldBackend asked = named ? settings->backend : device.choice;
+  const PinfoldBackend asked = named ? settings->backend : auto_executor(request, &device, &state);
   const bool gives_way = asked == PINFOLD_BACKEND_RESIDENT && state.has_resident_elsewhere;
   const PinfoldBackend wanted = gives_way ? PINFOLD_BACKEND_CUFFT : asked;
   const PinfoldBackend backend = executor_to_join(request, &state, wanted);
@@ -147,11 +190,18 @@ static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, Pinf
                 gives_way ? "another program keeps a resident kernel on the GPU, and " : "");
 
   const char *timing = plan_on_gpu(request, backend, &state, choice);
+  const double gpu_load = choice->plan.gpu_load + request->gpu_load_elsewhere;
+  if (gpu_load > MOST_GPU_LOAD && !settings->offline && settings->late != PINFOLD_LATE_WAIT)
+    return FAIL(why, PINFOLD_TOO_LARGE,
+                "%s cannot carry this filter live: it would be about %.0f %% busy%s", device.name,
+                100 * gpu_load, request->gpu_load_elsewhere > 0 ? " with the other instances" : "");
   choice_explain(choice, "%s on %s: %s%s", pinfold_backend_name(backend), device.name,
                  backend != wanted ? "another instance already runs it there"
                  : gives_way       ? "another program keeps a resident kernel there"
                  : named           ? "it was asked for"
-                                   : device.reason,
+                 : backend != device.choice
+                     ? "it saves CPU time, and leaves the card free between blocks"
+                     : device.reason,
                  timing);
   return PINFOLD_OK;
 }
@@ -165,8 +215,10 @@ PinfoldStatus choice_make(const LoadRequest *request, Choice *choice, PinfoldErr
     choice_explain(choice, "cpu: it was asked for");
     return PINFOLD_OK;
   }
-  if (automatic &&
-      load + request->load_elsewhere < (settings->offline ? SMALL_OFFLINE_LOAD : SMALL_LOAD)) {
+  const bool is_worth_gpu = settings->offline
+                                ? load + request->load_elsewhere >= SMALL_OFFLINE_LOAD
+                                : request->wants_gpu || !choice_fits_live(choice, load, 0);
+  if (automatic && !is_worth_gpu) {
     choice_explain(choice, "cpu: the load is small, about %.2g %% of a core", 100 * load);
     return PINFOLD_OK;
   }
@@ -179,7 +231,8 @@ PinfoldStatus choice_make(const LoadRequest *request, Choice *choice, PinfoldErr
   if (status) {
     choice_fall_back(choice, automatic ? PINFOLD_HEALTH_OK : PINFOLD_HEALTH_FALLBACK, "cpu",
                      obstacle.message);
-  } else if (automatic && (on_gpu.plan.cpu_load >= load || on_gpu.plan.device_bytes == 0)) {
+  } else if (automatic && (on_gpu.plan.device_bytes == 0 ||
+                           (settings->offline && on_gpu.plan.cpu_load >= load))) {
     choice_explain(choice, "cpu: a GPU would save nothing on a filter this short");
   } else {
     *choice = on_gpu;

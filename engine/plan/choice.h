@@ -13,9 +13,15 @@ typedef struct {
   Dimensions dimensions;
   PinfoldSettings settings; ///< From settings_complete.
   uint32_t latency;
-  float least_slack_ms;  ///< What an engine has learnt from being late; it rules out direct.
-  double load_elsewhere; ///< What the process's other engines would take on the CPU, in cores.
-  uint32_t own_stages;   ///< The GPU stages of this engine, which can make way.
+  bool knows_block;     ///< The settings' block is the host's, and no guess.
+  float least_slack_ms; ///< What an engine has learnt from being late.
+
+  // What the process's other engines are doing.
+  double load_elsewhere;     ///< What they would take on the CPU, in cores.
+  double gpu_load_elsewhere; ///< Their share of the device.
+  uint32_t others;           ///< How many have a filter.
+  bool wants_gpu;            ///< With this one, a GPU saves them enough to be worth it.
+  uint32_t own_stages;       ///< The GPU stages of this engine, which can make way.
 } LoadRequest;
 
 typedef struct {
@@ -30,7 +36,14 @@ typedef struct {
 /// The latency that completed settings ask for. [any thread]
 uint32_t settings_latency(const PinfoldSettings *settings, uint32_t rate);
 
-/// Fails only where a back end was named, is not there and may not fall back. [not audio]
+/// The cores that a GPU would save, if the choice is left to auto; else 0. It asks no driver.
+/// [not audio]
+double choice_saving(const LoadRequest *request);
+
+/// Whether it would save so many cores in all. `did` says what was found last. [any thread]
+bool choice_is_worth_gpu(double saving, bool did);
+
+/// Fails only where a back end was named, cannot serve and may not fall back. [not audio]
 PinfoldStatus choice_make(const LoadRequest *request, Choice *choice, PinfoldError *why);
 
 /// The plan for the CPU, with no reason. [not audio]

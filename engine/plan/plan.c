@@ -13,24 +13,60 @@ enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_
 #define LEAN_BYTES_PER_TAP 11.2
 #define PENALTY_PER_BYTE 0.5
 
-/// The host's time for a job and for collecting counts in full, the card's at what it is worth
-/// beside it. A cuFFT job is a graph launch, unless others share it; a resident one only a store.
-static CostModel gpu_cost_model(const PlanRequest *request) {
+#define COMPACT_AFTER_SECONDS (16384 / 48000.0)
+#define COMPACT_SHARE 0.52
+// Of the rate that a card's memory is built for, the multiply-accumulate reaches about this much.
+#define CARD_EFFICIENCY 0.8
+#define TRANSFORM_NS_ON_A_MULTIPROCESSOR 0.5
+#define WORTH_OF_CARD_TIME 0.25 // Beside the host's.
+enum { LEAST_EASED_SLACK = 1024 };
+
+/// The card's own time.
+static CostModel card_cost_model(const GpuState *gpu) {
+  const double product = SPECTRUM_BYTES_PER_TAP * 1e9 / (CARD_EFFICIENCY * gpu->memory_rate);
   return (CostModel){.smallest_partition = GPU_SMALLEST_PARTITION,
-                     .largest_partition = request->gpu_largest_partition,
-                     .transform = 0.001,
-                     .product_cached = 0.0007,
-                     .product = 0.0007,
-                     .job = request->backend == PINFOLD_BACKEND_RESIDENT ? 100 : 8000,
-                     .collect = 1.0};
+                     .largest_partition = gpu->largest_partition,
+                     .transform = TRANSFORM_NS_ON_A_MULTIPROCESSOR / gpu->multiprocessors,
+                     .product_cached = product,
+                     .product = product};
 }
 
-/// Offline, no short job waits behind a long transform, so partitions may be longer still.
+/// The host's time for a job and for collecting counts in full, the card's at what it is worth
+/// beside it. A cuFFT job is a graph launch, unless a crowd shares that; a resident one only a
+/// store.
+static CostModel gpu_cost_model(const PlanRequest *request) {
+  CostModel model = card_cost_model(&request->gpu);
+  model.transform *= WORTH_OF_CARD_TIME;
+  model.product_cached = model.product *= WORTH_OF_CARD_TIME;
+  model.job = request->backend == PINFOLD_BACKEND_RESIDENT ? 100 : request->crowded ? 600 : 8000;
+  model.collect = 1.0;
+  return model;
+}
+
 static CostModel host_cost_model(const PlanRequest *request) {
   CostModel model = *request->cpu;
+  // Offline, no short job waits behind a long transform, so partitions may be longer still.
   if (request->offline)
     model.largest_partition *= 4;
+  // In a crowd nothing stays in the cache, and the workers are awake anyway.
+  if (request->crowded) {
+    model.product_cached = model.product;
+    model.job = model.job / 8;
+  }
   return model;
+}
+
+/// The first offset at which partitions are compact; 0 if none is.
+static uint32_t compact_from(const PlanRequest *request) {
+  const uint32_t taps = (uint32_t)(COMPACT_AFTER_SECONDS * request->dimensions.rate);
+  return request->compact && taps < request->dimensions.length ? taps + request->latency : 0;
+}
+
+uint32_t plan_full_partitions(const PinfoldLevel *level, uint32_t compact_from) {
+  if (!compact_from || level->in_call)
+    return level->partitions;
+  const uint32_t taps = compact_from - MIN(compact_from, level->offset);
+  return (uint32_t)MIN(divide_up(taps, level->partition), level->partitions);
 }
 
 /// Calls end on every block boundary only if their size is a power of two.
@@ -76,6 +112,16 @@ static double mean_partitions(const PlanRequest *request, const PinfoldLevel *le
   return (double)sum / LENGTH_CLASSES;
 }
 
+/// The same, with compact ones counted by their size.
+static double mean_size(const PlanRequest *request, const PinfoldLevel *level) {
+  PinfoldLevel full = *level;
+  full.partitions = plan_full_partitions(level, compact_from(request));
+  const double all = mean_partitions(request, level);
+  return full.partitions == level->partitions
+             ? all
+             : COMPACT_SHARE * all + (1 - COMPACT_SHARE) * mean_partitions(request, &full);
+}
+
 /// What a lane costs the host, in nanoseconds a frame.
 static double lane_cost(const Dimensions *dimensions, const CostModel *model,
                         const PinfoldLevel *level) {
@@ -94,15 +140,16 @@ static double level_cost(const PlanRequest *request, const CostModel *model,
   const uint32_t transforms =
       MIN(dimensions->inputs, dimensions->paths) + MIN(dimensions->outputs, dimensions->paths);
   return transforms * model->transform * (log2_of(level->partition) + 1) +
-         dimensions->paths * mean_partitions(request, level) *
+         dimensions->paths * mean_size(request, level) *
              (cached ? model->product_cached : model->product) +
          (level->in_call ? 0 : lane_cost(dimensions, model, level));
 }
 
 double plan_cpu_load(const PlanRequest *request, const PinfoldLevel *level) {
-  const CostModel gpu = gpu_cost_model(request);
-  const double cost = backend_is_gpu(level->executor) ? lane_cost(&request->dimensions, &gpu, level)
-                                                      : level_cost(request, request->cpu, level);
+  const bool on_gpu = backend_is_gpu(level->executor);
+  const CostModel model = on_gpu ? gpu_cost_model(request) : host_cost_model(request);
+  const double cost =
+      on_gpu ? lane_cost(&request->dimensions, &model, level) : level_cost(request, &model, level);
   return cost * request->dimensions.rate * 1e-9;
 }
 
@@ -130,13 +177,17 @@ static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
                      (plan_reach(plan) + plan_history_margin(dimensions->rate));
   for (uint32_t l = 0; l < plan->level_count; l++) {
     const PinfoldLevel *level = &plan->levels[l];
-    const double partitions = stored_paths * mean_partitions(request, level) +
+    const double partitions = stored_paths * mean_size(request, level) +
                               (double)dimensions->inputs * level->partitions + dimensions->outputs;
     const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
     *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
     plan->host_bytes += sizeof(float) * dimensions->outputs *
                         lane_result_blocks(level->partition, level->offset) * level->partition;
     plan->cpu_load += (float)plan_cpu_load(request, level);
+    if (backend_is_gpu(level->executor)) {
+      const CostModel card = card_cost_model(&request->gpu);
+      plan->gpu_load += (float)(level_cost(request, &card, level) * dimensions->rate * 1e-9);
+    }
   }
 }
 
@@ -159,7 +210,7 @@ static double memory_penalty(const PlanRequest *request, const PinfoldLevel *lev
 /// A depth-first search over rising partition sizes. Each level ends as soon as the next may begin.
 typedef struct {
   const PlanRequest *request;
-  CostModel lanes;
+  CostModel lanes, host;
   uint32_t block, end;
   PinfoldLevel trial[PINFOLD_MAX_LEVELS];
   double best_cost;
@@ -177,7 +228,7 @@ static double trial_cost(const Search *search, uint32_t depth) {
       level->partition < search->lanes.largest_partition)
     return OUT_OF_BOUNDS_COST;
   const bool on_gpu = backend_is_gpu(level->executor);
-  return level_cost(search->request, on_gpu ? &search->lanes : search->request->cpu, level);
+  return level_cost(search->request, on_gpu ? &search->lanes : &search->host, level);
 }
 
 static void offer_trial(Search *search, uint32_t count, double cost) {
@@ -198,6 +249,13 @@ static PinfoldLevel lane_level(const Search *search, uint32_t partition, uint32_
                         .slack = slack_at(partition, offset, search->block)};
 }
 
+/// A lane gets as long for a job as its next block takes to arrive. In a crowd on the CPU each job
+/// is a small part of the load, and they fall due at different times, so a long one needs less.
+static uint32_t usual_slack(const PlanRequest *request, uint32_t partition) {
+  const bool is_eased = request->crowded && !backend_is_gpu(request->backend);
+  return is_eased ? MAX(partition / 4, MIN(partition, LEAST_EASED_SLACK)) : partition;
+}
+
 /// Tries every way to finish a plan whose level `depth` has its size and offset.
 // NOLINTNEXTLINE(misc-no-recursion): at most PINFOLD_MAX_LEVELS deep
 static void extend(Search *search, uint32_t depth, double cost) {
@@ -213,8 +271,8 @@ static void extend(Search *search, uint32_t depth, double cost) {
   for (uint32_t next =
            MAX(level->partition * (hands_to_gpu ? 1 : 2), search->lanes.smallest_partition);
        next <= search->lanes.largest_partition && depth + 1 < PINFOLD_MAX_LEVELS; next *= 2) {
-    // A lane gets as long for a job as its next block takes to arrive.
-    const uint32_t earliest = offset_for(next, MAX(next, least_slack), search->block);
+    const uint32_t earliest =
+        offset_for(next, MAX(usual_slack(request, next), least_slack), search->block);
     const uint32_t gap = earliest > level->offset ? earliest - level->offset : 1;
     level->partitions = partitions_for(level, gap);
     if (level->partitions >= to_end)
@@ -261,12 +319,14 @@ void plan_make(const PlanRequest *request, PinfoldPlan *plan) {
   *plan = (PinfoldPlan){.backend = request->backend,
                         .timing = request->timing,
                         .block = request->block,
-                        .latency = request->latency};
+                        .latency = request->latency,
+                        .compact_from = compact_from(request)};
   const bool on_gpu = backend_is_gpu(request->backend);
   const CostModel lanes = on_gpu ? gpu_cost_model(request) : host_cost_model(request);
   const uint32_t block = MIN(request->block, on_gpu ? GPU_LARGEST_HEAD : lanes.largest_partition);
   Search search = {.request = request,
                    .lanes = lanes,
+                   .host = host_cost_model(request),
                    .block = MAX(block, 1),
                    .end = request->dimensions.length + request->latency,
                    .best_cost = INFINITY,

@@ -4,6 +4,7 @@
 #define PINFOLD_PLAN_PLAN_H
 
 #include "lane/cost_model.h"
+#include "lane/gpu_module.h"
 
 #include <pinfold/settings.h>
 
@@ -36,8 +37,10 @@ typedef struct {
   uint32_t block;
   uint32_t latency;
   uint32_t slack; ///< The least that a GPU lane gets, in frames, if it has no standby.
-  uint32_t gpu_largest_partition;
+  GpuState gpu;
   bool offline;
+  bool compact;
+  bool crowded; ///< Many other streams share its caches, its workers and its batches.
   const CostModel *cpu;
 } PlanRequest;
 
@@ -50,6 +53,9 @@ uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack);
 
 /// The share of one core that a level takes on the CPU. [any thread]
 double plan_cpu_load(const PlanRequest *request, const PinfoldLevel *level);
+
+/// How many of a level's first partitions are not compact. [any thread]
+uint32_t plan_full_partitions(const PinfoldLevel *level, uint32_t compact_from);
 
 /// The frames of input that the plan's output depends on. [any thread]
 uint32_t plan_reach(const PinfoldPlan *plan);

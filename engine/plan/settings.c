@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_BLOCK = 64, LARGEST_PLANNED_BLOCK = 1 << 20 };
+enum { DEFAULT_BLOCK = 64, DEFAULT_FADE_MS = 20, LARGEST_PLANNED_BLOCK = 1 << 20 };
 
 // The last back end is the benchmark's own, and no user's choice.
 static const char *const backends[] = {"auto", "cpu", "resident", "cufft", "memcpy"};
@@ -21,6 +21,9 @@ static const char *const timings[] = {"auto", "direct", "hybrid", "pipelined"};
 static const char *const timing_labels[] = {"Auto", "Direct", "Hybrid", "Pipelined"};
 static const char *const lates[] = {"auto", "wait", "drop"};
 static const char *const late_labels[] = {"Auto", "Wait", "Drop"};
+
+static const char *const precisions[] = {"auto", "full", "compact"};
+static const char *const precision_labels[] = {"Auto", "Full", "Compact"};
 
 #define CHOICE(names, last) PINFOLD_PARAMETER_CHOICE, 0, last, last, false, names
 #define NUMBER(low, high, usual) PINFOLD_PARAMETER_NUMBER, low, high, usual, false, NULL
@@ -74,6 +77,15 @@ static const PinfoldSettingInfo table[PINFOLD_SETTING_COUNT] = {
     [PINFOLD_SETTING_CROSSFADE] = {{"crossfade", "crossfade", "Crossfade", "ms",
                                     "The fade to a reloaded filter", NUMBER(1, 250, 250)},
                                    .details = "By default 20 ms."},
+    [PINFOLD_SETTING_PRECISION] = {{"precision", "precision", "Precision", "",
+                                    "How a long filter's spectra are stored",
+                                    CHOICE(precisions, PINFOLD_PRECISION_COMPACT)},
+                                   .labels = precision_labels,
+                                   .details =
+                                       "compact keeps all but the first third of a second in two "
+                                       "bytes a value, which nearly halves the memory.\n"
+                                       "auto is full.",
+                                   .variable = "PINFOLD_PRECISION"},
 };
 
 static void store(PinfoldSettings *settings, PinfoldSettingId id, double value) {
@@ -101,6 +113,9 @@ static void store(PinfoldSettings *settings, PinfoldSettingId id, double value) 
     break;
   case PINFOLD_SETTING_CROSSFADE:
     settings->fade_ms = (float)value;
+    break;
+  case PINFOLD_SETTING_PRECISION:
+    settings->precision = (PinfoldPrecision)value;
     break;
   }
 }
@@ -203,8 +218,10 @@ PinfoldStatus settings_complete(const PinfoldSettings *given, uint32_t block_hin
   *settings = given ? *given : (PinfoldSettings){0};
   if ((unsigned)settings->backend >= COUNT_OF(backends) ||
       (unsigned)settings->timing >= COUNT_OF(timings) ||
-      (unsigned)settings->late >= COUNT_OF(lates))
-    return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such back end, timing or rule for late results");
+      (unsigned)settings->late >= COUNT_OF(lates) ||
+      (unsigned)settings->precision >= COUNT_OF(precisions))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT,
+                "no such back end, timing, precision or rule for late results");
   const float longest_slack = table[PINFOLD_SETTING_SLACK].parameter.maximum;
   if (!(settings->slack_ms >= 0 && settings->slack_ms <= longest_slack))
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "a slack of %g ms is outside 0 to %g ms",
@@ -214,7 +231,13 @@ PinfoldStatus settings_complete(const PinfoldSettings *given, uint32_t block_hin
   settings->block = MIN(settings->block, LARGEST_PLANNED_BLOCK);
   if (settings->backend == PINFOLD_BACKEND_BASELINE)
     settings->timing = PINFOLD_TIMING_DIRECT;
-  return settings->late == PINFOLD_LATE_AUTO
-             ? settings_from_environment(settings, PINFOLD_SETTING_LATE, why)
-             : PINFOLD_OK;
+  settings->fade_ms =
+      settings->fade_ms > 0
+          ? MIN(settings->fade_ms, table[PINFOLD_SETTING_CROSSFADE].parameter.maximum)
+          : DEFAULT_FADE_MS;
+  const PinfoldStatus status =
+      settings->late ? PINFOLD_OK : settings_from_environment(settings, PINFOLD_SETTING_LATE, why);
+  return status || settings->precision
+             ? status
+             : settings_from_environment(settings, PINFOLD_SETTING_PRECISION, why);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "base/wakeup.h"
+#include "plan/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,33 +28,29 @@ static PinfoldStatus start_thread(PinfoldPlayer *player, PinfoldError *why) {
   return PINFOLD_OK;
 }
 
-static const char *setting(const char *variable) {
-  const char *value = secure_getenv(variable);
-  return value && *value ? value : NULL;
-}
-
 /// A wrong PINFOLD_LATE is left for the engine to refuse, when it loads.
-static bool is_told_to_drop(PinfoldLate late) {
-  const char *name = late == PINFOLD_LATE_AUTO ? setting("PINFOLD_LATE") : NULL;
-  return (!name || !pinfold_late_parse(name, &late, NULL)) && late == PINFOLD_LATE_DROP;
+static bool is_told_to_drop(PinfoldSettings settings) {
+  if (settings.late == PINFOLD_LATE_AUTO)
+    (void)settings_from_environment(&settings, PINFOLD_SETTING_LATE, NULL);
+  return settings.late == PINFOLD_LATE_DROP;
 }
 
-static void complain(PinfoldPlayer *player, const char *variable, const PinfoldError *why) {
-  player->played.status =
-      FAIL(&player->played.error, PINFOLD_BAD_ARGUMENT, "%s: %s", variable, why->message);
-  player_announce(player, PINFOLD_NEWS_FAILED);
+static void read_setting(PinfoldPlayer *player, PinfoldSettings *settings, PinfoldSettingId id) {
+  const PinfoldStatus status = settings_from_environment(settings, id, &player->played.error);
+  if (status) {
+    player->played.status = status;
+    player_announce(player, PINFOLD_NEWS_FAILED);
+  }
 }
 
 static PinfoldStatus read_environment(PinfoldPlayer *player, PinfoldError *why) {
-  PinfoldError fault;
-  const char *backend = setting("PINFOLD_BACKEND");
-  if (backend && pinfold_backend_parse(backend, &player->auto_backend, &fault))
-    complain(player, "PINFOLD_BACKEND", &fault);
-  const char *timing = setting("PINFOLD_TIMING");
-  if (timing && pinfold_timing_parse(timing, &player->auto_timing, &fault))
-    complain(player, "PINFOLD_TIMING", &fault);
-  const char *file = setting("PINFOLD_IR");
-  if (!file)
+  PinfoldSettings settings = {0};
+  read_setting(player, &settings, PINFOLD_SETTING_BACKEND);
+  read_setting(player, &settings, PINFOLD_SETTING_TIMING);
+  player->auto_backend = settings.backend;
+  player->auto_timing = settings.timing;
+  const char *file = secure_getenv("PINFOLD_IR");
+  if (!file || !*file)
     return PINFOLD_OK;
   const PinfoldRequest request = {.options = {.files = &file, .file_count = 1}};
   const PinfoldStatus status = pinfold_player_request(player, &request, why);
@@ -88,7 +85,7 @@ PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer 
   explicit_bzero(made, sizeof *made);
   made->setup = *setup;
   made->wanted.settings = setup->settings;
-  made->told_to_drop = is_told_to_drop(setup->settings.late);
+  made->told_to_drop = is_told_to_drop(setup->settings);
   made->audio.wet = 1.0F;
   atomic_init(&made->wet, 1.0F);
   atomic_init(&made->passing, true);

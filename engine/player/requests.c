@@ -65,7 +65,8 @@ void pinfold_player_select(PinfoldPlayer *player, uint32_t number) {
 
 static bool has_settings(const PinfoldSettings *settings, const PinfoldControls *controls) {
   return settings->backend == controls->backend && settings->timing == controls->timing &&
-         settings->slack_ms == controls->slack_ms && settings->device == controls->device;
+         settings->slack_ms == controls->slack_ms && settings->device == controls->device &&
+         settings->precision == controls->precision;
 }
 
 static void put_settings(PinfoldSettings *settings, const PinfoldControls *controls) {
@@ -73,6 +74,7 @@ static void put_settings(PinfoldSettings *settings, const PinfoldControls *contr
   settings->timing = controls->timing;
   settings->slack_ms = controls->slack_ms;
   settings->device = controls->device;
+  settings->precision = controls->precision;
 }
 
 void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *controls) {

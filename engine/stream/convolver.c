@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_FADE_MS = 20, LONGEST_FADE_MS = 250, DEFAULT_LIVE_TIMEOUT_MS = 250 };
+enum { DEFAULT_LIVE_TIMEOUT_MS = 250 };
 #define IDLE_POLL_NS (100 * NS_PER_US)
 #define LEAST_GIVE_UP_NS (2 * NS_PER_S)
 // What a pause between two askings counts for at most, as the process may have been stopped.
@@ -92,6 +92,8 @@ static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request
   const PreparedFilter *prepared = convolver->prepared;
   if (prepared->head) {
     status = cpu_head_new(prepared->head, &convolver->state->history, &convolver->cpu_head, why);
+    if (!status)
+      convolver->footprint = cpu_head_footprint(convolver->cpu_head);
     convolver->cpu_head_is_whole = prepared->tables[0].output_count == convolver->outputs;
   }
   if (!status && prepared->standby)
@@ -108,15 +110,14 @@ PinfoldStatus convolver_new(const ConvolverRequest *request, Convolver **convolv
   *convolver = NULL;
   if (!made)
     return FAIL_NO_MEMORY(why);
-  const float fade_ms =
-      settings->fade_ms > 0 ? MIN(settings->fade_ms, LONGEST_FADE_MS) : DEFAULT_FADE_MS;
   made->plan = request->choice->plan;
   made->outputs = dimensions->outputs;
   made->latency = made->plan.latency;
   made->block = made->plan.block;
   made->late = settings->late;
+  made->is_in_crowd = request->choice->request.crowded;
   made->serial = ++made_so_far;
-  made->fade_frames = (uint32_t)fmax(round((double)fade_ms * dimensions->rate / 1000), 1);
+  made->fade_frames = (uint32_t)fmax(round((double)settings->fade_ms * dimensions->rate / 1000), 1);
   made->live_timeout_ns =
       (settings->timeout_ms ? settings->timeout_ms : DEFAULT_LIVE_TIMEOUT_MS) * NS_PER_MS;
   const PinfoldStatus status = build(made, request, why);

@@ -12,6 +12,7 @@ struct Convolver {
   // Each call reads the fields down to the lanes, mostly from a cold cache. So they stay together.
   State *state;
   CpuHead *cpu_head;
+  HeadFootprint footprint; ///< Of that.
   uint32_t outputs;
   uint32_t latency;
   uint32_t block;
@@ -19,7 +20,8 @@ struct Convolver {
   uint32_t covered_lanes; ///< As in PreparedFilter,
   bool standby_is_exact;  ///< as is this.
   bool cpu_head_is_whole; ///< It writes every output.
-  bool overloads;         ///< It stands in for a GPU, and is too much for a live host's CPU.
+  bool is_in_crowd;
+  bool overloads; ///< It stands in for a GPU, and is too much for a live host's CPU.
   LaneOutput lanes[PINFOLD_MAX_LEVELS];
   LaneOutput head;
   uint64_t serial; ///< No other convolver of the process has had it.

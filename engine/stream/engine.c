@@ -20,6 +20,7 @@ static PinfoldStatus make_request(const PinfoldFilter *filter, const Dimensions 
   *request = (LoadRequest){
       .dimensions = dimensions_of(filter, stream->inputs, stream->outputs, stream->rate)};
   const PinfoldStatus status = settings_complete(settings, block_hint, &request->settings, why);
+  request->knows_block = block_hint || (settings && settings->block);
   if (!status)
     request->latency = settings_latency(&request->settings, stream->rate);
   return status;
@@ -49,8 +50,11 @@ static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32
 }
 
 static void destroy(PinfoldEngine *engine) {
-  engine_report(engine, NULL, NULL);
+  if (census_enter(&engine->counted, (CensusEntry){0}))
+    maintenance_wake_all();
   stream_free(&engine->stream);
+  if (engine->used_gpu)
+    engine->used_gpu->release_device(engine->used_device);
   pinfold_filter_unref(engine->filter);
   pthread_mutex_destroy(&engine->load_lock);
   pthread_mutex_destroy(&engine->swap_lock);
@@ -145,7 +149,9 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
 bool engine_release_filter(PinfoldEngine *engine) {
   pthread_mutex_lock(&engine->load_lock);
   const HealthState health = engine->health.state;
-  const bool stays = (health == HEALTH_ON_CPU || health == HEALTH_WITHOUT_GPU) &&
+  // Unless a GPU was wanted and is not there, auto may yet move it.
+  const bool may_move = engine->counted.saving > 0 && !engine->saw_gpu_wanted;
+  const bool stays = !may_move && (health == HEALTH_ON_CPU || health == HEALTH_WITHOUT_GPU) &&
                      engine->reported_health <= PINFOLD_HEALTH_FALLBACK &&
                      !engine->newest->overloads;
   if (stays) {

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_STREAM_ENGINE_FIELDS_H
 #define PINFOLD_STREAM_ENGINE_FIELDS_H
 
+#include "stream/census.h"
 #include "stream/health.h"
 #include "stream/stream.h"
 
@@ -23,7 +24,11 @@ struct PinfoldEngine {
   LoadRequest request;   ///< The user's last, with what has been learnt since.
   Health health;
   PinfoldError obstacle; ///< Why it is not on the GPU, if it was to be.
-  uint64_t counted_load; ///< Its part of the process's load.
+  CensusEntry counted;
+  bool saw_gpu_wanted;       ///< What the census said when it last chose.
+  int64_t reconsider_at;     ///< When to choose again, as the census has changed; or 0.
+  const GpuModule *used_gpu; ///< NULL unless it has been on `used_device`, and not yet released it.
+  uint32_t used_device;
   uint64_t calls_seen;
   int64_t stopped_at; ///< When the stream counts as stopped, unless `calls_seen` is out of date.
 

@@ -25,6 +25,7 @@ typedef enum {
   EVENT_BLOCK_CHANGED, ///< The host has another period.
   // From the clock.
   EVENT_RETRY_DUE,
+  EVENT_CENSUS_CHANGED, ///< A GPU has become worth it to the process, or has ceased to be.
   // From a load, or from an action.
   EVENT_LOADED_ON_CPU,
   EVENT_LOADED_ON_GPU,
@@ -45,7 +46,7 @@ typedef enum {
   ACTION_TRY_GPU,
   ACTION_ADVISE_RESTART,
   ACTION_ADD_SLACK,
-  ACTION_FOLLOW_BLOCK,
+  ACTION_REPLAN,
 } HealthAction;
 
 typedef struct {

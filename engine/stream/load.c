@@ -43,6 +43,7 @@ static PinfoldStatus choose_and_install(PinfoldEngine *engine, const PinfoldFilt
                                         const LoadRequest *request, Choice *choice,
                                         PinfoldError *why) {
   const LoadRequest situated = engine_situate(engine, request);
+  engine->saw_gpu_wanted = situated.wants_gpu;
   const PinfoldStatus status = choice_make(&situated, choice, why);
   return status ? status : engine_install(engine, filter, request, choice, 0, why);
 }
@@ -70,7 +71,8 @@ PinfoldStatus engine_load(PinfoldEngine *engine, const PinfoldFilter *filter,
       request->settings.fallback || request->settings.backend == PINFOLD_BACKEND_AUTO;
   if (status && backend_is_gpu(choice.plan.backend) && may_fall_back) {
     const bool may_pass = status == PINFOLD_DEVICE_FAILED || status == PINFOLD_NO_MEMORY;
-    choice_on_cpu(request, &choice);
+    const LoadRequest situated = engine_situate(engine, request);
+    choice_on_cpu(&situated, &choice);
     choice_fall_back(&choice, PINFOLD_HEALTH_FALLBACK, "cpu", cause.message);
     status = engine_install(engine, filter, request, &choice, 0, &cause);
     if (!status)

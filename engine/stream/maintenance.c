@@ -113,3 +113,8 @@ void maintenance_wake(const Maintenance *task) {
   if (thread)
     wakeup_post(&thread->wakeup);
 }
+
+void maintenance_wake_all(void) {
+  for (size_t t = 0; t < COUNT_OF(threads); t++)
+    wakeup_post(&threads[t].wakeup);
+}

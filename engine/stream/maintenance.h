@@ -28,4 +28,7 @@ void maintenance_end(Maintenance *task);
 /// Has the task run soon, if it is assigned. [any thread]
 PINFOLD_REALTIME void maintenance_wake(const Maintenance *task);
 
+/// [any thread]
+void maintenance_wake_all(void);
+
 #endif

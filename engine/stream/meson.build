@@ -1,5 +1,5 @@
 engine_sources += files(
-  'convolver.c', 'engine.c', 'feed.c', 'health.c', 'lane_driver.c', 'load.c', 'maintenance.c',
+  'census.c', 'convolver.c', 'engine.c', 'feed.c', 'health.c', 'lane_driver.c', 'load.c', 'maintenance.c',
   'mix.c', 'prepared.c', 'prime.c', 'process.c', 'recovery.c', 'render.c', 'rescue.c', 'state.c',
   'stream.c', 'swap.c', 'waiting.c',
 )

@@ -26,6 +26,7 @@ static PinfoldStatus make_tables(PreparedFilter *prepared, const PinfoldFilter *
       prepared->table_count--;
       continue;
     }
+    table->compact_from = plan_full_partitions(&table->level, plan->compact_from);
     const Digest digest = spectra_table_digest(table);
     prepared->key.tables.low += digest.low;
     prepared->key.tables.high += digest.high;

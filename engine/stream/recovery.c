@@ -8,7 +8,9 @@
 #include <string.h>
 
 #define BUSY_RETRY_NS (5 * NS_PER_MS)
-#define FAILED_GPU_POLL_NS (100 * NS_PER_MS)
+#define HELD_GPU_POLL_NS (100 * NS_PER_MS)
+// A host that closes a project frees its instances one by one, and the last need not move first.
+#define LEAVE_GPU_AFTER_NS (2 * NS_PER_S)
 #define FIRST_LEARNT_SLACK_MS 12.0F
 #define MOST_LEARNT_SLACK_MS 48.0F
 
@@ -25,7 +27,9 @@ static void advise_restart(PinfoldEngine *engine) {
 static HealthEvent try_gpu(PinfoldEngine *engine) {
   const LoadRequest request = engine_situate(engine, &engine->request);
   Choice choice;
-  if (choice_make(&request, &choice, NULL) || !backend_is_gpu(choice.plan.backend))
+  if (choice_make(&request, &choice, NULL))
+    return EVENT_REFUSED;
+  if (!backend_is_gpu(choice.plan.backend))
     return EVENT_REFUSED;
   const PinfoldStatus status = engine_install(engine, engine->filter, &request, &choice, 0, NULL);
   return !status                         ? EVENT_RETURNED
@@ -50,11 +54,15 @@ static bool has_same_levels(const PinfoldPlan *a, const PinfoldPlan *b) {
 static HealthEvent replan(PinfoldEngine *engine) {
   LoadRequest request = engine_situate(engine, &engine->request);
   request.own_stages = 0; // It keeps its executor, as a change would have to make way.
+  engine->saw_gpu_wanted = request.wants_gpu;
   Choice choice;
-  if (!engine->filter || choice_make(&request, &choice, NULL) ||
-      has_same_levels(&choice.plan, &engine->newest->plan) ||
-      engine_install(engine, engine->filter, &request, &choice, 0, NULL))
+  if (!engine->filter || choice_make(&request, &choice, NULL))
     return EVENT_NONE;
+  if (has_same_levels(&choice.plan, &engine->newest->plan) ||
+      engine_install(engine, engine->filter, &request, &choice, 0, NULL)) {
+    engine_count(engine, &request, choice.load_on_cpu, &engine->newest->plan);
+    return EVENT_NONE;
+  }
   if (backend_is_gpu(choice.plan.backend))
     return EVENT_LOADED_ON_GPU;
   return choice.health == PINFOLD_HEALTH_OK ? EVENT_LOADED_ON_CPU : EVENT_FELL_BACK_FOR_GOOD;
@@ -95,7 +103,7 @@ static HealthEvent perform(PinfoldEngine *engine, HealthAction action) {
     return EVENT_NONE;
   case ACTION_ADD_SLACK:
     return add_slack(engine);
-  case ACTION_FOLLOW_BLOCK:
+  case ACTION_REPLAN:
     return replan(engine);
   default:
     return EVENT_NONE;
@@ -132,9 +140,40 @@ static void handle_reports(PinfoldEngine *engine) {
     settings.block = 0;
     if (!settings_complete(&settings, engine->block_hint, &settings, NULL)) {
       engine->request.settings = settings;
+      engine->request.knows_block = true;
       engine_handle(engine, EVENT_BLOCK_CHANGED);
     }
   }
+}
+
+/// Returns when to look again.
+static int64_t follow_census(PinfoldEngine *engine) {
+  const bool is_wanted = census_wants_gpu();
+  if (engine->counted.saving == 0 || is_wanted == engine->saw_gpu_wanted) {
+    engine->reconsider_at = 0;
+    return INT64_MAX;
+  }
+  if (!engine->reconsider_at)
+    engine->reconsider_at = clock_now() + (is_wanted ? 0 : LEAVE_GPU_AFTER_NS);
+  if (clock_now() < engine->reconsider_at)
+    return engine->reconsider_at;
+  engine->saw_gpu_wanted = is_wanted;
+  engine_handle(engine, EVENT_CENSUS_CHANGED);
+  return INT64_MAX;
+}
+
+/// A stream that has stopped ends no fade, and would keep the card that it has left. Returns
+/// whether it is still to be released.
+static bool release_gpu(PinfoldEngine *engine) {
+  if (!engine->used_gpu || engine->newest->state->on_gpu)
+    return false;
+  if (!engine_try_to_settle(engine))
+    return true;
+  if (engine->health.state != HEALTH_AWAITING_GPU) {
+    engine->used_gpu->release_device(engine->used_device);
+    engine->used_gpu = NULL;
+  }
+  return false;
 }
 
 int64_t engine_maintain(void *context) {
@@ -147,16 +186,16 @@ int64_t engine_maintain(void *context) {
     return clock_now() + BUSY_RETRY_NS;
 
   const Health *health = &engine->health;
-  bool holds_failed_gpu = look_for_fault(engine);
+  const bool has_fault = look_for_fault(engine);
   handle_reports(engine);
-  if (health->state == HEALTH_AWAITING_GPU) {
-    holds_failed_gpu = !engine_try_to_settle(engine);
-    if (clock_now() >= health->retry_at)
-      engine_handle(engine, EVENT_RETRY_DUE);
-  }
-  int64_t again = health->state == HEALTH_AWAITING_GPU ? health->retry_at : INT64_MAX;
+  if (health->state == HEALTH_AWAITING_GPU && clock_now() >= health->retry_at)
+    engine_handle(engine, EVENT_RETRY_DUE);
+  int64_t again = follow_census(engine);
+  if (health->state == HEALTH_AWAITING_GPU)
+    again = MIN(again, health->retry_at);
+  const bool holds_gpu = release_gpu(engine) || (has_fault && health->state == HEALTH_ON_GPU);
   pthread_mutex_unlock(&engine->load_lock);
-  if (holds_failed_gpu || !is_collected)
-    again = clock_now() + (is_collected ? FAILED_GPU_POLL_NS : BUSY_RETRY_NS);
+  if (holds_gpu || !is_collected)
+    again = clock_now() + (is_collected ? HELD_GPU_POLL_NS : BUSY_RETRY_NS);
   return again;
 }

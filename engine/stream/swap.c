@@ -6,25 +6,25 @@
 #include "stream/prime.h"
 
 #define CALLS_HAVE_STOPPED_NS (250 * NS_PER_MS)
-#define LOAD_UNITS_PER_CORE 1e9
 enum { PRIMING_ATTEMPTS = 3 };
-
-static _Atomic uint64_t process_load;
 
 LoadRequest engine_situate(const PinfoldEngine *engine, const LoadRequest *request) {
   LoadRequest situated = *request;
-  const uint64_t own = engine ? engine->counted_load : 0;
-  situated.load_elsewhere = (double)(atomic_load(&process_load) - own) / LOAD_UNITS_PER_CORE;
+  census_situate(engine ? &engine->counted : &(CensusEntry){0}, &situated);
   situated.own_stages = engine ? atomic_load(&engine->gpu_stages) : 0;
   return situated;
 }
 
+void engine_count(PinfoldEngine *engine, const LoadRequest *request, double load_on_cpu,
+                  const PinfoldPlan *plan) {
+  const bool on_gpu = backend_is_gpu(plan->backend);
+  const CensusEntry entry = {load_on_cpu, choice_saving(request), plan->gpu_load,
+                             on_gpu ? request->settings.device : 0};
+  if (census_enter(&engine->counted, entry))
+    maintenance_wake_all();
+}
+
 void engine_report(PinfoldEngine *engine, const Choice *choice, const PinfoldPlan *plan) {
-  const uint64_t load = choice ? (uint64_t)(choice->load_on_cpu * LOAD_UNITS_PER_CORE) : 0;
-  atomic_fetch_add(&process_load, load - engine->counted_load);
-  engine->counted_load = load;
-  if (!choice)
-    return;
   engine->obstacle = choice->obstacle;
   pthread_mutex_lock(&engine->report_lock);
   engine->reported_plan = *plan;
@@ -122,6 +122,10 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
   PinfoldStatus status = memory_check(choice->plan.host_bytes, why);
   if (status)
     return status;
+  if (backend_is_gpu(choice->plan.backend)) {
+    engine->used_gpu = choice->gpu;
+    engine->used_device = request->settings.device;
+  }
   for (int attempt = 1;; attempt++) {
     Convolver *convolver = NULL;
     status = convolver_new(&wanted, &convolver, why);
@@ -131,6 +135,8 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
                            !choice_fits_live(choice, choice->load_on_cpu,
                                              engine_situate(engine, request).load_elsewhere);
     status = offer(engine, convolver, choice, why);
+    if (!status)
+      engine_count(engine, request, choice->load_on_cpu, &choice->plan);
     if (status != PINFOLD_BUSY || attempt == PRIMING_ATTEMPTS)
       return status;
   }

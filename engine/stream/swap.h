@@ -8,7 +8,11 @@
 /// Adds what this process is doing now to a request. `engine` may be NULL, and then needs no lock.
 LoadRequest engine_situate(const PinfoldEngine *engine, const LoadRequest *request);
 
-/// Makes `choice` what the engine reports. NULL takes the engine out of the process's load.
+/// Enters the engine in the census, for a request and the plan that it runs on.
+void engine_count(PinfoldEngine *engine, const LoadRequest *request, double load_on_cpu,
+                  const PinfoldPlan *plan);
+
+/// Makes `choice` what the engine reports.
 void engine_report(PinfoldEngine *engine, const Choice *choice, const PinfoldPlan *plan);
 
 /// Builds the chosen convolver, primes it if need be and offers it to the audio thread.

@@ -12,6 +12,7 @@
 // A host with no real-time priority has buffers that ride out so much, if it is seldom.
 #define GRACE_NS (50 * NS_PER_MS)
 #define GRACE_RETURNS_NS NS_PER_S
+enum { MOST_ASSISTED_PARTITION = 512 };
 
 static bool has_fault(const LaneDriver *driver) {
   return stage_fault(driver->stage) != NULL;
@@ -139,6 +140,9 @@ bool lane_await(LaneDriver *driver, uint32_t job, bool can_stand_in, Call *call)
     return await_gpu(driver, job, can_stand_in, call);
   if (!call_drops(call))
     return wait_for_timeout(driver, job);
+  // A short job that no worker has got to is done here sooner than it could be missed.
+  if (driver->shift <= log2_of(MOST_ASSISTED_PARTITION))
+    driver->lane.assist(driver->lane.context);
   const int64_t earliest = lane_control(driver, job)->submitted_at + driver->period_ns / 2;
   return wait_for_deadline(driver, job, MAX(due_at(driver, job), earliest));
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "cpu/rig.h"
 
+#include "base/floats.h"
 #include "base/numbers.h"
-#include "cpu/floats.h"
 #include "support/require.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Each set of kernels against float64.
+#include "base/floats.h"
 #include "cpu/fft.h"
-#include "cpu/floats.h"
 #include "support/require.h"
 #include "support/support.h"
 

@@ -2,8 +2,6 @@
 // Filters of every shape and plan give the float64 convolution.
 #include "engine/stream.h"
 
-#include "support/files.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -31,32 +29,17 @@ static void stereo(void) {
 }
 
 static void rooms(void) {
-  static const char *const names[] = {
-      "rooms/Hall Quad.flac",
-      "rooms/Arthur Sykes Rymer Auditorium.wav",
-      "rooms/Huddersfield Town Hall.wav",
-      "rooms/St. Margaret's Church.wav",
-      "rooms/maes_howe_000_bformat_48k.wav",
-      "rooms/st_nicolaes_church.wav",
-      "rooms/true-stereo-4-files/York Rymer Auditorium Wide 1-1.wav",
-  };
-  for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
-    const char *path = test_corpus(names[i]);
-    if (!path) {
+  for (size_t i = 0; i < ROOM_COUNT; ++i) {
+    Matrix matrix;
+    const char *name = matrix_of_room(i, &matrix);
+    if (!name) {
       case_skip("no rooms in the corpus; set PINFOLD_CORPUS");
       return;
     }
-    TestAudio ir = test_audio_read(path);
-    const uint32_t sides = ir.channels > 1 ? 2 : 1;
-    Matrix matrix = matrix_new(sides, sides, ir.rate);
-    for (uint32_t c = 0; c < ir.channels; ++c) {
-      matrix_add(&matrix, ir.channels == 4 ? c / 2 : c, c % 2, ir.samples[c], ir.frames);
-    }
     Stream stream = stream_of(&matrix, i == 0 ? 64 : 128u << i % 3);
-    snprintf(stream.label, sizeof stream.label, "%s", names[i]);
-    stream_play(&stream, ir.frames + 8192);
+    snprintf(stream.label, sizeof stream.label, "%s", name);
+    stream_play(&stream, matrix.paths[0].length + 8192);
     finish_exact(&stream, &matrix);
-    test_audio_free(&ir);
   }
 }
 

@@ -82,7 +82,8 @@ static void leaves_no_thread(void) {
   crew_start(&crew, 1, do_nothing, NULL);
   crew_join(&crew);
   if (on_gpu()) {
-    churn_beside_a_neighbour(1); // The fake's streams are threads, and stay.
+    fake_gpu()->host_uses_cuda = true;
+    churn_beside_a_neighbour(1); // The fake's streams are threads, and stay with that context.
   }
   const size_t threads = count_threads();
   churn_beside_a_neighbour(rounds(suite.settings.timing == PINFOLD_TIMING_AUTO ? 400 : 80, 24));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "engine/matrix.h"
 
+#include "support/files.h"
 #include "support/require.h"
 
 #include <stdlib.h>
@@ -148,4 +149,28 @@ void matrix_free(Matrix *matrix) {
   free(matrix->paths);
   pinfold_filter_unref(matrix->filter);
   *matrix = (Matrix){0};
+}
+
+const char *matrix_of_room(size_t index, Matrix *matrix) {
+  static const char *const names[ROOM_COUNT] = {
+      "rooms/Hall Quad.flac",
+      "rooms/Arthur Sykes Rymer Auditorium.wav",
+      "rooms/Huddersfield Town Hall.wav",
+      "rooms/St. Margaret's Church.wav",
+      "rooms/maes_howe_000_bformat_48k.wav",
+      "rooms/st_nicolaes_church.wav",
+      "rooms/true-stereo-4-files/York Rymer Auditorium Wide 1-1.wav",
+  };
+  const char *path = test_corpus(names[index]);
+  if (!path) {
+    return NULL;
+  }
+  TestAudio ir = test_audio_read(path);
+  const uint32_t sides = ir.channels > 1 ? 2 : 1;
+  *matrix = matrix_new(sides, sides, ir.rate);
+  for (uint32_t c = 0; c < ir.channels; ++c) {
+    matrix_add(matrix, ir.channels == 4 ? c / 2 : c, c % 2, ir.samples[c], ir.frames);
+  }
+  test_audio_free(&ir);
+  return names[index];
 }

@@ -31,6 +31,11 @@ Matrix matrix_sourced(uint32_t inputs, uint32_t outputs, size_t length, uint64_t
 /// little memory: `delay` zeros, `length` taps of noise that begin with the peak, and zeros.
 Matrix matrix_heavy(size_t delay, size_t length, float gain);
 
+enum { ROOM_COUNT = 7 };
+
+/// One of the corpus's rooms. Returns its name, or NULL if the corpus is not there.
+const char *matrix_of_room(size_t index, Matrix *matrix);
+
 /// One path of one tap.
 Matrix matrix_gain(float gain);
 

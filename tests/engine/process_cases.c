@@ -21,6 +21,7 @@ enum { TAPS = 20000, TIMEOUT_MS = 500 };
 typedef struct {
   pid_t process;
   atomic_bool may_start, must_end;
+  atomic_bool lingers; ///< Its process lives on without an engine.
   atomic_uint calls;
 } Host;
 
@@ -36,6 +37,9 @@ static void run_host(Host *host) {
     host->calls++;
   }
   finish_exact(&stream, &matrix);
+  while (host->lingers) {
+    test_sleep(0.001);
+  }
 }
 
 // NULL where the case cannot run.
@@ -85,7 +89,7 @@ static void stopped_and_continued(void) {
 }
 
 // A kernel belongs to a context, whose memory is given back only once the kernel has ended.
-static void killed(void) {
+static void expect_memory_back(bool is_killed) {
   Host *host = fork_host();
   const Witness *witness = host ? witness_open() : NULL;
   uint64_t before = 0;
@@ -96,14 +100,31 @@ static void killed(void) {
   uint64_t during = 0;
   uint64_t after = 0;
   witness->free_device_bytes(&during);
-  kill(host->process, SIGKILL);
-  waitpid(host->process, NULL, 0);
+  if (is_killed) {
+    kill(host->process, SIGKILL);
+    waitpid(host->process, NULL, 0);
+  } else {
+    host->lingers = true;
+    host->must_end = true;
+  }
   const double deadline = test_now() + 5;
   while (!witness->free_device_bytes(&after) && after < before && test_pause_before(deadline)) {
   }
   check(during < before && after >= before,
         "free device bytes: %" PRIu64 " before, %" PRIu64 " with the host, %" PRIu64 " after it",
         before, during, after);
+  if (!is_killed) {
+    host->lingers = false;
+    end_host(host);
+  }
+}
+
+static void killed(void) {
+  expect_memory_back(true);
+}
+
+static void releases_the_card(void) {
+  expect_memory_back(false);
 }
 
 enum { HOSTS = 4 };
@@ -175,6 +196,7 @@ static void several_share_one_gpu(void) {
 const Case process_cases[] = {
     {"process/stopped", stopped_and_continued, CASE_ALONE | CASE_ONCE},
     {"process/killed", killed, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
+    {"process/releases-the-card", releases_the_card, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
     {"process/four-on-one-gpu", several_share_one_gpu, CASE_ALONE | CASE_ONCE | CASE_GPU},
     {0},
 };

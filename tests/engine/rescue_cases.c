@@ -111,7 +111,10 @@ static size_t fail_live(Stream *stream, size_t grace) {
   const size_t calls = (first->offset + first->partition + grace + to_notice) / stream->call + 1;
   pinfold_set_pace(stream->engine, PINFOLD_PACE_LIVE);
   stream->paced = true;
-  stream_play(stream, calls * stream->call);
+  for (size_t call = 0; call < calls && stream_stats(stream).backend != PINFOLD_BACKEND_CPU;
+       ++call) {
+    stream_play(stream, stream->call);
+  }
   stream->paced = false;
   const double deadline = test_now() + 30;
   while (stream_stats(stream).backend != PINFOLD_BACKEND_CPU && test_pause_before(deadline)) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "engine/runner.h"
 
+#include "engine/witness.h"
 #include "support/require.h"
 #include "support/wait.h"
 
@@ -94,6 +95,12 @@ bool case_can_run(void) {
   return count > 0;
 }
 
+// A CUDA context takes long to make, so on a real GPU one process runs many cases.
+static bool shares_process(const Job *job) {
+  return job->backend != PINFOLD_BACKEND_CPU && !suite.fake_path &&
+         !(job->test->flags & CASE_ALONE);
+}
+
 static void run_job(const Job *job) {
   suite.settings.backend = job->backend;
   suite.settings.timing = job->timing;
@@ -104,6 +111,11 @@ static void run_job(const Job *job) {
   const double start = test_now();
   // A case that is alone may fork, which CUDA allows only before it is first used.
   if ((job->test->flags & CASE_ALONE) || case_can_run()) {
+    // With a context of the process's own, the engines do not make and release one in each case.
+    const Witness *witness = shares_process(job) ? witness_try_open() : NULL;
+    if (witness) {
+      witness->free_device_bytes(&(uint64_t){0});
+    }
     job->test->run();
   }
   char remark[32];
@@ -114,12 +126,6 @@ static void run_job(const Job *job) {
   ++*(board->failures ? &board->failed : case_skipped ? &board->skipped : &board->passed);
   board->running = false;
   board->next++;
-}
-
-// A CUDA context takes long to make, so on a real GPU one process runs many cases.
-static bool shares_process(const Job *job) {
-  return job->backend != PINFOLD_BACKEND_CPU && !suite.fake_path &&
-         !(job->test->flags & CASE_ALONE);
 }
 
 _Noreturn static void run_child(const Job *jobs, size_t count) {

@@ -9,6 +9,8 @@
 
 #include <inttypes.h>
 #include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { TAPS = 30000, FADE = RATE / 50 };
 
@@ -53,6 +55,39 @@ static void equal_filters_are_held_once(void) {
   row_free(&row);
   stream_free(&streams[1]);
   matrix_free(&matrices[1]);
+}
+
+// That is what a second instance does not take again.
+static int64_t bytes_of_spectra(const Matrix *matrix, const char *precision) {
+  setenv("PINFOLD_PRECISION", precision, 1);
+  Stream streams[3];
+  Matrix small = matrix_dense(1, 1, TAPS, 1); // It brings what all instances share.
+  memory_to_load(&streams[0], &small);
+  const int64_t first = memory_to_load(&streams[1], matrix);
+  const int64_t second = memory_to_load(&streams[2], matrix);
+  for (int s = 0; s < 3; ++s) {
+    stream_free(&streams[s]);
+  }
+  matrix_free(&small);
+  unsetenv("PINFOLD_PRECISION");
+  return first - second;
+}
+
+static void compact_spectra_are_about_half(void) {
+  if (on_real_gpu() ? !witness_open() : !on_gpu() && !guard_works) {
+    case_skip("the memory in use cannot be seen");
+    return;
+  }
+  const uint32_t side = on_real_gpu() ? 24 : 3;
+  Matrix matrix = matrix_dense(side, side, 10 * RATE, suite.seed);
+  const int64_t full = bytes_of_spectra(&matrix, "full");
+  const int64_t compact = bytes_of_spectra(&matrix, "compact");
+  check(compact > full / 3 && 100 * compact <= 56 * full, "%" PRId64 " bytes against %" PRId64,
+        compact, full);
+  if (!suite.quiet) {
+    printf("  compact spectra take %.3f of the memory\n", (double)compact / (double)full);
+  }
+  matrix_free(&matrix);
 }
 
 static void one_tap_makes_another_filter(void) {
@@ -132,6 +167,7 @@ static void swaps_at_any_phase(void) {
 
 const Case sharing_cases[] = {
     {"sharing/equal-filters", equal_filters_are_held_once, CASE_ONCE},
+    {"sharing/compact-size", compact_spectra_are_about_half, CASE_ONCE},
     {"sharing/one-tap-differs", one_tap_makes_another_filter, CASE_ONCE | CASE_SMALL},
     {"sharing/input-spectra", a_swap_on_one_plan_transforms_nothing_again, CASE_FAKE_GPU},
     {"sharing/swaps", swaps_at_any_phase, CASE_SMALL},

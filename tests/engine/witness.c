@@ -5,9 +5,13 @@
 
 #include <dlfcn.h>
 
-const Witness *witness_open(void) {
+const Witness *witness_try_open(void) {
   void *module = dlopen("cuda-witness.so", RTLD_NOW | RTLD_LOCAL);
-  const Witness *witness = module ? dlsym(module, "pinfold_test_witness") : NULL;
+  return module ? dlsym(module, "pinfold_test_witness") : NULL;
+}
+
+const Witness *witness_open(void) {
+  const Witness *witness = witness_try_open();
   if (!witness) {
     case_skip(dlerror());
   }

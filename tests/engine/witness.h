@@ -35,7 +35,10 @@ typedef struct {
 
 extern const Witness pinfold_test_witness;
 
-/// Loads the module. Where it cannot, it skips the case and returns NULL.
+/// Loads the module; NULL where it cannot.
+const Witness *witness_try_open(void);
+
+/// The same, and then it skips the case.
 const Witness *witness_open(void);
 
 #endif

@@ -31,7 +31,7 @@ static void only_a_load_ends_being_stranded(void **state) {
   (void)state;
   Health health = {.state = HEALTH_FAILED};
   expect_step(&health, EVENT_NOT_RESCUED, HEALTH_STRANDED, ACTION_NONE);
-  for (HealthEvent event = EVENT_NONE; event <= EVENT_RETRY_DUE; event++)
+  for (HealthEvent event = EVENT_NONE; event <= EVENT_CENSUS_CHANGED; event++)
     expect_step(&health, event, HEALTH_STRANDED, ACTION_NONE);
   expect_step(&health, EVENT_LOADED_ON_CPU, HEALTH_ON_CPU, ACTION_NONE);
 }

@@ -20,7 +20,11 @@ static PlanRequest random_request(TestRandom *random) {
       .block = test_random(random) % 2 ? 1U << test_random_between(random, 0, 12)
                                        : test_random_size(random, 1, 4096),
       .slack = test_random_size(random, 1, 4800),
-      .gpu_largest_partition = test_random(random) % 2 ? 4096 : 8192,
+      .gpu = {.largest_partition = test_random(random) % 2 ? 4096 : 8192,
+              .multiprocessors = test_random_size(random, 8, 160),
+              .memory_rate = 1e9 * test_random_size(random, 50, 5000)},
+      .compact = test_random(random) % 2,
+      .crowded = test_random(random) % 2,
       .cpu = cpu_cost_model()};
   Dimensions *dimensions = &request.dimensions;
   dimensions->paths = test_random_size(random, 1, dimensions->inputs * dimensions->outputs);
@@ -83,7 +87,7 @@ static void check_slack(const PlanRequest *request, const PinfoldPlan *plan) {
     const PinfoldLevel *level = &plan->levels[l];
     assert_int_equal(level->in_call, level->offset == 0);
     if (backend_is_gpu(level->executor)) {
-      assert_in_range(level->partition, 64, request->gpu_largest_partition);
+      assert_in_range(level->partition, 64, request->gpu.largest_partition);
       assert_true(!level->in_call ||
                   (level->partitions == 1 && plan->timing == PINFOLD_TIMING_DIRECT));
     }
@@ -91,7 +95,7 @@ static void check_slack(const PlanRequest *request, const PinfoldPlan *plan) {
       continue;
     assert_true(level->offset >= level->partition);
     assert_true(level->slack <= least_slack_of_calls(level, request->block));
-    if (plan->timing != PINFOLD_TIMING_DIRECT)
+    if (plan->timing != PINFOLD_TIMING_DIRECT || (backend_is_gpu(plan->backend) && l > 1))
       assert_true(level->slack >= request->slack);
   }
 }

@@ -43,7 +43,8 @@ static void settings_keep_their_released_ranges(void **state) {
                {PINFOLD_SETTING_DEVICE, "0", "15", {"-1", "16", "0.5"}},
                {PINFOLD_SETTING_SLACK, "0", "500", {"-0.1", "500.1", "inf"}},
                {PINFOLD_SETTING_GPU_MEMORY, "0", "1e9", {"-1", "2T", "nan"}},
-               {PINFOLD_SETTING_CROSSFADE, "1", "0.25 s", {"0", "251", "1 Hz"}}};
+               {PINFOLD_SETTING_CROSSFADE, "1", "0.25 s", {"0", "251", "1 Hz"}},
+               {PINFOLD_SETTING_PRECISION, "FULL", "compact", {"half", "2", ""}}};
   assert_int_equal(sizeof cases / sizeof cases[0], PINFOLD_SETTING_COUNT);
   for (size_t i = 0; i < PINFOLD_SETTING_COUNT; i++) {
     assert_true(takes(cases[i].id, cases[i].least) && takes(cases[i].id, cases[i].most));

@@ -13,7 +13,12 @@
 /// In a sum of so few terms, the inputs are a good part of what is read.
 #define FEW_TERMS 4u
 
-typedef enum { FETCH_NOTHING, FETCH_FILTER, FETCH_BOTH } Fetching;
+#ifndef WIDEN
+#define WIDEN(shorts) __builtin_convertvector(shorts, Bits)
+#endif
+
+/// A compact filter is a long one, and is always fetched ahead.
+typedef enum { FETCH_NOTHING, FETCH_FILTER, FETCH_BOTH, FETCH_COMPACT } Fetching;
 
 /// Loads are what limits the sums, and a compiler would load each vector once for each use.
 INLINE Complex load_once(const volatile Complex *from) {
@@ -28,8 +33,24 @@ INLINE Four add_tile_product(Four sum, const Four *h, const Four *x) {
   return sum;
 }
 
-/// Adds one term's products for one tile. `filter` and `input` point at that tile.
-INLINE Four add_term(Four sum, const Products *products, const Term *term, const Four *filter,
+typedef int16_t Shorts __attribute__((vector_size(WIDTH * sizeof(int16_t)), may_alias));
+
+INLINE Complex expand(const Shorts *from, Vector scale) {
+  return (Complex){__builtin_convertvector(WIDEN(from[0]), Vector) * scale,
+                   __builtin_convertvector(WIDEN(from[1]), Vector) * scale};
+}
+
+INLINE Four add_compact_product(Four sum, const Shorts *h, float scale, const Four *x) {
+  sum.a = add_product(sum.a, expand(h, splat(scale)), load_once(&x->a));
+  sum.b = add_product(sum.b, expand(h + 2, splat(scale)), load_once(&x->b));
+  sum.c = add_product(sum.c, expand(h + 4, splat(scale)), load_once(&x->c));
+  sum.d = add_product(sum.d, expand(h + 6, splat(scale)), load_once(&x->d));
+  return sum;
+}
+
+/// Adds one term's products for one tile. `first` counts the filter's tiles before that one's, and
+/// `input` points at it.
+INLINE Four add_term(Four sum, const Products *products, const Term *term, size_t first,
                      const Four *input, Fetching fetching) {
   const Span sounding = products->sounding[term->input];
   const uint32_t from = MAX(term->span.from, MAX(sounding.from, products->wanted.from));
@@ -39,13 +60,17 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
   const uint32_t depth = products->depth, place = products->newest + from;
   const Four *ring = input + (size_t)term->input * products->tiles * depth;
   const Four *x = ring + (place < depth ? place : place - depth);
-  const Four *h = filter + term->index + (from - term->span.from);
-  for (const Four *end = h + (to - from); h < end; h++) {
+  const size_t start = first + term->index + (from - term->span.from);
+  for (size_t at = start; at < start + (to - from); at++) {
+    const char *h =
+        (const char *)products->filter + at * sizeof(Four) / (fetching == FETCH_COMPACT ? 2 : 1);
     if (fetching >= FETCH_FILTER)
-      prefetch_tile((const char *)h + PREFETCH_BYTES);
+      prefetch_tile(h + PREFETCH_BYTES);
     if (fetching == FETCH_BOTH)
       prefetch_tile(x + depth);
-    sum = add_tile_product(sum, h, x);
+    sum = fetching == FETCH_COMPACT
+              ? add_compact_product(sum, (const Shorts *)h, products->scales[at], x)
+              : add_tile_product(sum, (const Four *)h, x);
     x = x + 1 < ring + depth ? x + 1 : ring;
   }
   return sum;
@@ -54,14 +79,13 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, const
 INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching fetching) {
   size_t tile = from / products->outputs, output = from % products->outputs;
   for (; from < to; from++) {
-    const Four *filter = (const Four *)products->filter + tile * products->stored;
     const Four *input = (const Four *)products->input + tile * products->depth;
     const size_t at = (output * products->tiles + tile) * TILE_VECTORS;
     Four sum = {0};
     if (products->addend)
       sum = gather((const Complex *)products->addend + at, 1);
     for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++)
-      sum = add_term(sum, products, &products->terms[t], filter, input, fetching);
+      sum = add_term(sum, products, &products->terms[t], tile * products->stored, input, fetching);
     scatter((Complex *)products->sums + at, 1, sum);
     if (++output == products->outputs) {
       output = 0;
@@ -72,7 +96,9 @@ INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching
 
 static void multiply(const Products *shared, size_t from, size_t to) {
   const Products products = *shared;
-  if (products.stored * products.tiles * sizeof(Four) <= CACHED_BYTES)
+  if (products.scales)
+    make_sums(&products, from, to, FETCH_COMPACT);
+  else if (products.stored * products.tiles * sizeof(Four) <= CACHED_BYTES)
     make_sums(&products, from, to, FETCH_NOTHING);
   else if (products.first_term[products.outputs] > FEW_TERMS * products.outputs)
     make_sums(&products, from, to, FETCH_FILTER);

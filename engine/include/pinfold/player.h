@@ -75,7 +75,7 @@ typedef struct {
   uint64_t reserved[4];
 } PinfoldRequest;
 
-/// What knobs set. Back end, timing, slack and device replace those of the settings.
+/// What knobs set. Back end, timing, slack, device and precision replace those of the settings.
 typedef struct {
   PinfoldLayout layout;
   PinfoldShaping shaping;
@@ -83,7 +83,8 @@ typedef struct {
   PinfoldTiming timing;
   float slack_ms;
   uint32_t device;
-  uint32_t reserved[7];
+  PinfoldPrecision precision;
+  uint32_t reserved[6];
 } PinfoldControls;
 
 /// All but `clipped` cover the calls since the meters were last read.

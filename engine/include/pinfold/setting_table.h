@@ -16,9 +16,10 @@ typedef enum {
   PINFOLD_SETTING_SLACK = 5,
   PINFOLD_SETTING_GPU_MEMORY = 6,
   PINFOLD_SETTING_CROSSFADE = 7,
+  PINFOLD_SETTING_PRECISION = 8,
 } PinfoldSettingId;
 
-#define PINFOLD_SETTING_COUNT 8u
+#define PINFOLD_SETTING_COUNT 9u
 
 /// Describes one field of PinfoldSettings. The library may add fields at its end.
 typedef struct {

@@ -31,6 +31,13 @@ typedef enum {
   PINFOLD_LATE_DROP = 2, ///< Leave that part out of the block and count a miss.
 } PinfoldLate;
 
+/// How a filter's spectra are stored.
+typedef enum {
+  PINFOLD_PRECISION_AUTO = 0, ///< As PINFOLD_PRECISION says; else full.
+  PINFOLD_PRECISION_FULL = 1,
+  PINFOLD_PRECISION_COMPACT = 2, ///< In two bytes a value, after the first third of a second.
+} PinfoldPrecision;
+
 typedef struct {
   PinfoldBackend backend;
   PinfoldTiming timing;
@@ -47,7 +54,9 @@ typedef struct {
   uint64_t gpu_memory;
   bool fallback; ///< Use the CPU, and do not fail, where the named back end is not there.
   bool offline;  ///< Calls come as fast as they return, so plan for throughput.
-  uint64_t reserved[6];
+  uint8_t padding[6];
+  PinfoldPrecision precision;
+  uint32_t reserved[11];
 } PinfoldSettings;
 
 #define PINFOLD_MAX_LEVELS 12u
@@ -73,7 +82,11 @@ typedef struct {
   uint64_t device_bytes; ///< The same on the GPU.
   float cpu_load;        ///< Estimated share of one core.
   char reason[512];      ///< Why this back end and timing, as one line for the user.
-  uint64_t reserved[4];
+  uint8_t padding[4];
+  uint32_t
+      compact_from; ///< As a level's offset: partitions from here on are compact. 0 if none is.
+  float gpu_load;   ///< Estimated share of the card.
+  uint64_t reserved[3];
 } PinfoldPlan;
 
 /// Works out the plan that pinfold_load would use now. `settings` may be NULL. [not audio]

@@ -19,6 +19,7 @@ PINFOLD_API FakeGpu pinfold_fake_gpu = {.device = {.name = "Fake GPU",
                                                    .pcie_generation = 5,
                                                    .pcie_lanes = 16},
                                         .device_count = 1,
+                                        .memory_rate = 3.35e12,
                                         .driver_version = CUDART_VERSION,
                                         .room = UINT64_C(70) << 30};
 
@@ -86,14 +87,4 @@ const char *cudaGetErrorString(cudaError_t error) {
   default:
     return "another error";
   }
-}
-
-cudaError_t cudaSetDevice(int device) {
-  fake_device = device;
-  return cudaSuccess;
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
-  (void)mode;
-  return cudaSuccess;
 }

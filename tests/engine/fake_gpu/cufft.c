@@ -46,9 +46,9 @@ static void transform(const void *arguments) {
 }
 
 cufftResult cufftCreate(cufftHandle *handle) {
-  *handle = plan_count++;
-  if (*handle >= MOST_PLANS)
-    test_die("too many plans");
+  do
+    *handle = plan_count++ % MOST_PLANS;
+  while (plans[*handle].size);
   return result_of(fake_call());
 }
 

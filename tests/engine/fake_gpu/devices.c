@@ -51,9 +51,11 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
   (void)device;
-  *value = attr == cudaDevAttrIntegrated                     ? card->integrated
-           : attr == cudaDevAttrKernelExecTimeout            ? card->watchdog
-           : attr == cudaDevAttrMultiProcessorCount          ? (int)card->multiprocessors
+  *value = attr == cudaDevAttrIntegrated             ? card->integrated
+           : attr == cudaDevAttrKernelExecTimeout    ? card->watchdog
+           : attr == cudaDevAttrMultiProcessorCount  ? (int)card->multiprocessors
+           : attr == cudaDevAttrMemoryClockRate      ? (int)(pinfold_fake_gpu.memory_rate / 64e3)
+           : attr == cudaDevAttrGlobalMemoryBusWidth ? 256
            : attr == cudaDevAttrMaxSharedMemoryPerBlockOptin ? 227 << 10
                                                              : 0;
   return cudaSuccess;
@@ -74,6 +76,44 @@ CUresult cuCtxGetCurrent(CUcontext *pctx) {
 
 CUresult cuCtxSetCurrent(CUcontext ctx) {
   fake_device = (int)((char *)ctx - contexts) - 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active) {
+  (void)dev;
+  *flags = 0;
+  *active = pinfold_fake_gpu.host_uses_cuda;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
+  *pctx = (CUcontext)&contexts[1 + dev];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxCreate_v2(CUcontext *pctx, unsigned flags, CUdevice dev) {
+  (void)flags;
+  fake_device = dev;
+  FAIL_IF_ORDERED(CUresult);
+  pinfold_fake_gpu.contexts++;
+  return cuDevicePrimaryCtxRetain(pctx, dev);
+}
+
+CUresult cuCtxDestroy_v2(CUcontext ctx) {
+  (void)ctx;
+  const CUresult result = (CUresult)fake_call();
+  fake_device = NO_DEVICE;
+  pinfold_fake_gpu.contexts--;
+  return result;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  (void)mode;
   return CUDA_SUCCESS;
 }
 

@@ -25,8 +25,10 @@ typedef struct {
   uint32_t device_count;
   int driver_version;  ///< As CUDA counts it.
   uint64_t identity;   ///< Processes with the same one share the card. It starts as the process id.
+  double memory_rate;  ///< In bytes a second.
   bool maps_host_only; ///< As before CUDA 12.2, the driver's virtual memory is not the host's.
 
+  atomic_bool host_uses_cuda; ///< The primary context is active.
   _Atomic FakeCondition condition;
   atomic_bool stalled;       ///< Work stops, also halfway with its output spoilt.
   atomic_bool jobs_stall;    ///< The resident kernel takes no job, but filters still load.
@@ -40,6 +42,7 @@ typedef struct {
 
   _Atomic uint64_t device_bytes, pinned_bytes; ///< In use.
   atomic_int objects;                          ///< Events, graphs and their instances.
+  atomic_int contexts;                         ///< Other than the primary one.
   atomic_uint launches;                        ///< Of graphs.
   atomic_uint copies;                          ///< Between host and device.
   atomic_uint transforms;                      ///< Of a window of input.

@@ -18,6 +18,11 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolPr
   return cudaSuccess;
 }
 
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
+  (void)memPool;
+  return fake_call();
+}
+
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep) {
   (void)memPool, (void)minBytesToKeep;
   return fake_call();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Memory for spectra, which may be large enough to want huge pages.
-#ifndef PINFOLD_CPU_FLOATS_H
-#define PINFOLD_CPU_FLOATS_H
+#ifndef PINFOLD_BASE_FLOATS_H
+#define PINFOLD_BASE_FLOATS_H
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "cpu/floats.h"
+#include "base/floats.h"
 
 #include "base/samples.h"
 
