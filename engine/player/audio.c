@@ -11,10 +11,14 @@ enum {
   WAIT_SECONDS = 60,
   /// Calls of one length that show the host's period, which its hints often do not.
   STEADY_CALLS = 16,
+  /// With no meters, one short call in this many is timed. It is odd, as costly calls come in
+  /// powers of two.
+  TIMING_STRIDE = 7,
+  SHORT_CALL = 256,
 };
 
 /// Whether no sound card seems to wait. It may make a system call, so ask seldom.
-static bool is_file_tool(const PinfoldPlayer *player, PinfoldPace pace) {
+__attribute__((cold)) static bool is_file_tool(const PinfoldPlayer *player, PinfoldPace pace) {
   if (!player->setup.own_thread || pace != PINFOLD_PACE_UNKNOWN)
     return false;
   Call call = call_begin(PINFOLD_LATE_AUTO, pace);
@@ -24,13 +28,13 @@ static bool is_file_tool(const PinfoldPlayer *player, PinfoldPace pace) {
 /// Does the work here, as a host's worker may only run between calls.
 static void finish_work(PinfoldPlayer *player) {
   const uint64_t served = atomic_load(&player->served);
-  if (served < player->audio.patient_from)
+  if (served < player->patient_from)
     return;
   struct timespec limit;
   clock_gettime(CLOCK_REALTIME, &limit);
   limit.tv_sec += WAIT_SECONDS;
   if (pthread_mutex_timedlock(&player->work_lock, &limit) != 0) {
-    player->audio.patient_from = served + 1;
+    player->patient_from = served + 1;
     return;
   }
   if (pinfold_player_busy(player))
@@ -38,7 +42,7 @@ static void finish_work(PinfoldPlayer *player) {
   pthread_mutex_unlock(&player->work_lock);
 }
 
-static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
+__attribute__((cold)) static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
   Audio *audio = &player->audio;
   const bool first = !audio->started;
   if (pinfold_player_busy(player) &&
@@ -47,9 +51,9 @@ static void prepare(PinfoldPlayer *player, PinfoldPace pace) {
   // What the engine has at the start may be the wrong file or level, and has not been heard yet.
   if (first) {
     audio->holding = atomic_load(&player->names_files);
-    audio->held_for = atomic_load(&player->asked);
+    player->held_for = atomic_load(&player->asked);
   }
-  if (audio->holding && atomic_load(&player->served) >= audio->held_for)
+  if (audio->holding && atomic_load(&player->served) >= player->held_for)
     audio->holding = false;
 }
 
@@ -72,7 +76,7 @@ static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace)
   if (pace == PINFOLD_PACE_FREEWHEEL || frames > UINT32_MAX)
     return;
   if (frames != audio->last_frames) {
-    audio->last_frames = frames;
+    audio->last_frames = (uint32_t)frames;
     audio->equal_calls = 0;
   }
   if (audio->equal_calls == STEADY_CALLS || ++audio->equal_calls < STEADY_CALLS)
@@ -84,10 +88,10 @@ static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace)
 
 /// A DAW without real-time priority looks like a file tool, but for the pace of its calls. A stall
 /// or a pause does not change the verdict; running well ahead of the clock, as in an export, does.
-static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int64_t ended) {
+static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int64_t busy_ns) {
   Audio *audio = &player->audio;
-  if (audio->span_frames >= player->setup.rate / 2) {
-    const int64_t audio_ns = (int64_t)audio->span_frames * NS_PER_S / player->setup.rate;
+  if (audio->span_frames >= audio->rate / 2) {
+    const int64_t audio_ns = (int64_t)audio->span_frames * NS_PER_S / audio->rate;
     const int64_t clock_ns = began - audio->span_began;
     if (3 * clock_ns < 2 * audio_ns)
       engine_set_keeps_time(player->engine, false);
@@ -100,37 +104,64 @@ static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int
     audio->span_busy_ns = 0;
   }
   audio->span_frames += frames;
-  audio->span_busy_ns += ended - began;
+  audio->span_busy_ns += busy_ns;
+}
+
+static void process_metered(PinfoldPlayer *player, const float *const *in, float *const *out,
+                            size_t frames) {
+  const Audio *audio = &player->audio;
+  const int64_t began = clock_now();
+  const float input_peak = meters_peak(in, audio->inputs, frames);
+  pinfold_process(player->engine, in, out, frames);
+  const float output_peak = meters_peak((const float *const *)out, audio->outputs, frames);
+  const int64_t took = clock_now() - began;
+  follow_pace(player, frames, began, took);
+  meters_add(&player->meters, input_peak, output_peak, took, (float)frames / (float)audio->rate);
+}
+
+static void process_unmetered(PinfoldPlayer *player, const float *const *in, float *const *out,
+                              size_t frames) {
+  Audio *audio = &player->audio;
+  if (audio->untimed_calls) {
+    audio->untimed_calls--;
+    audio->span_frames += frames;
+    pinfold_process(player->engine, in, out, frames);
+    return;
+  }
+  const int64_t began = clock_now();
+  pinfold_process(player->engine, in, out, frames);
+  audio->untimed_calls = frames <= SHORT_CALL ? TIMING_STRIDE - 1 : 0;
+  follow_pace(player, frames, began, (clock_now() - began) * (audio->untimed_calls + 1));
 }
 
 static void watch_plan(PinfoldPlayer *player) {
   PinfoldStats stats;
   pinfold_stats(player->engine, &stats);
-  if (!pinfold_player_busy(player) && stats.plans != atomic_load(&player->plans))
+  if (stats.plans != atomic_load(&player->plans) && !pinfold_player_busy(player))
     player_ask(player);
 }
 
 void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float *const *out,
                             size_t frames) {
-  bytes_prefetch(player, offsetof(PinfoldPlayer, setup.settings));
+  Audio *audio = &player->audio;
   engine_prefetch(player->engine);
-  const PinfoldPlayerSetup *setup = &player->setup;
   const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
-  prepare(player, pace);
+  if (!audio->started || audio->holding || pinfold_player_busy(player))
+    prepare(player, pace);
   if (frames == 0)
     return;
-  player->audio.started = true;
-  const int64_t began = clock_now();
+  audio->started = true;
   update_mix(player);
   follow_block(player, frames, pace);
-  const float input_peak = meters_peak(in, setup->inputs, frames);
-  pinfold_process(player->engine, in, out, frames);
-  const float output_peak = meters_peak((const float *const *)out, setup->outputs, frames);
+  if (audio->metered)
+    process_metered(player, in, out, frames);
+  else
+    process_unmetered(player, in, out, frames);
   watch_plan(player);
-  const int64_t ended = clock_now();
-  follow_pace(player, frames, began, ended);
-  meters_add(&player->meters, input_peak, output_peak, ended - began,
-             (float)frames / (float)setup->rate);
+}
+
+bool pinfold_player_busy(const PinfoldPlayer *player) {
+  return atomic_load(&player->served) != atomic_load(&player->asked);
 }
 
 const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
@@ -142,6 +173,7 @@ void pinfold_player_reset(PinfoldPlayer *player) {
   engine_set_keeps_time(player->engine, false);
   player->audio.started = false;
   player->audio.span_frames = 0;
+  player->audio.untimed_calls = 0;
 }
 
 void pinfold_player_set_mix(PinfoldPlayer *player, float dry, float wet) {

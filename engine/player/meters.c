@@ -5,40 +5,59 @@
 #include "base/numbers.h"
 
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 // Spelt out in vectors, as no compiler reorders a maximum of floats by itself.
-enum { LANES = 4 };
+enum { LANES = 4, STEP = 4 * LANES };
 typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
 typedef int32_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
 
-static inline Lanes raise_lanes(Lanes peaks, Lanes samples) {
-  const Lanes sizes = (Lanes)((LaneBits)samples & INT32_MAX);
-  const Lanes finite = (Lanes)((LaneBits)sizes & (sizes <= FLT_MAX));
+/// A NaN in `sizes` is passed over.
+static inline Lanes larger(Lanes sizes, Lanes peaks) {
 #ifdef __SSE__
-  return __builtin_ia32_maxps(peaks, finite);
+  return __builtin_ia32_maxps(sizes, peaks);
 #else
-  const LaneBits larger = finite > peaks;
-  return (Lanes)(((LaneBits)finite & larger) | ((LaneBits)peaks & ~larger));
+  const LaneBits above = sizes > peaks;
+  return (Lanes)(((LaneBits)sizes & above) | ((LaneBits)peaks & ~above));
 #endif
 }
 
+static inline Lanes sizes_at(const float *samples) {
+  LaneBits bits;
+  memcpy(&bits, samples, sizeof bits);
+  return (Lanes)(bits & INT32_MAX);
+}
+
+/// It may be infinite. `count` is a multiple of STEP.
+static float rough_peak(const float *samples, size_t count) {
+  Lanes a = {0}, b = {0}, c = {0}, d = {0}; // So that no maximum waits for the one before.
+  for (const float *end = samples + count; samples < end; samples += STEP) {
+    a = larger(sizes_at(samples), a);
+    b = larger(sizes_at(samples + LANES), b);
+    c = larger(sizes_at(samples + (size_t)2 * LANES), c);
+    d = larger(sizes_at(samples + (size_t)3 * LANES), d);
+  }
+  const Lanes peaks = larger(larger(a, b), larger(c, d));
+  return MAX(MAX(peaks[0], peaks[1]), MAX(peaks[2], peaks[3]));
+}
+
 float meters_peak(const float *const *buffers, uint32_t channels, size_t frames) {
-  const size_t whole = frames - frames % LANES;
-  Lanes peaks = {0};
+  const size_t whole = frames - frames % STEP;
+  float peak = 0;
   for (uint32_t channel = 0; channel < channels; channel++) {
     const float *samples = buffers[channel];
     if (!samples)
       continue;
-    for (size_t i = 0; i < whole; i += LANES) {
-      Lanes next;
-      memcpy(&next, samples + i, sizeof next);
-      peaks = raise_lanes(peaks, next);
+    const float rough = rough_peak(samples, whole);
+    const bool finite = rough <= FLT_MAX;
+    peak = finite ? MAX(peak, rough) : peak;
+    for (size_t i = finite ? whole : 0; i < frames; i++) {
+      const float size = fabsf(samples[i]);
+      peak = size > peak && size <= FLT_MAX ? size : peak;
     }
-    for (size_t i = whole; i < frames; i++)
-      peaks = raise_lanes(peaks, (Lanes){samples[i]});
   }
-  return MAX(MAX(peaks[0], peaks[1]), MAX(peaks[2], peaks[3]));
+  return peak;
 }
 
 // If the reader clears it in between, the value is lost only when a larger one was just read.

@@ -3,6 +3,7 @@
 #include "player/player.h"
 
 #include "base/error.h"
+#include "base/samples.h"
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "plan/settings.h"
@@ -78,15 +79,17 @@ static PinfoldStatus start(PinfoldPlayer *player, PinfoldError *why) {
 PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer **player,
                                  PinfoldError *why) {
   *player = NULL;
-  PinfoldPlayer *made = malloc(sizeof *made);
+  PinfoldPlayer *made = touched_new(sizeof *made);
   if (!made)
     return FAIL_NO_MEMORY(why);
-  // Not calloc, whose pages the audio thread would be the first to touch.
-  explicit_bzero(made, sizeof *made);
   made->setup = *setup;
   made->wanted.settings = setup->settings;
   made->told_to_drop = is_told_to_drop(setup->settings);
-  made->audio.wet = 1.0F;
+  made->audio = (Audio){.metered = !setup->no_meters,
+                        .inputs = setup->inputs,
+                        .outputs = setup->outputs,
+                        .rate = setup->rate,
+                        .wet = 1.0F};
   atomic_init(&made->wet, 1.0F);
   atomic_init(&made->passing, true);
   pthread_mutex_init(&made->work_lock, NULL);

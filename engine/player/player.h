@@ -60,20 +60,19 @@ typedef struct {
 typedef struct {
   bool started; ///< Audio has run since the last reset.
   bool holding; ///< The wet signal is silent until `held_for` is served.
-  uint64_t held_for;
-  uint64_t patient_from; ///< After a wait in vain, `served` must reach this before the next.
+  bool metered;
+  uint8_t equal_calls;
+  uint8_t untimed_calls; ///< Before the next one that reads the clock.
+  uint32_t inputs, outputs, rate;
+  uint32_t last_frames;
   float dry, wet;
-  size_t last_frames;
-  uint32_t equal_calls;
   size_t span_frames; ///< Of the calls that are being timed against the clock.
   int64_t span_began, span_busy_ns;
 } Audio;
 
 struct PinfoldPlayer {
-  // Each call reads the fields down to the start of `setup`, mostly from a cold cache. So they
-  // stay together.
+  // Each call reads the fields down to `meters`, mostly from a cold cache. So they stay together.
   PinfoldEngine *engine;
-  Audio audio;
   atomic_uint_fast64_t asked, served; ///< There is work while they differ.
   atomic_uint plans;                  ///< The engine's count of plans at the last report.
   atomic_int pace;
@@ -81,10 +80,13 @@ struct PinfoldPlayer {
   atomic_bool bypass;
   atomic_bool passing; ///< Audio passes through.
   Mailbox report_box;
+  Audio audio;
   PinfoldReport *reports[MAILBOX_SLOTS];
   Meters meters;
-  PinfoldPlayerSetup setup;
 
+  uint64_t held_for;     ///< [audio thread]
+  uint64_t patient_from; ///< After a wait in vain, `served` must reach this first. [audio thread]
+  PinfoldPlayerSetup setup;
   PinfoldBackend auto_backend; ///< What stands in for auto.
   PinfoldTiming auto_timing;
   bool told_to_drop; ///< By the setup or PINFOLD_LATE, which shows that the host is live.

@@ -201,7 +201,3 @@ PinfoldStatus pinfold_player_request(PinfoldPlayer *player, const PinfoldRequest
   pthread_mutex_unlock(&player->lock);
   return PINFOLD_OK;
 }
-
-bool pinfold_player_busy(const PinfoldPlayer *player) {
-  return atomic_load(&player->served) != atomic_load(&player->asked);
-}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
+#include "base/samples.h"
 #include "common/console.h"
 #include "common/ports.h"
 #include "slots.h"
@@ -19,14 +20,15 @@ enum {
   FIRST_ID = 0x50464c,
 };
 
+/// A stereo call reads two cache lines of it.
 typedef struct {
-  const PluginInfo *plugin;
   PinfoldPlayer *player;
-  float *audio[MAX_AUDIO_PORTS];
-  float *controls[CONTROL_COUNT];
-  uint32_t slot;
-  float dry_db, wet_db;
+  PinfoldEngine *engine;
+  float *controls[CONTROL_COUNT]; ///< One that is not connected points into `values`.
+  float values[CONTROL_COUNT];    ///< The inputs as last read.
+  uint8_t inputs, audio_ports, slot;
   bool was_active;
+  float *audio[MAX_AUDIO_PORTS];
 } Instance;
 
 static const PinfoldSettings default_settings = {.fallback = true};
@@ -68,67 +70,69 @@ static PinfoldStatus select_slot(void *context, PinfoldPlayer *player, uint32_t 
 }
 
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate) {
-  Instance *self = calloc(1, sizeof *self);
+  Instance *self = touched_new(sizeof *self);
   if (!self)
     return NULL;
-  self->plugin = descriptor->ImplementationData;
-  self->dry_db = LEVEL_OFF_DB;
-  const PinfoldPlayerSetup setup = {.inputs = self->plugin->inputs,
-                                    .outputs = self->plugin->outputs,
+  const PluginInfo *plugin = descriptor->ImplementationData;
+  self->inputs = (uint8_t)plugin->inputs;
+  self->audio_ports = (uint8_t)(plugin->inputs + plugin->outputs);
+  self->values[DRY] = LEVEL_OFF_DB;
+  for (unsigned control = 0; control < CONTROL_COUNT; control++)
+    self->controls[control] = &self->values[control];
+  const PinfoldPlayerSetup setup = {.inputs = plugin->inputs,
+                                    .outputs = plugin->outputs,
                                     .rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX,
                                     .settings = default_settings,
                                     .own_thread = true,
                                     .environment = true,
                                     .warn = log_line,
-                                    .select = select_slot};
+                                    .select = select_slot,
+                                    .no_meters = true};
   PinfoldError why;
   if (pinfold_player_new(&setup, &self->player, &why)) {
     log_line(NULL, why.message);
     free(self);
     return NULL;
   }
+  self->engine = pinfold_player_engine(self->player);
   return self;
 }
 
 static void connect_port(LADSPA_Handle handle, unsigned long index, LADSPA_Data *data) {
   Instance *self = handle;
-  const uint32_t audio_ports = self->plugin->inputs + self->plugin->outputs;
-  if (index < audio_ports)
+  const unsigned long control = index - self->audio_ports;
+  if (index < self->audio_ports)
     self->audio[index] = data;
-  else if (index - audio_ports < CONTROL_COUNT)
-    self->controls[index - audio_ports] = data;
+  else if (control < CONTROL_COUNT)
+    self->controls[control] = data ? data : &self->values[control];
 }
 
-static void read_slot(Instance *self) {
-  const float *port = self->controls[SLOT];
-  if (!port || isnan(*port))
+__attribute__((cold)) static void read_slot(Instance *self) {
+  const float value = self->values[SLOT] = *self->controls[SLOT];
+  if (isnan(value))
     return;
-  const uint32_t slot = (uint32_t)lroundf(fminf(fmaxf(*port, 0), SLOT_LAST));
+  const uint8_t slot = (uint8_t)lroundf(fminf(fmaxf(value, 0), SLOT_LAST));
   if (slot != self->slot)
     pinfold_player_select(self->player, slot);
   self->slot = slot;
 }
 
-static void read_mix(Instance *self) {
-  const float dry = self->controls[DRY] ? *self->controls[DRY] : self->dry_db;
-  const float wet = self->controls[WET] ? *self->controls[WET] : self->wet_db;
-  if (dry != self->dry_db || wet != self->wet_db)
-    pinfold_player_set_mix(self->player, port_gain(PORT_DRY, dry), port_gain(PORT_WET, wet));
-  self->dry_db = dry;
-  self->wet_db = wet;
+__attribute__((cold)) static void read_mix(Instance *self) {
+  const float dry = self->values[DRY] = *self->controls[DRY];
+  const float wet = self->values[WET] = *self->controls[WET];
+  pinfold_player_set_mix(self->player, port_gain(PORT_DRY, dry), port_gain(PORT_WET, wet));
 }
 
-static void put(const Instance *self, unsigned control, float value) {
-  if (self->controls[control])
-    *self->controls[control] = value;
+static bool has_changed(const Instance *self, unsigned control) {
+  return *self->controls[control] != self->values[control];
 }
 
 static void write_outputs(const Instance *self) {
   PinfoldStats stats;
-  pinfold_stats(pinfold_player_engine(self->player), &stats);
-  put(self, LATENCY, (float)stats.latency);
-  put(self, MISSES, (float)stats.misses);
-  put(self, BACKEND, port_backend(stats.backend));
+  pinfold_stats(self->engine, &stats);
+  *self->controls[LATENCY] = (float)stats.latency;
+  *self->controls[MISSES] = (float)stats.misses;
+  *self->controls[BACKEND] = port_backend(stats.backend);
 }
 
 static bool has_realtime_priority(void) {
@@ -150,10 +154,16 @@ static void activate(LADSPA_Handle handle) {
 
 static void run(LADSPA_Handle handle, unsigned long frames) {
   Instance *self = handle;
-  read_slot(self);
-  read_mix(self);
+  // The host's other work empties the caches between two calls.
+  bytes_prefetch(self->player, (size_t)2 * CACHE_LINE);
+  __builtin_prefetch(self->engine);
+  __builtin_prefetch((const void *)pinfold_player_process);
+  if (has_changed(self, SLOT))
+    read_slot(self);
+  if (has_changed(self, DRY) || has_changed(self, WET))
+    read_mix(self);
   pinfold_player_process(self->player, (const float *const *)self->audio,
-                         self->audio + self->plugin->inputs, frames);
+                         self->audio + self->inputs, frames);
   write_outputs(self);
 }
 

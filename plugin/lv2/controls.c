@@ -7,57 +7,85 @@
 
 enum { READINGS_PER_SECOND = 25 };
 
+static const PortId shown_ids[SHOWN_COUNT] = {
+    [SHOWN_LATENCY] = PORT_LATENCY,     [SHOWN_MISSES] = PORT_MISSES,
+    [SHOWN_STAND_INS] = PORT_STAND_INS, [SHOWN_BACKEND] = PORT_BACKEND,
+    [SHOWN_CLIPPING] = PORT_CLIPPING,   [SHOWN_STATUS] = PORT_STATUS,
+    [SHOWN_LEVEL_IN] = PORT_LEVEL_IN,   [SHOWN_LEVEL_OUT] = PORT_LEVEL_OUT,
+    [SHOWN_CALL_TIME] = PORT_CALL_TIME, [SHOWN_LOAD] = PORT_LOAD};
+
+/// A place from here on is that of a knob.
+enum { FIRST_KNOB = SHOWN_COUNT };
+
 void controls_init(Instance *self) {
-  _Static_assert(PORT_COUNT <= 64, "input_controls has a bit for each port");
-  for (PortId id = 0; id < PORT_COUNT; id++) {
+  for (Shown shown = 0; shown < SHOWN_COUNT; shown++)
+    self->places[shown_ids[shown]] = (uint8_t)shown;
+  unsigned knob = 0;
+  for (PortId id = PORT_ENABLED; id < PORT_COUNT; id++) {
     const PortInfo port = port_info(id);
-    self->values[id] = port.initial;
-    self->input_controls |= (uint64_t)(!port.output && port.kind != PORT_KIND_ATOM) << id;
+    if (!port.output) {
+      self->places[id] = (uint8_t)(FIRST_KNOB + knob);
+      self->knobs[knob++] = port.initial;
+    }
+    controls_connect(self, id, NULL);
   }
 }
 
+void controls_connect(Instance *self, PortId id, float *port) {
+  const unsigned place = self->places[id];
+  if (place < FIRST_KNOB)
+    self->shown_ports[place] = port ? port : &self->unseen;
+  else
+    self->knob_ports[place - FIRST_KNOB] = port ? port : &self->knobs[place - FIRST_KNOB];
+}
+
 void controls_apply(Instance *self) {
-  const PinfoldControls controls = port_controls(self->values);
+  float values[PORT_COUNT] = {0};
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    if (self->places[id] >= FIRST_KNOB)
+      values[id] = self->knobs[self->places[id] - FIRST_KNOB];
+  const PinfoldControls controls = port_controls(values);
   pinfold_player_set_controls(self->player, &controls);
-  pinfold_player_set_mix(self->player, port_gain(PORT_DRY, self->values[PORT_DRY]),
-                         port_gain(PORT_WET, self->values[PORT_WET]));
-  pinfold_player_set_bypass(self->player,
-                            port_value(PORT_ENABLED, self->values[PORT_ENABLED]) == 0);
+  pinfold_player_set_mix(self->player, port_gain(PORT_DRY, values[PORT_DRY]),
+                         port_gain(PORT_WET, values[PORT_WET]));
+  pinfold_player_set_bypass(self->player, port_value(PORT_ENABLED, values[PORT_ENABLED]) == 0);
   // A live callback must not begin to wait because of a stray value just above zero.
-  const bool freewheel = self->values[PORT_FREEWHEEL] >= 0.5F;
+  const bool freewheel = values[PORT_FREEWHEEL] >= 0.5F;
   pinfold_player_set_pace(self->player, freewheel ? PINFOLD_PACE_FREEWHEEL : PINFOLD_PACE_UNKNOWN);
 }
 
 static bool is_pressed(const Instance *self, PortId id) {
-  const float *port = self->ports[id];
+  const unsigned knob = self->places[id] - (unsigned)FIRST_KNOB;
   // A switch that is down at the start was saved that way, and is no press.
-  return self->has_run && port && *port > 0 && !(self->values[id] > 0);
+  return self->has_run && *self->knob_ports[knob] > 0 && !(self->knobs[knob] > 0);
 }
 
-/// Compared as bits, a NaN that stays is no change.
-static uint32_t bits_of(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-void controls_read(Instance *self) {
+__attribute__((cold)) static void take_changes(Instance *self) {
   const int32_t steps = is_pressed(self, PORT_NEXT) - is_pressed(self, PORT_PREVIOUS);
   if (steps) {
     pinfold_player_step(self->player, steps);
     self->outbox.edited = true;
   }
-  bool changed = false;
-  for (uint64_t left = self->input_controls; left; left &= left - 1) {
-    const PortId id = (PortId)__builtin_ctzll(left);
-    const float *port = self->ports[id];
-    if (port && bits_of(*port) != bits_of(self->values[id])) {
-      self->values[id] = *port;
-      changed = true;
-    }
-  }
-  if (changed)
-    controls_apply(self);
+  for (unsigned knob = 0; knob < KNOB_COUNT; knob++)
+    self->knobs[knob] = *self->knob_ports[knob];
+  controls_apply(self);
+}
+
+/// Compared as bits, a NaN that stays is no change.
+static uint32_t bits_at(const float *value) {
+  uint32_t bits;
+  memcpy(&bits, value, sizeof bits);
+  return bits;
+}
+
+void controls_read(Instance *self) {
+  // With no branch between them, the loads all miss the cache at the same time.
+  uint32_t changes = 0;
+#pragma GCC unroll 64
+  for (unsigned knob = 0; knob < KNOB_COUNT; knob++)
+    changes |= bits_at(self->knob_ports[knob]) ^ bits_at(&self->knobs[knob]);
+  if (changes)
+    take_changes(self);
   self->has_run = true;
 }
 
@@ -71,28 +99,22 @@ void controls_reset_display(Instance *self) {
   const uint32_t interval = self->rate / READINGS_PER_SECOND;
   const uint64_t golden_step = (uint64_t)(interval * 0.618);
   const uint32_t phase = (uint32_t)(atomic_fetch_add(&turns, 1) * golden_step % interval);
-  self->display = (Display){.level_in = LEVEL_OFF_DB,
-                            .level_out = LEVEL_OFF_DB,
-                            .clipped = self->display.clipped,
-                            .frames_since_reading = phase};
+  self->display =
+      (Display){.level_in = LEVEL_OFF_DB, .level_out = LEVEL_OFF_DB, .frames_since_reading = phase};
 }
 
-static void update_display(Instance *self, uint32_t frames) {
-  Display *display = &self->display;
-  display->clipping_frames -= frames < display->clipping_frames ? frames : display->clipping_frames;
-  display->frames_since_reading += frames;
-  if (display->frames_since_reading < self->rate / READINGS_PER_SECOND)
-    return;
+__attribute__((cold)) static void read_meters(Instance *self) {
   PinfoldMeters meters;
   pinfold_player_meters(self->player, &meters);
-  *display = (Display){
+  self->display = (Display){
       .level_in = level_of(PORT_LEVEL_IN, meters.input_peak),
       .level_out = level_of(PORT_LEVEL_OUT, meters.output_peak),
       .call_time = port_value(PORT_CALL_TIME, meters.worst_seconds * 1e6F),
       .load = port_value(PORT_LOAD, meters.worst_share * 100.0F),
-      .clipped = meters.clipped,
-      .clipping_frames = meters.clipped != display->clipped ? self->rate : display->clipping_frames,
+      .clipping_frames =
+          meters.clipped != self->clipped ? self->rate : self->display.clipping_frames,
   };
+  self->clipped = meters.clipped;
 }
 
 static PluginStatus status_of(PluginStatus outcome, bool loading, PinfoldHealth health) {
@@ -101,24 +123,24 @@ static PluginStatus status_of(PluginStatus outcome, bool loading, PinfoldHealth 
   return outcome == STATUS_READY && health != PINFOLD_HEALTH_OK ? STATUS_FALLBACK : outcome;
 }
 
-static void put(const Instance *self, PortId id, float value) {
-  float *port = self->ports[id];
-  if (port)
-    *port = value;
-}
-
 void controls_write(Instance *self, uint32_t frames, bool loading) {
-  update_display(self, frames);
+  Display *display = &self->display;
+  display->clipping_frames -= frames < display->clipping_frames ? frames : display->clipping_frames;
+  display->frames_since_reading += frames;
+  if (display->frames_since_reading >= self->rate / READINGS_PER_SECOND)
+    read_meters(self);
   PinfoldStats stats;
   pinfold_stats(self->engine, &stats);
-  put(self, PORT_LATENCY, (float)stats.latency);
-  put(self, PORT_MISSES, (float)stats.misses);
-  put(self, PORT_STAND_INS, (float)stats.stand_ins);
-  put(self, PORT_BACKEND, port_backend(stats.backend));
-  put(self, PORT_CLIPPING, self->display.clipping_frames ? 1.0F : 0.0F);
-  put(self, PORT_STATUS, (float)status_of(self->outcome, loading, stats.health));
-  put(self, PORT_LEVEL_IN, self->display.level_in);
-  put(self, PORT_LEVEL_OUT, self->display.level_out);
-  put(self, PORT_CALL_TIME, self->display.call_time);
-  put(self, PORT_LOAD, self->display.load);
+  // Changed or not, as a host need not keep an output's buffer from one call to the next.
+  float *const *ports = self->shown_ports;
+  *ports[SHOWN_LATENCY] = (float)stats.latency;
+  *ports[SHOWN_MISSES] = (float)stats.misses;
+  *ports[SHOWN_STAND_INS] = (float)stats.stand_ins;
+  *ports[SHOWN_BACKEND] = port_backend(stats.backend);
+  *ports[SHOWN_CLIPPING] = display->clipping_frames ? 1.0F : 0.0F;
+  *ports[SHOWN_STATUS] = (float)status_of((PluginStatus)self->outcome, loading, stats.health);
+  *ports[SHOWN_LEVEL_IN] = display->level_in;
+  *ports[SHOWN_LEVEL_OUT] = display->level_out;
+  *ports[SHOWN_CALL_TIME] = display->call_time;
+  *ports[SHOWN_LOAD] = display->load;
 }

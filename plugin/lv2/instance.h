@@ -23,41 +23,71 @@ typedef struct {
 
 /// What is still to be sent on the notify port.
 typedef struct {
-  bool due[PROPERTY_COUNT];
-  bool edited; ///< A file was chosen, and the host is told once that is done.
+  uint16_t due; ///< A bit for each PropertyId.
+  bool edited;  ///< A file was chosen, and the host is told once that is done.
 } Outbox;
+
+_Static_assert(PROPERTY_COUNT <= 16, "`due` has a bit for each property");
+
+static inline uint16_t property_bit(PropertyId id) {
+  return (uint16_t)(1U << id);
+}
+
+/// The output controls, as Instance keeps them.
+typedef enum {
+  SHOWN_LATENCY,
+  SHOWN_MISSES,
+  SHOWN_STAND_INS,
+  SHOWN_BACKEND,
+  SHOWN_CLIPPING,
+  SHOWN_STATUS,
+  SHOWN_LEVEL_IN,
+  SHOWN_LEVEL_OUT,
+  SHOWN_CALL_TIME,
+  SHOWN_LOAD,
+  SHOWN_COUNT,
+} Shown;
+
+/// The ports that are neither those nor the two for atoms.
+enum { KNOB_COUNT = PORT_COUNT - SHOWN_COUNT - 2 };
 
 /// The meters as the output ports show them.
 typedef struct {
   float level_in, level_out, call_time, load;
-  uint64_t clipped;
   uint32_t frames_since_reading;
   uint32_t clipping_frames; ///< For how much longer the clipping port is on.
 } Display;
 
 typedef struct {
   // Each call reads the fields down to `audio`, mostly from a cold cache. So they stay together.
-  const PluginInfo *plugin;
   PinfoldPlayer *player;
   PinfoldEngine *engine;
-  const LV2_Worker_Schedule *worker;
-  LV2_URID_Map *map; ///< If NULL, there are no messages and no state.
+  const PinfoldReport *report; ///< The player's latest.
+  const LV2_Atom *control;     ///< NULL, like `notify`, if there are no messages.
+  LV2_Atom_Sequence *notify;
+  LV2_URID sequence_type; ///< 0 with no `map`.
   uint32_t rate;
-  uint32_t inputs; ///< The plugin's.
-  uint32_t block;  ///< The frames of the last call.
+  uint32_t block; ///< The frames of the last call.
+  Outbox outbox;
+  uint8_t inputs, audio_ports;
+  uint8_t outcome; ///< The PluginStatus that `report` comes to.
   bool has_run;
   atomic_bool running; ///< There has been a call since activation.
-  atomic_bool work_queued;
-  atomic_bool awaits_controls; ///< A state was restored in mid-stream; its controls come after it.
-  const PinfoldReport *report; ///< The player's latest.
-  PluginStatus outcome;        ///< What that report comes to.
   Display display;
-  Outbox outbox;
-  uint64_t input_controls;  ///< A bit for each PortId that is one.
-  float values[PORT_COUNT]; ///< The input controls as last read.
-  void *ports[PORT_COUNT];
+  /// No pointer is NULL: a port that is not connected has its own value, or `unseen`.
+  const float *knob_ports[KNOB_COUNT];
+  float knobs[KNOB_COUNT]; ///< As last read.
+  float *shown_ports[SHOWN_COUNT];
   float *audio[2 * PLUGIN_MAX_CHANNELS]; ///< The inputs, then the outputs.
 
+  float unseen;
+  uint8_t places[PORT_COUNT]; ///< Of each control among the knobs, or among those shown.
+  uint64_t clipped;           ///< The player's count at the last reading.
+  const PluginInfo *plugin;
+  const LV2_Worker_Schedule *worker;
+  LV2_URID_Map *map; ///< If NULL, there are no messages and no state.
+  atomic_bool work_queued;
+  atomic_bool awaits_controls; ///< A state was restored in mid-stream; its controls come after it.
   LV2_Atom_Forge forge;
   LV2_Log_Logger logger;
   Uris uris;
@@ -70,6 +100,9 @@ typedef struct {
 
 /// Gives the controls their defaults. [not audio]
 void controls_init(Instance *self);
+
+/// `port` may be NULL. [audio thread]
+void controls_connect(Instance *self, PortId id, float *port);
 
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The LV2 descriptors: an instance's life, its callback, its worker and its options.
+#include "base/samples.h"
 #include "common/saved.h"
 #include "common/utf8.h"
 #include "instance.h"
@@ -33,6 +34,7 @@ static void map_uris(Instance *self) {
   for (PropertyId id = PROPERTY_COUNT; id-- > 0;)
     self->uris.properties[id] = map->map(map->handle, property_table[id].uri);
   lv2_atom_forge_init(&self->forge, map);
+  self->sequence_type = self->forge.Sequence;
 }
 
 static uint32_t positive_whole(double value) {
@@ -100,13 +102,14 @@ static void cleanup(LV2_Handle handle) {
 static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, const char *bundle,
                               const LV2_Feature *const *features) {
   (void)bundle;
-  Instance *self = calloc(1, sizeof *self);
+  Instance *self = touched_new(sizeof *self);
   if (!self)
     return NULL;
   pthread_rwlock_init(&self->player_lock, NULL);
   pthread_mutex_init(&self->copies_lock, NULL);
   self->plugin = plugin_find(descriptor->URI);
-  self->inputs = self->plugin->inputs;
+  self->inputs = (uint8_t)self->plugin->inputs;
+  self->audio_ports = (uint8_t)(self->plugin->inputs + self->plugin->outputs);
   self->rate = positive_whole(rate);
   self->map = lv2_features_data(features, LV2_URID__map);
   self->worker = lv2_features_data(features, LV2_WORKER__schedule);
@@ -118,6 +121,7 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
 
   const LV2_Options_Option *options = lv2_features_data(features, LV2_OPTIONS__options);
   const uint32_t nominal = block_option(self, options, self->uris.nominal_block);
+  // A maximum is only a bound, but a host that is not live never shows its period otherwise.
   self->block = nominal ? nominal : block_option(self, options, self->uris.maximum_block);
   self->player = new_player(self, self->rate);
   if (!self->player) {
@@ -130,11 +134,15 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
 
 static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
   Instance *self = handle;
-  const PluginInfo *plugin = self->plugin;
-  if (index < plugin->inputs + plugin->outputs)
+  const uint32_t id = index - self->audio_ports;
+  if (index < self->audio_ports)
     self->audio[index] = data;
-  else if (port_at(plugin, index) != PORT_COUNT)
-    self->ports[port_at(plugin, index)] = data;
+  else if (id == PORT_CONTROL)
+    self->control = self->sequence_type ? data : NULL;
+  else if (id == PORT_NOTIFY)
+    self->notify = self->sequence_type ? data : NULL;
+  else if (id < PORT_COUNT)
+    controls_connect(self, (PortId)id, data);
 }
 
 static void deactivate(LV2_Handle handle) {
@@ -154,15 +162,13 @@ static void activate(LV2_Handle handle) {
 /// The host's other work empties the caches between two calls. The pages that a call goes through
 /// are asked for together, instead of being missed one after another.
 static void prefetch(const Instance *self) {
-  enum { CACHE_LINE = 64 };
-  __builtin_prefetch(self->player);
+  bytes_prefetch(self, offsetof(Instance, audio) + CACHE_LINE);
+  bytes_prefetch(self->player, (size_t)3 * CACHE_LINE);
   __builtin_prefetch(self->engine);
   __builtin_prefetch((const void *)pinfold_player_process);
-  for (size_t at = CACHE_LINE; at < offsetof(Instance, audio) + CACHE_LINE; at += CACHE_LINE)
-    __builtin_prefetch((const char *)self + at);
 }
 
-static void call_worker(Instance *self) {
+__attribute__((cold)) static void call_worker(Instance *self) {
   // This call may have come before the host had set them all.
   if (atomic_exchange(&self->awaits_controls, false))
     return;
@@ -183,13 +189,25 @@ static void follow_report(Instance *self) {
   messages_note_report(self);
 }
 
+static void notify(Instance *self, bool loading) {
+  LV2_Atom_Sequence *port = self->notify;
+  // On entry the size is the capacity.
+  if (!port || port->atom.size < sizeof *port)
+    return;
+  if (self->outbox.due || self->outbox.edited)
+    messages_send(self, loading);
+  else
+    *port = (LV2_Atom_Sequence){.atom = {sizeof port->body, self->sequence_type}};
+}
+
 static void run(LV2_Handle handle, uint32_t frames) {
   Instance *self = handle;
   prefetch(self);
   atomic_store_explicit(&self->running, true, memory_order_relaxed);
-  messages_receive(self);
+  if (self->control && self->control->size > sizeof(LV2_Atom_Sequence_Body))
+    messages_receive(self);
   controls_read(self);
-  if (self->worker && pinfold_player_busy(self->player))
+  if (pinfold_player_busy(self->player) && self->worker)
     call_worker(self);
   pinfold_player_process(self->player, (const float *const *)self->audio,
                          self->audio + self->inputs, frames);
@@ -198,7 +216,7 @@ static void run(LV2_Handle handle, uint32_t frames) {
   const bool loading = pinfold_player_busy(self->player);
   follow_report(self);
   controls_write(self, frames, loading);
-  messages_send(self, loading);
+  notify(self, loading);
 }
 
 static LV2_Worker_Status work(LV2_Handle handle, LV2_Worker_Respond_Function respond,
@@ -237,8 +255,8 @@ static bool change_rate(Instance *self, uint32_t rate) {
   self->engine = pinfold_player_engine(player);
   self->rate = rate;
   self->report = NULL;
-  self->outbox.due[PROPERTY_RATE] = true;
-  self->display.clipped = 0;
+  self->outbox.due |= property_bit(PROPERTY_RATE);
+  self->clipped = 0;
   controls_reset_display(self);
   // PINFOLD_IR must not go on sounding in place of a file that fails.
   if (!saved_request(player, &(Saved){0}))

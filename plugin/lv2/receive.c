@@ -51,7 +51,8 @@ static bool names(const Instance *self, const LV2_Atom *property, PropertyId id)
 
 static void receive_get(Instance *self, const LV2_Atom *property) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
-    self->outbox.due[id] |= !property || names(self, property, id);
+    if (!property || names(self, property, id))
+      self->outbox.due |= property_bit(id);
 }
 
 static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom *value) {
@@ -66,8 +67,8 @@ static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom
 }
 
 void messages_receive(Instance *self) {
-  const LV2_Atom *sequence = self->ports[PORT_CONTROL];
-  if (!self->map || !sequence || sequence->type != self->forge.Sequence)
+  const LV2_Atom *sequence = self->control;
+  if (sequence->type != self->sequence_type)
     return;
   Items events = items_in(sequence, sizeof(LV2_Atom_Sequence_Body), sizeof(LV2_Atom_Event));
   const LV2_Atom_Event *event;

@@ -79,7 +79,8 @@ static uint64_t digest_of(const Instance *self, const PinfoldReport *report, Pro
 void messages_note_report(Instance *self) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
     const uint64_t digest = digest_of(self, self->report, id);
-    self->outbox.due[id] |= digest != self->digests[id] || id == PROPERTY_IR;
+    if (digest != self->digests[id] || id == PROPERTY_IR)
+      self->outbox.due |= property_bit(id);
     self->digests[id] = digest;
   }
 }
@@ -153,7 +154,7 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
   const LV2_Atom_Forge *forge = &self->forge;
   const size_t capacity = forge->size - forge->offset;
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
-    if (!self->outbox.due[id])
+    if (!(self->outbox.due & property_bit(id)))
       continue;
     // What the port could never hold must not hold up the rest.
     const size_t bytes = MESSAGE_BYTES + value_bytes(report, id);
@@ -161,7 +162,7 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
       forge_property(self, report, id);
     else if (bytes <= capacity)
       return;
-    self->outbox.due[id] = false;
+    self->outbox.due &= (uint16_t)~property_bit(id);
   }
 }
 
@@ -178,12 +179,8 @@ static void send_state_changed(Instance *self) {
 }
 
 void messages_send(Instance *self, bool loading) {
-  LV2_Atom *port = self->ports[PORT_NOTIFY];
-  // On entry the size is the capacity.
-  if (!self->map || !port || port->size < sizeof(LV2_Atom_Sequence))
-    return;
   LV2_Atom_Forge_Frame sequence;
-  lv2_atom_forge_set_buffer(&self->forge, (uint8_t *)port, port->size);
+  lv2_atom_forge_set_buffer(&self->forge, (uint8_t *)self->notify, self->notify->atom.size);
   lv2_atom_forge_sequence_head(&self->forge, &sequence, 0);
   send_properties(self, self->report);
   if (self->outbox.edited && !loading)

@@ -308,6 +308,37 @@ static void meters_show_levels_and_clipping(void **state) {
   host_free(host);
 }
 
+static void controls_may_be_moved_or_left_unconnected(void **state) {
+  (void)state;
+  Host *host = host_new((HostSetup){0});
+  float *wet = host_port(host, "wet"), *status = host_port(host, "status");
+  float moved_wet = -20, moved_status = -1;
+  assert_int_equal(host_load(host, write_tap("unit.wav", 1)), READY);
+  const uint32_t wet_index = (uint32_t)(wet - host->values);
+  const uint32_t status_index = (uint32_t)(status - host->values);
+  lilv_instance_connect_port(host->instance, wet_index, &moved_wet);
+  lilv_instance_connect_port(host->instance, status_index, &moved_status);
+  TestAudio in = steady(2, 9600, 1), out = steady(2, 9600, 0);
+  host_play(host, &in, &out, 0, in.frames, 64);
+  assert_float_equal(out.samples[0][in.frames - 1], 0.1F, 1e-4F);
+  assert_true(moved_status == READY);
+
+  // An output is written in every call, and a control that is taken away keeps its value.
+  moved_status = -1;
+  lilv_instance_connect_port(host->instance, wet_index, NULL);
+  host_run(host, &in, &out, 0, 64);
+  assert_true(moved_status == READY);
+  moved_wet = 0;
+  moved_status = -1;
+  lilv_instance_connect_port(host->instance, status_index, NULL);
+  host_play(host, &in, &out, 0, in.frames, 64);
+  assert_float_equal(out.samples[0][in.frames - 1], 0.1F, 1e-4F);
+  assert_true(moved_status == -1);
+  test_audio_free(&in);
+  test_audio_free(&out);
+  host_free(host);
+}
+
 static void instances_read_their_meters_in_different_calls(void **state) {
   (void)state;
   enum { INSTANCES = 8, BLOCK = 64, CALLS = HOST_RATE / 25 / BLOCK };
@@ -348,6 +379,7 @@ int main(void) {
       cmocka_unit_test(a_missing_gpu_is_reported),
       cmocka_unit_test(latency_is_true_for_wet_and_bypass),
       cmocka_unit_test(meters_show_levels_and_clipping),
+      cmocka_unit_test(controls_may_be_moved_or_left_unconnected),
       cmocka_unit_test(instances_read_their_meters_in_different_calls),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

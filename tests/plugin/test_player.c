@@ -199,6 +199,24 @@ static void meters_cover_the_calls_since_they_were_read(void **state) {
   pinfold_player_free(player);
 }
 
+static void a_player_without_meters_sounds_the_same(void **state) {
+  (void)state;
+  enum { FRAMES = 64, CALLS = 20 };
+  PinfoldPlayer *player;
+  const PinfoldPlayerSetup setup = {1, 1, RATE, .no_meters = true};
+  assert_int_equal(pinfold_player_new(&setup, &player, NULL), 0);
+  for (uint32_t call = 0; call < CALLS; call++) {
+    float in[FRAMES] = {0}, out[FRAMES];
+    in[call] = 2;
+    pinfold_player_process(player, (const float *[]){in}, (float *[]){out}, FRAMES);
+    assert_memory_equal(in, out, sizeof out);
+  }
+  PinfoldMeters meters;
+  pinfold_player_meters(player, &meters);
+  assert_true(meters.calls == 0 && meters.output_peak == 0 && meters.clipped == 0);
+  pinfold_player_free(player);
+}
+
 /// Every kind of request, whatever fails on the way.
 static void use_fully(PinfoldPlayer *player, const char *file) {
   PinfoldReport *report;
@@ -242,6 +260,7 @@ int main(void) {
       cmocka_unit_test(a_dense_matrix_is_read_again_and_outlasts_its_file),
       cmocka_unit_test(a_player_that_drops_late_results_follows_the_period),
       cmocka_unit_test(meters_cover_the_calls_since_they_were_read),
+      cmocka_unit_test(a_player_without_meters_sounds_the_same),
       cmocka_unit_test(each_allocation_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

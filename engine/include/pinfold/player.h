@@ -58,7 +58,8 @@ typedef struct {
   /// does the work. A failure counts as a failed load. May be NULL.
   PinfoldStatus (*select)(void *context, PinfoldPlayer *player, uint32_t number, PinfoldError *why);
   void *context;
-  uint64_t reserved[4];
+  bool no_meters; ///< The meters stay at zero, which makes each call cheaper.
+  uint64_t reserved[3];
 } PinfoldPlayerSetup;
 
 typedef struct {
