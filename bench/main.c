@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "bench.h"
 
+#include "against.h"
 #include "common/console.h"
 #include "common/target.h"
+#include "record.h"
 #include "report/report.h"
 #include "suites/suites.h"
 
@@ -67,6 +69,19 @@ static void write_report(FILE *to, const void *document) {
   report_write(to, document);
 }
 
+static void write_chart(FILE *to, const void *document) {
+  report_write_chart(to, document);
+}
+
+static bool save_drawings(const BenchRequest *request, const json_t *document) {
+  const bool saved = !request->report || target_save(request->report, write_report, document);
+  if (!request->chart)
+    return saved;
+  if (!report_has_chart(document))
+    return FAILED("%s: there are no rows that differ in --instances alone", request->chart);
+  return target_save(request->chart, write_chart, document) && saved;
+}
+
 // Better to hear now than after minutes of measuring. A pipe can be opened only once.
 static bool can_save(const char *path) {
   Target target;
@@ -80,13 +95,8 @@ static bool can_save(const char *path) {
 }
 
 static bool report_from_file(const BenchRequest *request) {
-  json_error_t error;
-  json_t *document = json_load_file(request->from, 0, &error);
-  if (!document)
-    return FAILED("%s: %s", request->from, error.text);
-  const bool done = json_is_array(json_object_get(document, "rows"))
-                        ? target_save(request->report, write_report, document)
-                        : FAILED("%s: it is not from pinfold bench --json", request->from);
+  json_t *document = record_read(request->from);
+  const bool done = document && save_drawings(request, document);
   json_decref(document);
   return done;
 }
@@ -95,12 +105,15 @@ static bool measure(Session *session) {
   const BenchRequest *request = session->request;
   if (gpu_use(request) == GPU_NEEDED && !session->machine.has_gpu)
     return FAILED("%s", session->machine.no_gpu.message);
-  if (!session->document)
+  if (!session->document || !session->against)
     return FAILED("out of memory");
+  for (size_t i = 0; i < request->against_count; i++)
+    if (!against_read(session->against, request->against[i], session->document))
+      return false;
   session_introduce(session);
   run_all(session);
   bool saved = !request->json || target_save(request->json, write_json, session->document);
-  saved &= !request->report || target_save(request->report, write_report, session->document);
+  saved &= save_drawings(request, session->document);
   if (child_interrupted())
     return FAILED("interrupted");
   if (session->failures > 1)
@@ -114,12 +127,13 @@ int bench_main(int argc, char **argv) {
   request_parse(&request, argc, argv);
   if (request.from)
     return report_from_file(&request) ? EXIT_SUCCESS : EXIT_FAILURE;
-  if (!can_save(request.json) || !can_save(request.report))
+  if (!can_save(request.json) || !can_save(request.report) || !can_save(request.chart))
     return EXIT_FAILURE;
+  const bool takes_stdout = target_is_stdout(request.json) || target_is_stdout(request.report) ||
+                            target_is_stdout(request.chart);
   Session session;
   session_begin(&session, &request, gpu_use(&request) != GPU_UNUSED,
-                target_is_stdout(request.json) || target_is_stdout(request.report) ? stderr
-                                                                                   : stdout);
+                takes_stdout ? stderr : stdout);
   const bool done = measure(&session);
   session_end(&session);
   return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -17,11 +17,11 @@ bench_rows_dep = declare_dependency(
 
 # The subcommand.
 bench_library = static_library('pinfold-bench',
-  'main.c', 'record.c', 'request.c', 'session.c', 'table.c',
+  'against.c', 'main.c', 'record.c', 'request.c', 'session.c', 'table.c',
   'report/chart.c', 'report/costs.c', 'report/distributions.c', 'report/labels.c',
   'report/report.c', 'report/tables.c',
-  'suites/capacity.c', 'suites/cpu.c', 'suites/gpu.c', 'suites/grid.c', 'suites/level.c',
-  'suites/link.c', 'suites/load.c', 'suites/render.c', 'suites/suites.c',
+  'suites/capacity.c', 'suites/cpu.c', 'suites/crowds.c', 'suites/gpu.c', 'suites/grid.c',
+  'suites/level.c', 'suites/link.c', 'suites/load.c', 'suites/render.c', 'suites/suites.c',
   dependencies: [bench_rows_dep, program_dep],
 )
 bench_dep = declare_dependency(

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "record.h"
 
+#include "common/console.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -13,10 +15,10 @@ json_t *record_number(double value) {
                                                        : json_real(value);
 }
 
-const char *record_row_name(const Row *row) {
-  if (row->spec.kind >= ROW_FLOOR)
-    return row->spec.kind == ROW_FLOOR ? "floor" : "zita";
-  return pinfold_backend_name(row->spec.settings.backend);
+const char *record_row_name(const RowSpec *spec) {
+  if (spec->kind >= ROW_FLOOR)
+    return spec->kind == ROW_FLOOR ? "floor" : "zita";
+  return pinfold_backend_name(spec->settings.backend);
 }
 
 const char *record_via_name(RowKind kind) {
@@ -53,6 +55,16 @@ json_t *record_document(const Machine *machine) {
   return document;
 }
 
+json_t *record_read(const char *path) {
+  json_error_t error;
+  json_t *document = json_load_file(path, 0, &error);
+  if (json_is_array(json_object_get(document, "rows")))
+    return document;
+  console_fail("%s: %s", path, document ? "it is not from pinfold bench --json" : error.text);
+  json_decref(document);
+  return NULL;
+}
+
 static json_t *record_plan(const PinfoldPlan *plan) {
   if (!plan->level_count)
     return json_null();
@@ -87,14 +99,15 @@ static void set_number(json_t *object, const char *key, double value) {
   json_object_set_new(object, key, record_number(value));
 }
 
-static json_t *record_spec(const char *section, const Row *row) {
-  const RowSpec *spec = &row->spec;
+json_t *record_spec(const char *section, const RowSpec *spec) {
   json_t *entry =
       json_pack("{ss ss ss ss ss ss sb sb sb sb}", "section", section, "backend",
-                record_row_name(row), "timing", pinfold_timing_name(spec->settings.timing), "via",
+                record_row_name(spec), "timing", pinfold_timing_name(spec->settings.timing), "via",
                 record_via_name(spec->kind), "signal", record_signal_name(spec->signal), "late",
                 pinfold_late_name(spec->settings.late), "paced", !spec->free_running, "hog",
                 spec->hog, "visitors", spec->visitors, "check_all", spec->check_all);
+  json_object_set_new(entry, "precision",
+                      json_string(row_wants_compact(spec) ? "compact" : "full"));
   set_number(entry, "inputs", spec->inputs);
   set_number(entry, "outputs", spec->outputs);
   set_number(entry, "ir_seconds", spec->ir_seconds);
@@ -109,7 +122,7 @@ static json_t *record_spec(const char *section, const Row *row) {
 }
 
 json_t *record_row(const char *section, const Row *row, const Ratios *ratios) {
-  json_t *entry = record_spec(section, row);
+  json_t *entry = record_spec(section, &row->spec);
   json_object_set_new(entry, "failure", row->failed ? text_json(row->why.message) : json_null());
   for (size_t index = 0; index < FIGURE_COUNT; index++)
     set_number(entry, figure_name(index), figure_value(&row->result.figures, index));

@@ -15,13 +15,19 @@ typedef struct {
 /// The machine, and an empty array for each kind of result.
 json_t *record_document(const Machine *machine);
 
+/// The document in a file. NULL, with a line on the console, if it holds none.
+json_t *record_read(const char *path);
+
+/// The fields of a row that say what was asked for.
+json_t *record_spec(const char *section, const RowSpec *spec);
+
 json_t *record_row(const char *section, const Row *row, const Ratios *ratios);
 
 /// null unless `value` is finite; an integer if it is whole.
 json_t *record_number(double value);
 
 /// The back end that was asked for, or the yardstick.
-const char *record_row_name(const Row *row);
+const char *record_row_name(const RowSpec *spec);
 
 const char *record_via_name(RowKind kind);
 const char *record_signal_name(RowSignal signal);

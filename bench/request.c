@@ -7,6 +7,7 @@
 #include "suite_list.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_INSTANCES = 4096, LARGEST_BLOCK = 65536, LONGEST_STALL_MS = 64 };
@@ -74,6 +75,13 @@ static bool read_list(const Flag *flag, const char *text, PinfoldError *why) {
   return true;
 }
 
+static bool read_against(const Flag *flag, const char *text, PinfoldError *why) {
+  BenchRequest *request = flag->target;
+  if (request->against_count == LIST_CAPACITY)
+    return flag_error(why, "it takes at most %u files", LIST_CAPACITY);
+  return flag_text(&(Flag){.target = &request->against[request->against_count++]}, text, why);
+}
+
 static void add_grid_flags(CommandLine *line, BenchRequest *r) {
   const Flag flags[] = {
       {"backend", "auto|cpu|resident|cufft|memcpy|floor|zita",
@@ -115,28 +123,33 @@ static void add_row_flags(CommandLine *line, BenchRequest *r) {
       {0}};
   flags_add(line, "In each row", flags);
   static const PinfoldSettingId settings[] = {PINFOLD_SETTING_LATE, PINFOLD_SETTING_DEVICE,
-                                              PINFOLD_SETTING_SLACK, PINFOLD_SETTING_GPU_MEMORY};
+                                              PINFOLD_SETTING_SLACK, PINFOLD_SETTING_GPU_MEMORY,
+                                              PINFOLD_SETTING_PRECISION};
   for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
     flags_add_one(line, NULL, setting_flag(settings[i], &r->settings));
 }
 
 static void add_run_flags(CommandLine *line, BenchRequest *r) {
-  const Flag instead[] = {{"quick", NULL, "a short table from the best back end here", flag_switch,
-                           .target = &r->quick},
-                          {"suite", "all" SUITE_NAMES, "fixed scenarios, each against its target",
-                           read_list, .target = &r->suites},
-                          {"link", NULL, "the link to the GPU: cudaMemcpy against zero-copy",
-                           flag_switch, .target = &r->link},
-                          {"capacity", NULL,
-                           "the most instances, and the largest matrix, that hold", flag_switch,
-                           .target = &r->capacity},
-                          {0}};
+  const Flag instead[] = {
+      {"quick", NULL, "a short table from the best back end here", flag_switch,
+       .target = &r->quick},
+      {"suite", "all" SUITE_NAMES, "fixed scenarios, each against its target", read_list,
+       .target = &r->suites},
+      {"against", "FILE", "judge the suite crowds by this JSON of another build; repeat it",
+       read_against, .target = r},
+      {"link", NULL, "the link to the GPU: cudaMemcpy against zero-copy", flag_switch,
+       .target = &r->link},
+      {"capacity", NULL, "the most instances, and the largest matrix, that hold", flag_switch,
+       .target = &r->capacity},
+      {0}};
   flags_add(line, "Instead of those rows", instead);
   const Flag output[] = {
       {"json", "FILE", "write every figure as JSON; - is standard output", flag_text,
        .target = &r->json},
       {"report", "FILE.html", "write a page with charts", flag_text, .target = &r->report},
-      {"from", "FILE", "measure nothing: make the report from this JSON", flag_text,
+      {"chart", "FILE.svg", "write the chart of CPU against instances", flag_text,
+       .target = &r->chart},
+      {"from", "FILE", "measure nothing: make the report or the chart from this JSON", flag_text,
        .target = &r->from},
       {"plans", NULL, "print each row's partitions", flag_switch, .target = &r->plans},
       {"timeout", "SECONDS", "give up a row that makes no progress for this long (30)", flag_number,
@@ -156,6 +169,8 @@ static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
                        "--suite, --link or --capacity");
   if (!grid && !r->suites.count && (plugins || r->stall_ms > 0))
     flags_refuse(line, "--via and --stall do not go with --quick, --link or --capacity");
+  if (r->against_count && !r->suites.count)
+    flags_refuse(line, "--against needs --suite");
   if (plugins && (r->swaps || r->visitors))
     flags_refuse(line, "--swaps and --visitors need --via api");
   if (quiet && r->swaps)
@@ -166,14 +181,35 @@ static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
     flags_refuse(line, "--hog and --stall do not work with --in-process");
 }
 
+static void refuse_clash(const CommandLine *line, const char *path, const char *what,
+                         const char *other, const char *other_what) {
+  if (path && other &&
+      (strcmp(path, other) == 0 || target_replaces(path, other) ||
+       (target_is_stdout(path) && target_is_stdout(other))))
+    flags_refuse(line, "%s: the %s would take the place of the %s", path, what, other_what);
+}
+
 static void refuse_clashing_files(const CommandLine *line, const BenchRequest *r) {
-  if (r->from && (!r->report || r->json))
-    flags_refuse(line, "--from needs --report, and takes no --json");
+  if (r->from && ((!r->report && !r->chart) || r->json))
+    flags_refuse(line, "--from needs --report or --chart, and takes no --json");
   const char *json = r->from ? r->from : r->json;
-  if (json && r->report &&
-      (strcmp(json, r->report) == 0 || target_replaces(r->report, json) ||
-       (target_is_stdout(json) && target_is_stdout(r->report))))
-    flags_refuse(line, "%s: the report would take the place of the JSON", r->report);
+  refuse_clash(line, r->report, "report", json, "JSON");
+  refuse_clash(line, r->chart, "chart", json, "JSON");
+  refuse_clash(line, r->chart, "chart", r->report, "report");
+  for (size_t i = 0; i < r->against_count; i++) {
+    refuse_clash(line, r->json, "JSON", r->against[i], "other build's");
+    refuse_clash(line, r->report, "report", r->against[i], "other build's JSON");
+    refuse_clash(line, r->chart, "chart", r->against[i], "other build's JSON");
+  }
+}
+
+// The engine would read the variable by itself, but a row's error limit has to follow it.
+static void read_precision(const CommandLine *line, PinfoldSettings *settings) {
+  const char *variable = pinfold_setting_info(PINFOLD_SETTING_PRECISION)->variable;
+  const char *text = settings->precision ? NULL : getenv(variable);
+  PinfoldError why;
+  if (text && *text && pinfold_setting_parse(settings, PINFOLD_SETTING_PRECISION, text, &why))
+    flags_refuse(line, "%s: %s", variable, why.message);
 }
 
 void request_parse(BenchRequest *request, int argc, char **argv) {
@@ -186,6 +222,7 @@ void request_parse(BenchRequest *request, int argc, char **argv) {
   add_row_flags(&line, request);
   add_run_flags(&line, request);
   flags_parse(&line, argc, argv);
+  read_precision(&line, &request->settings);
   refuse_conflicts(&line, request);
   refuse_clashing_files(&line, request);
 }

@@ -24,6 +24,7 @@ void session_begin(Session *session, const BenchRequest *request, bool wants_gpu
   child_setup(request->timeout, request->in_process);
   machine_describe(&session->machine, request->settings.device, wants_gpu);
   session->document = record_document(&session->machine);
+  session->against = json_array();
 }
 
 // A driver that nobody has open may shut the card down, and then every row would wait for it.
@@ -71,6 +72,7 @@ void session_end(Session *session) {
     nftw(session->scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
   forget_rows(session);
   json_decref(session->document);
+  json_decref(session->against);
 }
 
 const char *session_scratch(Session *session, PinfoldError *why) {
@@ -146,6 +148,7 @@ RowSpec session_yardstick(RowSpec spec, uint32_t choice) {
     spec.instances = 1;
     spec.signal = SIGNAL_NOISE;
     spec.settings.gpu_memory = 0;
+    spec.settings.precision = PINFOLD_PRECISION_AUTO;
   }
   return spec;
 }
@@ -212,7 +215,7 @@ static void publish(Session *session, const Row *row, bool trial) {
   if (trial && too_much)
     session_say(session, "  too much: %s", row->why.message);
   else if (row->failed)
-    session_fail(session, record_row_name(row), &row->why);
+    session_fail(session, record_row_name(&row->spec), &row->why);
 }
 
 static const RowFigures *run_row(Session *session, RowSpec spec, bool trial) {
@@ -268,7 +271,7 @@ void session_target(Session *session, double value, Bound bound, double limit, c
   if (isnan(value))
     session_say(session, "  not measured: %s", text);
   else
-    session_say(session, "  %s: %s: %.*f (%s %g)", met ? "met" : "NOT MET", text,
+    session_say(session, "  %s: %s: %.*f (%s %.4g)", met ? "met" : "NOT MET", text,
                 table_decimals(value), value, relation, limit);
   session_record(session, "targets",
                  json_pack("{ss ss so ss sf so}", "section", session->section, "what", text,

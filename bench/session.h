@@ -16,6 +16,7 @@ typedef struct {
   Machine machine;
   FILE *table;
   json_t *document;
+  json_t *against; ///< The rows of --against.
   const char *section;
   KeptRow *rows;     ///< Of this section, newest first.
   bool needs_header; ///< The table's last line was not a row.

@@ -10,6 +10,7 @@ typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
   X(latency, GPU_NEEDED)                                                                           \
   X(blocks, GPU_NEEDED)                                                                            \
   X(instances, GPU_NEEDED)                                                                         \
+  X(crowds, GPU_OPTIONAL)                                                                          \
   X(large, GPU_NEEDED)                                                                             \
   X(tail, GPU_NEEDED)                                                                              \
   X(bandwidth, GPU_NEEDED)                                                                         \

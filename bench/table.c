@@ -66,6 +66,8 @@ static void put_conditions(FILE *to, const Row *row) {
     fprintf(to, "  on %s", pinfold_backend_name(row->result.plan.backend));
   if (row_has_plugins(spec))
     fprintf(to, "  via %s", record_via_name(spec->kind));
+  if (row_wants_compact(spec))
+    fputs("  compact", to);
   if (spec->signal != SIGNAL_NOISE)
     fprintf(to, "  %s", record_signal_name(spec->signal));
   if (spec->free_running && isfinite(figures->speed))
@@ -98,7 +100,7 @@ void table_row(FILE *to, const Row *row, const Ratios *ratios, bool brief) {
   const RowSpec *spec = &row->spec;
   const PinfoldTiming timing =
       row->result.plan.timing ? row->result.plan.timing : spec->settings.timing;
-  fprintf(to, "%-8s %-9s ", record_row_name(row),
+  fprintf(to, "%-8s %-9s ", record_row_name(&row->spec),
           spec->kind >= ROW_FLOOR ? "-" : pinfold_timing_name(timing));
   if (!brief) {
     char matrix[24];

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
   double x, y;
+  bool hollow; ///< The load did not hold.
 } ChartPoint;
 
 typedef struct {
@@ -40,9 +41,13 @@ Axis axis_around(double least, double most, double from, double to);
 double axis_place(const Axis *axis, double value);
 
 /// Adds a point to the series of that name, unless it has one at `x` or the chart is full.
-void chart_add(Chart *chart, const char *name, const char *classes, double x, double y);
+void chart_add(Chart *chart, const char *name, const char *classes, ChartPoint point);
 
 /// Writes a figure with its legend; nothing if there is no point.
 void chart_write(FILE *to, const Chart *chart);
+
+/// Writes it as a file of its own, with two lines under its title. It must have a point.
+void chart_write_file(FILE *to, const Chart *chart, const char *first_line,
+                      const char *second_line);
 
 #endif

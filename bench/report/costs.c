@@ -3,6 +3,9 @@
 #include "report/chart.h"
 
 #include "base/numbers.h"
+#include "report/report.h"
+
+static const char cpu_title[] = "CPU of the whole process, % of one core";
 
 typedef enum { BY_BLOCK, BY_LENGTH, BY_CHANNELS, BY_INSTANCES, SWEEPS } Sweep;
 
@@ -36,7 +39,8 @@ static void plot(Chart *chart, const json_t *rows, const json_t *model, Sweep sw
   EACH_OF(row, rows) {
     if (belongs(row, model, sweep))
       chart_add(chart, row_method(row).text, row_classes(row).text,
-                number_in(row, sweeps[sweep].key), number_in(row, key));
+                (ChartPoint){number_in(row, sweeps[sweep].key), number_in(row, key),
+                             row_late_calls(row) > 0});
   }
 }
 
@@ -49,7 +53,7 @@ static const json_t *widest_sweep(const json_t *rows, Sweep sweep) {
   EACH_OF(model, rows) {
     const bool swept = text_is(model, "section", "grid") || text_is(model, "section", "survey") ||
                        text_is(model, "section", "blocks") || text_is(model, "section", "quick") ||
-                       text_is(model, "section", "capacity");
+                       text_is(model, "section", "capacity") || text_is(model, "section", "crowds");
     if (!swept || !is_plain(model, sweep) || text_is(model, "backend", "floor"))
       continue;
     Chart chart = {0};
@@ -62,17 +66,18 @@ static const json_t *widest_sweep(const json_t *rows, Sweep sweep) {
   return best;
 }
 
-static void put_conditions(FILE *to, const json_t *model, Sweep sweep) {
-  fputs(flag_in(model, "paced") ? "<p>Paced" : "<p>Flat out", to);
+static Label conditions_of(const json_t *model, Sweep sweep) {
+  Label label = label_of("%s", flag_in(model, "paced") ? "Paced" : "Flat out");
   if (sweep != BY_INSTANCES && number_in(model, "instances") > 1)
-    fprintf(to, ", %g instances", number_in(model, "instances"));
+    label_append(&label, ", %g instances", number_in(model, "instances"));
   if (sweep != BY_CHANNELS)
-    fprintf(to, ", %g\u00D7%g channels", number_in(model, "inputs"), number_in(model, "outputs"));
+    label_append(&label, ", %g\u00D7%g channels", number_in(model, "inputs"),
+                 number_in(model, "outputs"));
   if (sweep != BY_LENGTH)
-    fprintf(to, ", paths of %g s", number_in(model, "ir_seconds"));
+    label_append(&label, ", paths of %g s", number_in(model, "ir_seconds"));
   if (sweep != BY_BLOCK)
-    fprintf(to, ", blocks of %g frames", number_in(model, "block"));
-  fputs(".\n", to);
+    label_append(&label, ", blocks of %g frames", number_in(model, "block"));
+  return label;
 }
 
 void report_costs(FILE *to, const json_t *document) {
@@ -81,11 +86,10 @@ void report_costs(FILE *to, const json_t *document) {
     const json_t *model = widest_sweep(rows, sweep);
     if (!model)
       continue;
-    fprintf(to, "<h2>Cost against %s</h2>", sweeps[sweep].heading);
-    put_conditions(to, model, sweep);
+    fprintf(to, "<h2>Cost against %s</h2><p>%s.\n", sweeps[sweep].heading,
+            conditions_of(model, sweep).text);
     fputs("<div class=charts>\n", to);
-    Chart chart = {.title = "CPU of the whole process, % of one core",
-                   .x_title = sweeps[sweep].x_title};
+    Chart chart = {.title = cpu_title, .x_title = sweeps[sweep].x_title};
     plot(&chart, rows, model, sweep, "cpu_percent");
     chart_write(to, &chart);
     chart = (Chart){.title = "Callback time, p99 in \u00B5s", .x_title = sweeps[sweep].x_title};
@@ -93,12 +97,29 @@ void report_costs(FILE *to, const json_t *document) {
     const json_t *row;
     EACH_OF(row, rows) {
       if (belongs(row, model, sweep))
-        chart_add(&chart, "the period", "period dashed", number_in(row, sweeps[sweep].key),
-                  number_in(row, "period_us"));
+        chart_add(
+            &chart, "the period", "period dashed",
+            (ChartPoint){.x = number_in(row, sweeps[sweep].key), .y = number_in(row, "period_us")});
     }
     chart_write(to, &chart);
     fputs("</div>\n", to);
   }
+}
+
+bool report_has_chart(const json_t *document) {
+  return widest_sweep(json_object_get(document, "rows"), BY_INSTANCES) != NULL;
+}
+
+void report_write_chart(FILE *to, const json_t *document) {
+  const json_t *rows = json_object_get(document, "rows");
+  const json_t *model = widest_sweep(rows, BY_INSTANCES);
+  const json_t *machine = json_object_get(document, "machine");
+  const char *gpu = text_in(json_object_get(machine, "gpu"), "name");
+  char hardware[512];
+  snprintf(hardware, sizeof hardware, "%s%s%s", text_in(machine, "cpu"), *gpu ? " and " : "", gpu);
+  Chart chart = {.title = cpu_title, .x_title = sweeps[BY_INSTANCES].x_title};
+  plot(&chart, rows, model, BY_INSTANCES, "cpu_percent");
+  chart_write_file(to, &chart, conditions_of(model, BY_INSTANCES).text, hardware);
 }
 
 static void put_transfers(FILE *to, const json_t *transfers, const char *title, const char *key,
@@ -115,8 +136,8 @@ static void put_transfers(FILE *to, const json_t *transfers, const char *title, 
     snprintf(name.text, sizeof name.text, "%s %s GPU", text_in(entry, "method"),
              up ? "to" : "from");
     snprintf(classes.text, sizeof classes.text, "%s%s", colour, up ? "" : " dashed");
-    chart_add(&chart, name.text, classes.text, number_in(entry, "bytes"),
-              number_in(entry, key) / unit);
+    chart_add(&chart, name.text, classes.text,
+              (ChartPoint){.x = number_in(entry, "bytes"), .y = number_in(entry, key) / unit});
   }
   chart_write(to, &chart);
 }
@@ -135,8 +156,9 @@ void report_link(FILE *to, const json_t *document) {
                  .x_in_bytes = true};
   const json_t *entry;
   EACH_OF(entry, json_object_get(document, "scattered_reads")) {
-    chart_add(&chart, "zero-copy", "resident", number_in(entry, "bytes"),
-              number_in(entry, "bytes_per_second") / 1e9);
+    chart_add(&chart, "zero-copy", "resident",
+              (ChartPoint){.x = number_in(entry, "bytes"),
+                           .y = number_in(entry, "bytes_per_second") / 1e9});
   }
   chart_write(to, &chart);
   fputs("</div>\n", to);

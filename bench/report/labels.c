@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 
-__attribute__((format(printf, 2, 3))) static void append(Label *label, const char *format, ...) {
+void label_append(Label *label, const char *format, ...) {
   const size_t used = strlen(label->text);
   va_list arguments;
   va_start(arguments, format);
@@ -30,36 +30,38 @@ static const char *timing_of(const json_t *row) {
 Label row_method(const json_t *row) {
   Label label = {0};
   const bool floor = text_is(row, "backend", "floor");
-  append(&label, "%s", floor ? "echo floor" : text_in(row, "backend"));
+  label_append(&label, "%s", floor ? "echo floor" : text_in(row, "backend"));
   const bool on_gpu = text_is(row, "backend", "resident") || text_is(row, "backend", "cufft");
   if (on_gpu || text_is(row, "timing", "pipelined"))
-    append(&label, " %s", timing_of(row));
+    label_append(&label, " %s", timing_of(row));
   const char *picked = text_in(json_object_get(row, "plan"), "backend");
   if (text_is(row, "backend", "auto") && *picked)
-    append(&label, " on %s", picked);
+    label_append(&label, " on %s", picked);
+  if (row_is_compact(row))
+    label_append(&label, " compact");
   if (!text_is(row, "via", "api"))
-    append(&label, " via %s", text_in(row, "via"));
+    label_append(&label, " via %s", text_in(row, "via"));
   return label;
 }
 
 Label row_work(const json_t *row) {
   Label label = {0};
   if (number_in(row, "instances") > 1)
-    append(&label, "%g of ", number_in(row, "instances"));
-  append(&label, "%g\u00D7%g", number_in(row, "inputs"), number_in(row, "outputs"));
+    label_append(&label, "%g of ", number_in(row, "instances"));
+  label_append(&label, "%g\u00D7%g", number_in(row, "inputs"), number_in(row, "outputs"));
   if (number_in(row, "ir_seconds") > 0)
-    append(&label, ", %g s", number_in(row, "ir_seconds"));
-  append(&label, ", %g frames", number_in(row, "block"));
+    label_append(&label, ", %g s", number_in(row, "ir_seconds"));
+  label_append(&label, ", %g frames", number_in(row, "block"));
   if (!flag_in(row, "paced"))
-    append(&label, ", flat out");
+    label_append(&label, ", flat out");
   if (!text_is(row, "signal", "noise"))
-    append(&label, ", %s", text_in(row, "signal"));
+    label_append(&label, ", %s", text_in(row, "signal"));
   if (flag_in(row, "hog"))
-    append(&label, ", hog");
+    label_append(&label, ", hog");
   if (number_in(row, "stall_ms") > 0)
-    append(&label, ", stalls");
+    label_append(&label, ", stalls");
   if (number_in(row, "gpu_memory_bytes") > 0)
-    append(&label, ", mapped");
+    label_append(&label, ", mapped");
   return label;
 }
 
@@ -71,9 +73,9 @@ Label row_classes(const json_t *row) {
   const bool dashed = strcmp(timing_of(row), "hybrid") == 0 &&
                       (strcmp(colour, "resident") == 0 || strcmp(colour, "cufft") == 0);
   Label label = {0};
-  append(&label, "%s%s", colour,
-         text_is(row, "timing", "pipelined") ? " dotted"
-         : dashed                            ? " dashed"
-                                             : "");
+  label_append(&label, "%s%s", colour,
+               text_is(row, "timing", "pipelined") ? " dotted"
+               : dashed                            ? " dashed"
+                                                   : "");
   return label;
 }

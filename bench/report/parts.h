@@ -44,6 +44,10 @@ static inline double row_late_calls(const json_t *row) {
          fmax(number_in(row, "stand_ins"), 0);
 }
 
+static inline bool row_is_compact(const json_t *row) {
+  return text_is(row, "precision", "compact");
+}
+
 #define EACH_OF(entry, array)                                                                      \
   for (size_t entry##_index = 0; ((entry) = json_array_get((array), entry##_index));               \
        entry##_index++)
@@ -53,6 +57,7 @@ typedef struct {
 } Label;
 
 __attribute__((format(printf, 1, 2))) Label label_of(const char *format, ...);
+__attribute__((format(printf, 2, 3))) void label_append(Label *label, const char *format, ...);
 
 /// What ran, such as "resident direct".
 Label row_method(const json_t *row);

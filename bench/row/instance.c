@@ -40,11 +40,13 @@ static NoiseMatrix matrix_after(const Instance *instance, uint32_t swaps) {
 PinfoldStatus instance_expect(Instance *instance, PinfoldError *why) {
   if (instance->spec->kind == ROW_FLOOR)
     return reference_echo(&instance->steady[0], &instance->matrix, why);
-  const PinfoldStatus status = reference_steady(&instance->steady[0], &instance->matrix, why);
-  if (status || !instance->spec->swaps)
-    return status;
-  const NoiseMatrix other = matrix_after(instance, 1);
-  return reference_steady(&instance->steady[1], &other, why);
+  PinfoldStatus status = PINFOLD_OK;
+  for (uint32_t swaps = 0; !status && swaps <= instance->spec->swaps; swaps++) {
+    const NoiseMatrix matrix = matrix_after(instance, swaps);
+    status = reference_steady(&instance->steady[swaps], &matrix, why);
+    instance->steady[swaps].compact = row_wants_compact(instance->spec);
+  }
+  return status;
 }
 
 PinfoldStatus instance_open(Instance *instance, PinfoldError *why) {

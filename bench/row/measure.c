@@ -161,10 +161,12 @@ static PinfoldStatus check_health(const Rig *rig, PinfoldError *why) {
 
 // Each partition of a path is read once for as many frames as it has taps.
 static double spectra_bytes_per_frame(const PinfoldPlan *plan, const RowSpec *spec) {
-  double partitions = 0;
-  for (uint32_t l = 0; l < plan->level_count; l++)
-    if (plan->levels[l].executor == plan->backend)
-      partitions += plan->levels[l].partitions;
+  double partitions = 0; // A compact one counts as half.
+  for (const PinfoldLevel *level = plan->levels; level < plan->levels + plan->level_count; level++)
+    for (uint32_t p = 0; level->executor == plan->backend && p < level->partitions; p++) {
+      const uint32_t offset = level->offset + p * level->partition;
+      partitions += plan->compact_from && offset >= plan->compact_from ? 0.5 : 1;
+    }
   return partitions * spec->inputs * spec->outputs * SPECTRUM_BYTES_PER_TAP;
 }
 

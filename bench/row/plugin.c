@@ -60,6 +60,7 @@ PinfoldStatus subject_prepare_plugins(const RowSpec *spec, const Noise *noise, P
   setenv("PINFOLD_BACKEND", pinfold_backend_name(spec->settings.backend), 1);
   setenv("PINFOLD_TIMING", pinfold_timing_name(spec->settings.timing), 1);
   setenv("PINFOLD_LATE", pinfold_late_name(late_rule(spec)), 1);
+  setenv("PINFOLD_PRECISION", row_wants_compact(spec) ? "compact" : "full", 1);
   setenv("XDG_CONFIG_HOME", spec->scratch, 1);
   return noise_write_pool(noise, spec->scratch, why);
 }

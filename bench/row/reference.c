@@ -14,6 +14,7 @@
 
 #define SIZE 16384u // Holds the convolution of two loops.
 #define WRONG_POWER 1e-8
+#define WRONG_COMPACT_POWER 1e-6
 #define BEST_DB (-200.0)
 #define WORST_DB 200.0
 
@@ -215,7 +216,7 @@ static void compare_each(const float *samples, const float *one, const float *ot
 
 void reference_compare(const Reference *reference, const Reference *other, uint32_t output,
                        int64_t frame, const float *samples, size_t count, Tally *tally) {
-  const double limit = WRONG_POWER * reference->power;
+  const double limit = (reference->compact ? WRONG_COMPACT_POWER : WRONG_POWER) * reference->power;
   tally->samples += count;
   tally->signal_energy += reference->power * (double)count;
   while (count) {

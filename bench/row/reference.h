@@ -5,16 +5,19 @@
 
 #include "row/noise.h"
 
+#include <stdbool.h>
+
 typedef struct {
   float *samples; ///< `length` for each output. The last NOISE_LOOP of them repeat for ever.
   size_t length;
   double power; ///< The mean square of that last loop.
+  bool compact; ///< What is compared with it comes from compact spectra.
 } Reference;
 
 typedef struct {
   double error_energy, signal_energy;
   uint64_t samples;
-  uint64_t wrong; ///< Samples that are off by more than -80 dB of the signal's level.
+  uint64_t wrong; ///< Samples that are off by more than -80 dB of the signal; if compact, -60.
 } Tally;
 
 /// The output once the input has run for the filter's length. Free it whatever the result.

@@ -206,15 +206,21 @@ static PinfoldStatus maintain(const Instance *instance, PinfoldError *why) {
   return subject->maintain ? subject->maintain(subject, why) : PINFOLD_OK;
 }
 
-static void rest_if_needed(const Instance *instance) {
-  if (instance->subject->needs_pace)
-    clock_nap(row_period_ns(instance->spec));
+// `due` is when the last call was to begin. A late call is made up for, by half a period at most.
+static void rest_if_needed(const Instance *instance, int64_t *due) {
+  if (!instance->subject->needs_pace)
+    return;
+  const int64_t period = row_period_ns(instance->spec), now = clock_now();
+  *due = MAX(*due + period, now - period / 2);
+  if (*due > now)
+    clock_nap(*due - now);
 }
 
 // Plays `frames`, and as many more as the output lags.
 static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, PinfoldError *why) {
   const Instance *first = share->first;
   const int64_t end = first->frame + (int64_t)frames;
+  int64_t due = clock_now();
   PinfoldStatus status = PINFOLD_OK;
   while (!status && first->frame < end + instance_stats(first).latency) {
     const float *loop = loop_for(share->rig, signal, first->frame);
@@ -222,7 +228,7 @@ static PinfoldStatus play(const Share *share, RowSignal signal, size_t frames, P
       instance_feed(instance, loop);
       instance_process(instance);
     }
-    rest_if_needed(first);
+    rest_if_needed(first, &due);
     status = maintain(first, why);
   }
   return status;
@@ -283,15 +289,17 @@ PinfoldStatus rig_check_waking(Rig *rig, PinfoldError *why) {
   const size_t frames = MIN(rig->noise.taps + NOISE_LOOP, affordable) + spec->settings.block;
   Reference onset;
   const PinfoldStatus status = reference_onset(&onset, &instance->matrix, frames, why);
+  onset.compact = row_wants_compact(spec);
   // The silence before it would flatter the error.
   rig->tally.signal_energy = 0;
   instance_rewind(instance);
+  int64_t due = clock_now();
   while (!status && instance->frame + spec->settings.block <= (int64_t)onset.length) {
     instance_feed(instance, rig->noise.loop);
     instance_watch(instance);
     instance_process(instance);
     instance_check(instance, &onset, false, 0, spec->outputs, &rig->tally);
-    rest_if_needed(instance);
+    rest_if_needed(instance, &due);
     child_progress();
   }
   reference_free(&onset);

@@ -83,7 +83,13 @@ static inline size_t row_taps(const RowSpec *spec) {
   return taps ? taps : 1;
 }
 
+static inline bool row_wants_compact(const RowSpec *spec) {
+  return spec->settings.precision == PINFOLD_PRECISION_COMPACT;
+}
+
 static inline double row_error_limit_db(const RowSpec *spec) {
+  if (row_wants_compact(spec))
+    return -80;
   return spec->inputs > 8 ? -105 : -120;
 }
 

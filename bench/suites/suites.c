@@ -23,10 +23,15 @@ Name name_of(const RowSpec *spec) {
   return name;
 }
 
-void expect_to_hold(Session *session, const RowSpec *spec, const RowFigures *got) {
+Name name_of_load(const RowSpec *spec) {
   Name load;
-  snprintf(load.text, sizeof load.text, "%.64s, %u of %ux%u", name_of(spec).text, spec->instances,
-           spec->inputs, spec->outputs);
+  snprintf(load.text, sizeof load.text, "%.64s, %u of %ux%u%s", name_of(spec).text, spec->instances,
+           spec->inputs, spec->outputs, spec->hog ? " beside a hog" : "");
+  return load;
+}
+
+void expect_to_hold(Session *session, const RowSpec *spec, const RowFigures *got) {
+  const Name load = name_of_load(spec);
   session_target(session, got->misses + got->overruns, AT_MOST, 0,
                  "%s, misses and overruns in %g s", load.text, spec->seconds);
   if (spec->settings.backend != PINFOLD_BACKEND_CPU)

@@ -49,6 +49,9 @@ typedef struct {
 /// What a target is about, such as "resident direct by lv2".
 Name name_of(const RowSpec *spec);
 
+/// The same with its size and conditions, such as "cufft hybrid by lv2, 128 of 2x2".
+Name name_of_load(const RowSpec *spec);
+
 /// The back ends from `first` on that the session wants.
 #define FOR_EACH_BACKEND(backend, first, session)                                                  \
   for (PinfoldBackend(backend) = (first); (backend) <= PINFOLD_BACKEND_CUFFT; (backend)++)         \

@@ -21,7 +21,8 @@ test('bench-cpu', files('test_cpu.sh'), env: bench_env,
 test('bench-peers', files('test_peers.sh'), env: peers_env, depends: [pinfold_exe, peers],
   suite: 'host', timeout: 600)
 # The script for a real GPU runs on the fake one too, so that it does not first fail on a card.
-foreach name, script : {'gpu': 'fake_gpu', 'suites': 'fake_suites', 'probes': 'gpu'}
+foreach name, script : {
+  'gpu': 'fake_gpu', 'suites': 'fake_suites', 'crowds': 'fake_crowds', 'probes': 'gpu'}
   test('bench-fake-' + name, files('test_@0@.sh'.format(script)),
     env: bench_env + {
       'PINFOLD_GPU_MODULE': probe_module.full_path(), 'PINFOLD_PROBES': probe_module.full_path(),

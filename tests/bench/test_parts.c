@@ -107,8 +107,8 @@ static void instances_of_a_crowd_share_no_path(void **state) {
 static void comparing_counts_wrong_samples(void **state) {
   (void)state;
   enum { COUNT = 11 };
-  const Reference zeros = {test_zeros(NOISE_LOOP, sizeof(float)), NOISE_LOOP, 1};
-  const Reference ones = {test_zeros(NOISE_LOOP, sizeof(float)), NOISE_LOOP, 1};
+  const Reference zeros = {test_zeros(NOISE_LOOP, sizeof(float)), NOISE_LOOP, .power = 1};
+  const Reference ones = {test_zeros(NOISE_LOOP, sizeof(float)), NOISE_LOOP, .power = 1};
   for (size_t k = 0; k < NOISE_LOOP; k++)
     ones.samples[k] = 1;
   const float fade[COUNT] = {0, 0, 0.25F, 0.5F, 0.75F, 1, 1, 1.001F, 1, NAN, 1};
