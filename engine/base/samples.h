@@ -75,10 +75,4 @@ static inline void samples_prefetch(const float *samples, size_t count) {
     __builtin_prefetch(samples + i);
 }
 
-/// The same, into the outer caches only.
-static inline void samples_prefetch_for_later(const float *samples, size_t count) {
-  for (size_t i = 0; i < MIN(count, 4 * LINE_SAMPLES); i += LINE_SAMPLES)
-    __builtin_prefetch(samples + i, 0, 2);
-}
-
 #endif

@@ -87,6 +87,7 @@ static PinfoldStatus start(GpuStage *base, PinfoldError *why) {
     lane->submitted = resident_bell(base->service, stage->bells[l]);
     lane->notify = resident_notify;
     lane->context = base->service;
+    lane->is_polled = true;
   }
   return status;
 }

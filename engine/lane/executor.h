@@ -68,7 +68,7 @@ static inline int64_t lane_patience_ns(int64_t slack_ns) {
 
 typedef struct {
   Control *controls; ///< Job j has record j % lane_most_jobs.
-  /// The stream only ever adds to it, so an executor may add a bias of its own.
+  /// The doorbell. The stream only ever adds to it, so it may start anywhere.
   _Atomic uint32_t *submitted;
   const _Atomic uint32_t *completed; ///< The next job to complete. It starts as FIRST_JOB.
   /// The first block whose result will be read. The stream raises it at any time, and the executor
@@ -82,6 +82,8 @@ typedef struct {
   /// some of the lane's work, and returns false if there was none to take.
   bool (*assist)(void *context);
   void *context;
+  /// The executor polls the doorbell and never adds to it, so a ring needs no fence.
+  bool is_polled;
 } Lane;
 
 /// What the streams on one device tell each other, so that they wait for a stall only once. Times

@@ -115,7 +115,6 @@ PinfoldStatus convolver_new(const ConvolverRequest *request, Convolver **convolv
   made->latency = made->plan.latency;
   made->block = made->plan.block;
   made->late = settings->late;
-  made->is_in_crowd = request->choice->request.crowded;
   made->serial = ++made_so_far;
   made->fade_frames = (uint32_t)fmax(round((double)settings->fade_ms * dimensions->rate / 1000), 1);
   made->live_timeout_ns =

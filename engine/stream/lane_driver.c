@@ -16,6 +16,7 @@ LaneDriver lane_driver(const Stage *stage, uint32_t lane, const LaneGeometry *ge
                       .depth =
                           lane_depth(geometry->partition, geometry->partitions, geometry->offset),
                       .most_jobs = lane_most_jobs(geometry),
+ .bell_bias = *stage->lanes[lane].submitted - FIRST_JOB,
                       .period_ns = geometry->partition * NS_PER_S / rate,
                       .patience_ns = lane_patience_ns(slack_ns),
                       .stage = stage,
@@ -62,11 +63,19 @@ static void keep_in_use(const LaneDriver *driver, LaneOutput *output) {
   output->has_jobs = true;
 }
 
+/// A locked addition would wait for every store before it, and those are to cold lines.
+static void add_to_bell(const LaneDriver *driver, uint32_t count) {
+  if (driver->lane.is_polled)
+    atomic_store_explicit(driver->lane.submitted, driver->submitted + driver->bell_bias, memory_order_release);
+  else
+    atomic_fetch_add(driver->lane.submitted, count);
+}
+
 /// Rings for the jobs from `first` on.
 static void ring(LaneDriver *driver, uint32_t first, int64_t now) {
   if (driver->submitted == first)
     return;
-  atomic_fetch_add(driver->lane.submitted, driver->submitted - first);
+  add_to_bell(driver, driver->submitted - first);
   // A caller that runs ahead of the clock will want the result sooner than its slack says.
   const bool is_hurried = now - driver->rung_at < driver->period_ns / 2;
   driver->lane.notify(driver->lane.context, is_hurried ? now : now + driver->patience_ns);
@@ -118,7 +127,7 @@ void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial) {
     *control = (Control){
         .target = output->target, .block = serial, .fresh = 2U << driver->shift, .ages = 1};
   driver->submitted++;
-  atomic_fetch_add(driver->lane.submitted, 1);
+  add_to_bell(driver, 1);
   driver->lane.notify(driver->lane.context, 0);
   keep_in_use(driver, output);
 }

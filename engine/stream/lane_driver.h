@@ -32,6 +32,7 @@ typedef struct {
   Lane lane;
   LaneOutput *outputs[2]; ///< The filter that sounds, and NULL or the one that takes over.
   uint32_t partitions, depth, most_jobs;
+  uint32_t bell_bias; ///< What a polled doorbell shows beyond `submitted`.
   bool timed_out;
   int64_t rung_at;
   int64_t period_ns;   ///< From one block to the next.

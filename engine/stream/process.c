@@ -237,8 +237,6 @@ static void run_call(Stream *stream, const float *const *in, float *const *out, 
     report(stream, EVENT_OVERLOADED);
   if (call.strained)
     note_strain(stream);
-  if (stream->current->is_in_crowd)
-    convolver_prefetch_next(stream->current, (uint32_t)MIN(frames, UINT32_MAX));
   float_mode_restore(host_mode);
 }
 

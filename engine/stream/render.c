@@ -142,7 +142,7 @@ void convolver_prefetch_fields(const Convolver *convolver, const State *state) {
   enum { USUAL_LANES = 2 };
   bytes_prefetch(state, offsetof(State, lanes) + offsetof(LaneDriver, stage));
   bytes_prefetch(convolver, offsetof(Convolver, lanes) + USUAL_LANES * sizeof(LaneOutput));
-  bytes_prefetch(&state->lanes[USUAL_LANES - 1], offsetof(LaneDriver, lane));
+  bytes_prefetch(&state->lanes[USUAL_LANES - 1], offsetof(LaneDriver, partitions));
 }
 
 void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
@@ -156,28 +156,6 @@ void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
   // With a head on the GPU, there is time for this once the request is out.
   if (state->on_gpu && !state->has_gpu_head)
     prefetch_rings(convolver, state_end(state), frames);
-}
-
-void convolver_prefetch_next(const Convolver *convolver, uint32_t frames) {
-  const State *state = convolver->state;
-  const uint64_t end = state_end(state);
-  const float *history = history_at(&state->history, end);
-  for (size_t c = 0; c < MIN(state->history.channels, CHANNELS_AHEAD); c++) {
-    samples_prefetch_for_later(history + c * state->history.channel_stride, frames);
-    if (state->input.samples)
-      samples_prefetch_for_later(ring_at(&state->input, end) + c * state->input.channel_stride,
-                                 frames);
-  }
-  for (uint32_t l = 0; l < state->lane_count; l++) {
-    const LaneDriver *driver = &state->lanes[l];
-    const LaneOutput *output = &convolver->lanes[l];
-    // A line that an executor has yet to write would only be taken away again.
-    if (lane_block_at(driver, end) >= output->ready)
-      continue;
-    const float *results = ring_at(&output->results, end - driver->offset);
-    for (size_t c = 0; c < MIN(output->channel_count, CHANNELS_AHEAD); c++)
-      samples_prefetch_for_later(results + c * output->results.channel_stride, frames);
-  }
 }
 
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {

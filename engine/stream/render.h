@@ -12,10 +12,6 @@ void convolver_prefetch_fields(const Convolver *convolver, const State *state);
 /// Starts to fetch what the next chunk touches: with many instances, none of it is in the cache.
 void convolver_prefetch(const Convolver *convolver, uint32_t frames);
 
-/// Starts to fetch what the next call will touch of the rings. Those lines come all the way from
-/// memory, and do so while the host runs its other instances.
-void convolver_prefetch_next(const Convolver *convolver, uint32_t frames);
-
 /// Writes the output for the last `frames` frames of the history, which lie in one grain.
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call);
 

@@ -102,6 +102,7 @@ static bool shares_process(const Job *job) {
 }
 
 static void run_job(const Job *job) {
+  const Suite given = suite; // A case may change it, and share its process with the next.
   suite.settings.backend = job->backend;
   suite.settings.timing = job->timing;
   case_skipped = false;
@@ -118,6 +119,7 @@ static void run_job(const Job *job) {
     }
     job->test->run();
   }
+  suite = given;
   char remark[32];
   snprintf(remark, sizeof remark, "(%.2f s)", test_now() - start);
   if (board->failures || !suite.quiet) {
