@@ -36,28 +36,28 @@ __device__ void keep_tile(const HeadJob &head, const Target &from, uint32_t inde
 /// wait ended, so the job was there, and its target stays until it is complete.
 __global__ void __launch_bounds__(BLOCK_THREADS, 2) multiply(HeadJob head) {
   __shared__ float4 shares[BLOCK_THREADS];
-  __shared__ const Target *changed;
-  const bool asks = threadIdx.x == BLOCK_THREADS - 1;
-  const ulonglong2 record = asks ? __ldcv((const ulonglong2 *)head.control) : ulonglong2{};
-  const uint32_t cancelled = asks ? __ldcv(head.cancel) : 0;
-  const uint64_t kept = asks ? head.progress->kept : 0;
+  __shared__ ulonglong2 record; // Its target and serial number.
+  __shared__ uint32_t cancelled;
+  // These two have the least of the products, and wait for the bus side by side.
+  if (threadIdx.x == BLOCK_THREADS - 1) {
+    record = __ldcv((const ulonglong2 *)head.control);
+  } else if (threadIdx.x == BLOCK_THREADS - 1 - WARP_THREADS) {
+    cancelled = __ldcv(head.cancel);
+  }
+  const uint64_t kept = head.progress->kept;
   const uint32_t tiles = tiles_of(&head.line, head.kept.tile_shift);
   const Control job = {nullptr, 0, 0, 0, 0, 1};
   for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-    multiply_tile<true>(head.line, head.kept, job, tile, shares);
+    multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
   }
-  if (asks) {
-    changed = cancelled || record.y == kept ? nullptr : (const Target *)record.x;
-    if (cancelled) {
-      head.progress->cancelled = 1;
-    } else if (changed) {
-      head.progress->keeping = record.y;
+  if (cancelled) {
+    head.progress->cancelled = 1;
+  } else if (record.y != kept) {
+    head.progress->keeping = record.y;
+    for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+      keep_tile(head, load_struct((const Target *)record.x, FromDevice()), tile);
+      multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
     }
-  }
-  __syncthreads();
-  for (uint32_t tile = blockIdx.x; changed && tile < tiles; tile += gridDim.x) {
-    keep_tile(head, load_struct(changed, FromDevice()), tile);
-    multiply_tile<true>(head.line, head.kept, job, tile, shares);
   }
 }
 

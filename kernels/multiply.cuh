@@ -101,7 +101,7 @@ __device__ inline void add_share(float4 &sum, const InputSpectra &line, const Ta
 /// A block owns one tile of one output, a thread one quad of it and an equal share of the products.
 /// The shares are added in a fixed order, so the result does not depend on timing. Consecutive
 /// tiles differ in their output, and so find the same inputs in the cache.
-template <bool RealEnds>
+template <bool RealEnds, bool MayBeCompact = true>
 __device__ inline void multiply_tile(const InputSpectra &line, const Target &target,
                                      const Control &job, uint32_t index, float4 *shares,
                                      const uint32_t *busy_heads = nullptr) {
@@ -114,7 +114,10 @@ __device__ inline void multiply_tile(const InputSpectra &line, const Target &tar
   const uint32_t *first = target.first_product + FORMAT_COUNT * output;
   const uint3 bounds = {first[0], first[1], first[2]};
   add_share<RealEnds, FORMAT_FULL>(sum, line, target, column, {bounds.x, bounds.y}, busy_heads);
-  add_share<RealEnds, FORMAT_COMPACT>(sum, line, target, column, {bounds.y, bounds.z}, busy_heads);
+  if (MayBeCompact) {
+    add_share<RealEnds, FORMAT_COMPACT>(sum, line, target, column, {bounds.y, bounds.z},
+                                        busy_heads);
+  }
 
   shares[threadIdx.x] = sum;
   __syncthreads();

@@ -165,10 +165,28 @@ void cufft_add_queue(CufftService *service, GraphQueue *queue, Lane *face) {
 typedef struct {
   CufftService *service;
   GraphQueue *queue;
-} Leaving;
+  uint32_t launched, bias; ///< When the wait began.
+} Waiting;
+
+static bool has_moved_on(void *context) {
+  const Waiting *waiting = context;
+  const GraphQueue *queue = waiting->queue;
+  pthread_mutex_lock(&waiting->service->lock);
+  const bool has =
+      queue->bias != waiting->bias || (int32_t)(*queue->completed - waiting->launched) >= 0;
+  pthread_mutex_unlock(&waiting->service->lock);
+  return has;
+}
+
+bool cufft_outlast_queue(CufftService *service, GraphQueue *queue) {
+  pthread_mutex_lock(&service->lock);
+  Waiting waiting = {service, queue, queue->launched, queue->bias};
+  pthread_mutex_unlock(&service->lock);
+  return gpu_await(service->gpu, has_moved_on, &waiting);
+}
 
 static bool has_left_its_stream(void *context) {
-  const Leaving *leaving = context;
+  const Waiting *leaving = context;
   pthread_mutex_lock(&leaving->service->lock);
   leaving->queue->is_leaving = true;
   const bool has_left = leaving->queue->stream == NO_STREAM;
@@ -178,7 +196,8 @@ static bool has_left_its_stream(void *context) {
 }
 
 void cufft_remove_queue(CufftService *service, GraphQueue *queue) {
-  (void)gpu_await(service->gpu, has_left_its_stream, &(Leaving){service, queue});
+  (void)gpu_await(service->gpu, has_left_its_stream,
+                  &(Waiting){.service = service, .queue = queue});
   pthread_mutex_lock(&service->lock);
   if (queue->stream != NO_STREAM) {
     wait_streams_let_go(&service->streams.waits, queue->doorbell);

@@ -24,6 +24,10 @@ void cufft_remove_lane(CufftService *service, const BatchLane *lane);
 void cufft_add_queue(CufftService *service, GraphQueue *queue, Lane *face);
 void cufft_remove_queue(CufftService *service, GraphQueue *queue);
 
+/// Returns once the runs that are queued now have ended. Later ones then touch only memory that
+/// existed at their launch, as compute-sanitizer demands. False if the device has a fault.
+bool cufft_outlast_queue(CufftService *service, GraphQueue *queue);
+
 /// Whether a lane with so little slack may have a graph of its own. Queued ahead, that needs no
 /// thread to wake in each period. Only a few may, as each costs a launch. Give back what is
 /// granted.

@@ -133,6 +133,14 @@ static PinfoldStatus start(GpuStage *base, PinfoldError *why) {
   return status ? status : cufft_start_lanes(stage, why);
 }
 
+static PinfoldStatus admit_targets(GpuStage *base, PinfoldError *why) {
+  CufftStage *stage = (CufftStage *)base;
+  for (GraphQueue *queue = stage->queues; queue < stage->queues + COUNT_OF(stage->queues); queue++)
+    if (queue->completed && !cufft_outlast_queue(base->service, queue))
+      return FAIL(why, PINFOLD_DEVICE_FAILED, "%s", base->gpu->fault);
+  return PINFOLD_OK;
+}
+
 void cufft_stop(GpuStage *base) {
   CufftStage *stage = (CufftStage *)base;
   for (uint32_t l = 0; l < base->lane_count; l++)
@@ -158,4 +166,5 @@ const GpuExecutor cufft_executor = {
     .stride = cufft_stride,
     .head_rows = cufft_head_rows,
     .start = start,
-    .stop = cufft_stop};
+    .stop = cufft_stop,
+    .admit_targets = admit_targets};
