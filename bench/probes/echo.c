@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/samples.h"
 #include "probes/parts.h"
 
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 
 // Longer than a period of 4096 frames, so that leases are renewed between blocks.
 #define LEASE_NS (100 * NS_PER_MS)
+
+enum { MOST_PREFETCHED_BYTES = 256 << 10 };
 
 struct GpuEcho {
   Relay relay;
@@ -46,7 +49,11 @@ void probe_echo(GpuEcho *echo, const float *const *in, float *const *out) {
   const size_t bytes = echo->frames * sizeof(float);
   for (size_t i = 0; i < echo->inputs; i++)
     memcpy(echo->in + i * echo->stride, in[i], bytes);
-  if (!relay_cross(&echo->relay))
+  relay_ring(&echo->relay);
+  // A long period leaves the caches cold, and this much can be fetched while the card works.
+  for (size_t o = 0; o < MIN(echo->outputs, MOST_PREFETCHED_BYTES / bytes); o++)
+    bytes_prefetch(out[o], bytes);
+  if (!relay_await(&echo->relay))
     return;
   for (size_t o = 0; o < echo->outputs; o++)
     memcpy(out[o], echo->out + o * echo->stride, bytes);

@@ -60,7 +60,8 @@ static cudaError_t copy(void *context) {
 static cudaError_t cross(void *context) {
   Relay *relay = context;
   relay_renew(relay);
-  relay_cross(relay);
+  relay_ring(relay);
+  relay_await(relay);
   return relay->error;
 }
 

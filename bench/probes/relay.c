@@ -41,7 +41,8 @@ cudaError_t relay_open(Relay *relay, uint32_t device, RelayRoute route, int64_t 
     error = cudaMemsetAsync(relay->route.relay, 0, sizeof(RelayRelay), relay->stream);
   relay->error = error;
   relay_renew(relay);
-  relay_cross(relay);
+  relay_ring(relay);
+  relay_await(relay);
   return relay->error;
 }
 
@@ -53,11 +54,15 @@ void relay_renew(Relay *relay) {
                                       relay->multiprocessors, relay->stream);
 }
 
-bool relay_cross(Relay *relay) {
+void relay_ring(Relay *relay) {
+  if (!relay->error)
+    __atomic_store_n(&relay->bell->rung, ++relay->requests, __ATOMIC_RELEASE);
+}
+
+bool relay_await(Relay *relay) {
   if (relay->error)
     return false;
-  const uint32_t request = ++relay->requests;
-  __atomic_store_n(&relay->bell->rung, request, __ATOMIC_RELEASE);
+  const uint32_t request = relay->requests;
   int64_t give_up = 0;
   for (uint32_t spins = 1; __atomic_load_n(&relay->bell->answered, __ATOMIC_ACQUIRE) != request;
        spins++) {

@@ -27,8 +27,11 @@ cudaError_t probe_map(size_t bytes, void **host, void **device);
 /// [not audio]
 cudaError_t relay_open(Relay *relay, uint32_t device, RelayRoute route, int64_t lease_ns);
 
-/// Rings, and waits a bounded time for the answer. [owner]
-bool relay_cross(Relay *relay);
+/// Asks for a copy. [owner]
+void relay_ring(Relay *relay);
+
+/// Waits a bounded time for the answer. [owner]
+bool relay_await(Relay *relay);
 
 /// Keeps the next lease queued behind the one that runs. [owner]
 void relay_renew(Relay *relay);
