@@ -138,6 +138,10 @@ static void print_paths(const Facts *facts) {
   }
 }
 
+static uint32_t first_compact_tap(const PinfoldPlan *plan) {
+  return plan->compact_from - MIN(plan->latency, plan->compact_from);
+}
+
 static void print_plan(const Facts *facts) {
   const PinfoldPlan *plan = &facts->plan;
   printf("\nplan       back end %s, timing %s, for blocks of %u frames\n",
@@ -147,6 +151,11 @@ static void print_plan(const Facts *facts) {
   printf("memory     %.1f MiB on the host", (double)plan->host_bytes / (1 << 20));
   if (plan->device_bytes)
     printf(", %.1f MiB on the GPU", (double)plan->device_bytes / (1 << 20));
+  if (plan->compact_from)
+    printf("\nprecision  compact from tap %u, %.0f ms", first_compact_tap(plan),
+           milliseconds(facts, first_compact_tap(plan)));
+  else
+    printf("\nprecision  full");
   printf("\nCPU load   about %.1f %% of one core\n", 100.0 * plan->cpu_load);
   printf("\n  first tap  partitions  each of  computed by\n");
   for (const PinfoldLevel *level = plan->levels; level < plan->levels + plan->level_count; level++)
@@ -196,10 +205,13 @@ static json_t *plan_json(const PinfoldPlan *plan) {
                                          (int)level->partitions, "partition", (int)level->partition,
                                          "executor", pinfold_backend_name(level->executor),
                                          "in_call", level->in_call, "slack", (int)level->slack));
-  return json_pack("{ss ss so si si sI sI so so}", "backend", pinfold_backend_name(plan->backend),
-                   "timing", pinfold_timing_name(plan->timing), "reason", text_json(plan->reason),
-                   "block", (int)plan->block, "latency", (int)plan->latency, "host_bytes",
-                   (json_int_t)plan->host_bytes, "device_bytes", (json_int_t)plan->device_bytes,
+  return json_pack("{ss ss so si si sI sI ss so so so}", "backend",
+                   pinfold_backend_name(plan->backend), "timing", pinfold_timing_name(plan->timing),
+                   "reason", text_json(plan->reason), "block", (int)plan->block, "latency",
+                   (int)plan->latency, "host_bytes", (json_int_t)plan->host_bytes, "device_bytes",
+                   (json_int_t)plan->device_bytes, "precision",
+                   plan->compact_from ? "compact" : "full", "first_compact_tap",
+                   plan->compact_from ? json_integer(first_compact_tap(plan)) : json_null(),
                    "cpu_load", number_json(plan->cpu_load), "levels", levels);
 }
 

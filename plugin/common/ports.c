@@ -109,6 +109,7 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_ONSET] = {.port = {.group = PORT_GROUP_SHAPING, .since = 4},
                     FROM_SHAPING,
                     PINFOLD_SHAPE_ONSET},
+    [PORT_PRECISION] = {.port = {ENGINE, .since = 4}, FROM_SETTING, PINFOLD_SETTING_PRECISION},
 };
 
 const PluginInfo *plugin_find(const char *uri) {
@@ -193,6 +194,7 @@ PinfoldControls port_controls(const float values[PORT_COUNT]) {
       .timing = (PinfoldTiming)port_value(PORT_TIMING, values[PORT_TIMING]),
       .slack_ms = port_value(PORT_SLACK, values[PORT_SLACK]),
       .device = (uint32_t)port_value(PORT_DEVICE, values[PORT_DEVICE]),
+      .precision = (PinfoldPrecision)port_value(PORT_PRECISION, values[PORT_PRECISION]),
   };
   for (PortId id = 0; id < PORT_COUNT; id++)
     if (entries[id].table == FROM_SHAPING)

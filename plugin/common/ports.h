@@ -62,6 +62,7 @@ typedef enum {
   PORT_LOAD,      ///< The most that a call took of its deadline, in per cent.
   PORT_STAND_INS,
   PORT_ONSET,
+  PORT_PRECISION,
   PORT_COUNT,
 } PortId;
 

@@ -22,7 +22,13 @@ static const Group groups[] = {
     {"Level", {PORT_GAIN, PORT_DRY, PORT_WET}, {PORT_NORMALISE}},
 };
 
-enum { GROUPS = sizeof groups / sizeof *groups };
+static const PortId engine_ports[] = {PORT_USE_BACKEND, PORT_TIMING, PORT_PRECISION, PORT_SLACK,
+                                      PORT_DEVICE};
+
+enum {
+  GROUPS = sizeof groups / sizeof *groups,
+  ENGINE_ROWS = sizeof engine_ports / sizeof *engine_ports
+};
 
 static void paint_focus(View *view, PortId id, Box box) {
   if (view->controls.focus_shown && view->controls.focus == id && view->controls.typing != id)
@@ -170,8 +176,9 @@ void engine_panel_paint(View *view, Box box) {
   const float in_use = port_value(PORT_BACKEND, view->model.values[PORT_BACKEND]);
   if (*view->model.plan)
     figure_paint(view, &heading, "On", control_text(PORT_BACKEND, in_use).text, COLOUR_TEXT);
-  const double pitch = fmin(floor(rows.h / 4), 32);
-  for (PortId id = PORT_USE_BACKEND; id <= PORT_DEVICE; id++) {
+  const double pitch = fmin(floor(rows.h / ENGINE_ROWS), 32);
+  for (int r = 0; r < ENGINE_ROWS; r++) {
+    const PortId id = engine_ports[r];
     const PortInfo port = port_info(id);
     Box row = box_centred(cut_top(&rows, pitch), rows.w, 22);
     paint_text(&view->painter, cut_left(&row, 64), FONT_SMALL, ALIGN_LEFT, COLOUR_MUTED, port.name);

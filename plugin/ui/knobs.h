@@ -5,7 +5,7 @@
 
 #include "view.h"
 
-enum { KNOB_PANELS_HEIGHT = 128, ENGINE_PANEL_HEIGHT = 142 };
+enum { KNOB_PANELS_HEIGHT = 128, ENGINE_PANEL_HEIGHT = 166 };
 
 void knob_panels_paint(View *view, Box box);
 void engine_panel_paint(View *view, Box box);

@@ -33,6 +33,11 @@ holds '[.decay_seconds, .matrix[].decay_seconds] | all(. > 0.95 and . < 1.05)'
 holds '[.matrix[] | [.input, .output]] == [[1, 1], [1, 2], [2, 1], [2, 2]]'
 holds '.plan | .backend == "cpu" and .block == 128 and .latency == 0 and .host_bytes > 4 * 72000 * 4'
 holds '[.plan.levels[] | .first_tap + .partitions * .partition] | max >= 72000'
+holds '.plan | .precision == "full" and .first_compact_tap == null'
+expect_status 0 pinfold info --ir hall.wav --inputs 2 --backend cpu --precision compact --json
+holds '.plan | .precision == "compact" and .first_compact_tap >= 16000 and .first_compact_tap < 72000'
+PINFOLD_PRECISION=compact expect_status 0 pinfold info --ir hall.wav --inputs 2 --backend cpu
+expect_text "$scratch/stdout" 'precision  compact from tap'
 expect_status 0 pinfold info --ir hall.wav --inputs 2 --outputs 2 --rate 96000 --json
 holds '[.matrix[].output] == [2, 2] and .all_outputs == 2 and .rate == 96000 and .file_rate == 48000'
 

@@ -151,12 +151,14 @@ static void a_slot_takes_every_setting(void **state) {
   static Slot slot;
   const char *path = test_scratch_text(
       "s.ini", "[1]\nir = a\ncompensate = 5\nir-rate = 44.1 kHz\nbackend = cufft\ntiming = hybrid\n"
-               "late = drop\nblock = 1024\ndevice = 2\nslack = 0.25 s\ngpu_memory = 2G\n"
+               "precision = compact\nlate = drop\nblock = 1024\ndevice = 2\nslack = 0.25 "
+               "s\ngpu_memory = 2G\n"
                "crossfade = 100\n");
   assert_int_equal(slots_read(path, 1, &slot, NULL), 0);
   assert_true(slot.options.compensation == 5 && slot.options.ir_rate == 44100);
   const PinfoldSettings *got = &slot.settings;
   assert_true(got->backend == PINFOLD_BACKEND_CUFFT && got->timing == PINFOLD_TIMING_HYBRID);
+  assert_int_equal(got->precision, PINFOLD_PRECISION_COMPACT);
   assert_true(got->late == PINFOLD_LATE_DROP && got->block == 1024 && got->device == 2);
   assert_true(got->slack_ms == 250 && got->gpu_memory == UINT64_C(2) << 30 && got->fade_ms == 100);
 }

@@ -288,6 +288,30 @@ static void latency_is_true_for_wet_and_bypass(void **state) {
   host_free(host);
 }
 
+static void precision_is_a_control(void **state) {
+  (void)state;
+  enum { TAPS = 48000 };
+  Host *host = host_new((HostSetup){.uri = URN "mono"});
+  const char *path = write_ir("long.wav", 1, TAPS, 5);
+  assert_int_equal(host_load(host, path), READY);
+  // The end of an impulse's response comes from the late partitions alone.
+  TestAudio in = steady(1, TAPS, 0), out = steady(1, TAPS, 0);
+  in.samples[0][0] = 1;
+  double errors[3];
+  for (int precision = 2; precision >= 0; precision--) {
+    *host_port(host, "precision") = (float)precision;
+    assert_int_equal(host_settle(host), READY);
+    host_restart(host);
+    host_play(host, &in, &out, 0, TAPS, 64);
+    errors[precision] = error_through(&out, &in, path, 1, TAPS * 3 / 4, TAPS);
+  }
+  assert_true(errors[2] <= -80 && errors[2] > EXACT_DB);
+  assert_true(errors[1] <= EXACT_DB && errors[0] <= EXACT_DB);
+  test_audio_free(&in);
+  test_audio_free(&out);
+  host_free(host);
+}
+
 static void meters_show_levels_and_clipping(void **state) {
   (void)state;
   Host *host = host_new((HostSetup){0});
@@ -378,6 +402,7 @@ int main(void) {
       cmocka_unit_test(a_live_start_is_silent_until_the_ir_is_there),
       cmocka_unit_test(a_missing_gpu_is_reported),
       cmocka_unit_test(latency_is_true_for_wet_and_bypass),
+      cmocka_unit_test(precision_is_a_control),
       cmocka_unit_test(meters_show_levels_and_clipping),
       cmocka_unit_test(controls_may_be_moved_or_left_unconnected),
       cmocka_unit_test(instances_read_their_meters_in_different_calls),
