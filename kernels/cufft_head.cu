@@ -7,7 +7,8 @@
 namespace {
 
 // Each block reads the control record across the bus, so there are no more than run at once.
-constexpr uint32_t MOST_BLOCKS = 256;
+constexpr uint32_t MOST_BLOCKS = 128;
+constexpr uint32_t HEAD_THREADS = BLOCK_THREADS + 2 * WARP_THREADS;
 
 /// Copies one tile of one output's products from a target to the head's kept filter.
 __device__ void keep_tile(const HeadJob &head, const Target &from, uint32_t index) {
@@ -29,30 +30,32 @@ __device__ void keep_tile(const HeadJob &head, const Target &from, uint32_t inde
       kept.input_and_age = source.input_and_age;
     }
   }
-  __syncthreads();
+  meet();
 }
 
 /// A block owns a tile at a time. If `cancel` is still clear now, it was clear when the graph's
 /// wait ended, so the job was there, and its target stays until it is complete.
-__global__ void __launch_bounds__(BLOCK_THREADS, 2) multiply(HeadJob head) {
+__global__ void __launch_bounds__(HEAD_THREADS, 1) multiply(HeadJob head) {
   __shared__ float4 shares[BLOCK_THREADS];
   __shared__ ulonglong2 record; // Its target and serial number.
   __shared__ uint32_t cancelled;
-  // These two have the least of the products, and wait for the bus side by side.
-  if (threadIdx.x == BLOCK_THREADS - 1) {
+  // Two more warps wait for the bus, while the rest set to work.
+  const bool works = threadIdx.x < BLOCK_THREADS;
+  if (threadIdx.x == BLOCK_THREADS) {
     record = __ldcv((const ulonglong2 *)head.control);
-  } else if (threadIdx.x == BLOCK_THREADS - 1 - WARP_THREADS) {
+  } else if (threadIdx.x == BLOCK_THREADS + WARP_THREADS) {
     cancelled = __ldcv(head.cancel);
   }
-  const uint64_t kept = head.progress->kept;
+  const uint64_t kept = works ? head.progress->kept : 0;
   const uint32_t tiles = tiles_of(&head.line, head.kept.tile_shift);
   const Control job = {nullptr, 0, 0, 0, 0, 1};
-  for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+  for (uint32_t tile = blockIdx.x; works && tile < tiles; tile += gridDim.x) {
     multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
   }
+  __syncthreads();
   if (cancelled) {
     head.progress->cancelled = 1;
-  } else if (record.y != kept) {
+  } else if (works && record.y != kept) {
     head.progress->keeping = record.y;
     for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
       keep_tile(head, load_struct((const Target *)record.x, FromDevice()), tile);
@@ -64,11 +67,11 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 2) multiply(HeadJob head) {
 /// The fence orders the counter behind the results that the kernel before this one wrote.
 __global__ void commit(HeadJob head) {
   const HeadProgress progress = *head.progress;
+  __threadfence_system();
   if (progress.cancelled) {
     head.progress->cancelled = 0;
     return;
   }
-  __threadfence_system();
   *(volatile uint32_t *)head.completed = FIRST_JOB + progress.jobs + 1;
   *head.progress = {progress.keeping, progress.keeping, progress.jobs + 1, 0};
 }
@@ -77,7 +80,7 @@ __global__ void commit(HeadJob head) {
 
 cudaError_t launch_head_multiply(HeadJob head, cudaStream_t stream) {
   const uint32_t tiles = tiles_of(&head.line, head.kept.tile_shift);
-  multiply<<<min(tiles, MOST_BLOCKS), BLOCK_THREADS, 0, stream>>>(head);
+  multiply<<<min(tiles, MOST_BLOCKS), HEAD_THREADS, 0, stream>>>(head);
   return cudaGetLastError();
 }
 

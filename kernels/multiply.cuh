@@ -79,6 +79,11 @@ __device__ inline void give_way(const volatile uint32_t *busy_heads) {
   }
 }
 
+/// A barrier for the first BLOCK_THREADS threads, as a block may have more for another purpose.
+__device__ inline void meet() {
+  asm volatile("bar.sync 1, %0;" : : "n"((int)BLOCK_THREADS) : "memory");
+}
+
 /// Adds this thread's share of one output's products in one format.
 template <bool RealEnds, SpectrumFormat Format>
 __device__ inline void add_share(float4 &sum, const InputSpectra &line, const Target &target,
@@ -120,7 +125,7 @@ __device__ inline void multiply_tile(const InputSpectra &line, const Target &tar
   }
 
   shares[threadIdx.x] = sum;
-  __syncthreads();
+  meet();
   if (threadIdx.x < width) {
     for (uint32_t other = threadIdx.x + width; other < BLOCK_THREADS; other += width) {
       const float4 share = shares[other];
@@ -133,7 +138,7 @@ __device__ inline void multiply_tile(const InputSpectra &line, const Target &tar
     }
     spectrum[column.quad] = sum;
   }
-  __syncthreads();
+  meet();
 }
 
 #endif
