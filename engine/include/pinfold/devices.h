@@ -21,7 +21,7 @@ typedef struct {
   bool lacks_memory_pools;  ///< As on a share of a virtual GPU.
   uint32_t pcie_generation; ///< The most that card and slot allow; 0 if unknown.
   uint32_t pcie_lanes;      ///< 0 if unknown.
-  PinfoldBackend choice;    ///< What auto picks here for a load that is worth a GPU.
+  PinfoldBackend choice;    ///< What auto picks here where latency matters most.
   char reason[256];         ///< Why, as one line for the user.
   uint64_t reserved[4];
 } PinfoldDevice;
