@@ -39,7 +39,8 @@ static void advise(PinfoldDevice *device) {
     device->choice = PINFOLD_BACKEND_CPU;
   } else if (!sharing) {
     device->choice = PINFOLD_BACKEND_RESIDENT;
-    reason = "the card has no display and no watchdog, so a kernel may stay on it where the timing needs that";
+    reason = "the card has no display and no watchdog, so a kernel may stay on it where the timing "
+             "needs that";
   } else {
     device->choice = device->has_cufft ? PINFOLD_BACKEND_CUFFT : PINFOLD_BACKEND_CPU;
     reason = sharing;

@@ -20,7 +20,7 @@ struct Convolver {
   uint32_t covered_lanes; ///< As in PreparedFilter,
   bool standby_is_exact;  ///< as is this.
   bool cpu_head_is_whole; ///< It writes every output.
-  bool overloads; ///< It stands in for a GPU, and is too much for a live host's CPU.
+  bool overloads;         ///< It stands in for a GPU, and is too much for a live host's CPU.
   LaneOutput lanes[PINFOLD_MAX_LEVELS];
   LaneOutput head;
   uint64_t serial; ///< No other convolver of the process has had it.

@@ -16,7 +16,7 @@ LaneDriver lane_driver(const Stage *stage, uint32_t lane, const LaneGeometry *ge
                       .depth =
                           lane_depth(geometry->partition, geometry->partitions, geometry->offset),
                       .most_jobs = lane_most_jobs(geometry),
- .bell_bias = *stage->lanes[lane].submitted - FIRST_JOB,
+                      .bell_bias = *stage->lanes[lane].submitted - FIRST_JOB,
                       .period_ns = geometry->partition * NS_PER_S / rate,
                       .patience_ns = lane_patience_ns(slack_ns),
                       .stage = stage,
@@ -66,7 +66,8 @@ static void keep_in_use(const LaneDriver *driver, LaneOutput *output) {
 /// A locked addition would wait for every store before it, and those are to cold lines.
 static void add_to_bell(const LaneDriver *driver, uint32_t count) {
   if (driver->lane.is_polled)
-    atomic_store_explicit(driver->lane.submitted, driver->submitted + driver->bell_bias, memory_order_release);
+    atomic_store_explicit(driver->lane.submitted, driver->submitted + driver->bell_bias,
+                          memory_order_release);
   else
     atomic_fetch_add(driver->lane.submitted, count);
 }
