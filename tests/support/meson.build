@@ -12,8 +12,9 @@ test_support = static_library('test-support', 'audio.c', 'files.c', 'require.c',
   link_whole: test_arithmetic,
   dependencies: [m_dep, sndfile_dep],
 )
-# For `#include "support/support.h"`, which brings cmocka.
+# For `#include "support/support.h"`, which brings cmocka. A test takes longer to optimise than to run.
 test_support_dep = declare_dependency(
+  compile_args: get_option('fuzzers') ? [] : ['-Og'],
   include_directories: tests_include,
   link_with: test_support,
   dependencies: [cmocka_dep, m_dep, sndfile_dep, threads_dep],
