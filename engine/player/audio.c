@@ -161,7 +161,7 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
 }
 
 bool pinfold_player_busy(const PinfoldPlayer *player) {
-  return atomic_load(&player->served) != atomic_load(&player->asked);
+  return player_is_busy(player);
 }
 
 const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {

@@ -116,6 +116,10 @@ struct PinfoldPlayer {
   pthread_t thread;
 };
 
+static inline bool player_is_busy(const PinfoldPlayer *player) {
+  return atomic_load(&player->served) != atomic_load(&player->asked);
+}
+
 /// Notes that there is work, and wakes the player's own thread. [any thread]
 void player_ask(PinfoldPlayer *player);
 

@@ -207,7 +207,7 @@ void player_work(PinfoldPlayer *player) {
 
 PinfoldStatus pinfold_player_work(PinfoldPlayer *player, PinfoldError *why) {
   pthread_mutex_lock(&player->work_lock);
-  if (pinfold_player_busy(player))
+  if (player_is_busy(player))
     player_work(player);
   const PinfoldStatus status = player->played.status;
   if (status && why)
