@@ -29,34 +29,34 @@ static inline Lanes sizes_at(const float *samples) {
   return (Lanes)(bits & INT32_MAX);
 }
 
-/// It may be infinite. `count` is a multiple of STEP.
-static float rough_peak(const float *samples, size_t count) {
+/// Of the first `count` frames, a multiple of STEP. It may be infinite.
+static float rough_peak(const float *const *buffers, uint32_t channels, size_t count) {
   Lanes a = {0}, b = {0}, c = {0}, d = {0}; // So that no maximum waits for the one before.
-  for (const float *end = samples + count; samples < end; samples += STEP) {
-    a = larger(sizes_at(samples), a);
-    b = larger(sizes_at(samples + LANES), b);
-    c = larger(sizes_at(samples + (size_t)2 * LANES), c);
-    d = larger(sizes_at(samples + (size_t)3 * LANES), d);
+  for (uint32_t channel = 0; channel < channels; channel++) {
+    const float *samples = buffers[channel];
+    for (size_t i = 0; samples && i < count; i += STEP) {
+      a = larger(sizes_at(samples + i), a);
+      b = larger(sizes_at(samples + i + LANES), b);
+      c = larger(sizes_at(samples + i + (size_t)2 * LANES), c);
+      d = larger(sizes_at(samples + i + (size_t)3 * LANES), d);
+    }
   }
   const Lanes peaks = larger(larger(a, b), larger(c, d));
   return MAX(MAX(peaks[0], peaks[1]), MAX(peaks[2], peaks[3]));
 }
 
 float meters_peak(const float *const *buffers, uint32_t channels, size_t frames) {
-  const size_t whole = frames - frames % STEP;
-  float peak = 0;
-  for (uint32_t channel = 0; channel < channels; channel++) {
-    const float *samples = buffers[channel];
-    if (!samples)
-      continue;
-    const float rough = rough_peak(samples, whole);
-    const bool finite = rough <= FLT_MAX;
-    peak = finite ? MAX(peak, rough) : peak;
-    for (size_t i = finite ? whole : 0; i < frames; i++) {
-      const float size = fabsf(samples[i]);
+  size_t done = frames - frames % STEP;
+  float peak = rough_peak(buffers, channels, done);
+  if (peak > FLT_MAX) {
+    peak = 0;
+    done = 0;
+  }
+  for (uint32_t channel = 0; done < frames && channel < channels; channel++)
+    for (size_t i = done; buffers[channel] && i < frames; i++) {
+      const float size = fabsf(buffers[channel][i]);
       peak = size > peak && size <= FLT_MAX ? size : peak;
     }
-  }
   return peak;
 }
 
