@@ -242,7 +242,26 @@ static PinfoldStatus run_in_share(const Share *share, PinfoldError *why) {
   return play(share, rig->spec->signal, rig->noise.taps + DYING_FRAMES, why);
 }
 
+// A plugin may make a new plan once a live host's calls have shown the period. That is a cost of
+// starting, so it must not wait until the measurement.
+static void begin_live(Rig *rig) {
+  rig_set_live(rig, true);
+  machine_set_realtime(true);
+  for (int call = 0; call < CALLS_TO_SHOW_PERIOD; call++) {
+    for (Instance *instance = rig->instances; instance < rig->instances + rig->spec->instances;
+         instance++) {
+      instance_feed(instance, rig->noise.loop);
+      instance_process(instance);
+    }
+    clock_nap(row_period_ns(rig->spec));
+    child_progress();
+  }
+  machine_set_realtime(false);
+}
+
 PinfoldStatus rig_run_in(Rig *rig, PinfoldError *why) {
+  if (row_has_plugins(rig->spec) && !rig->spec->free_running)
+    begin_live(rig);
   rig_set_live(rig, false);
   // The other cores are for the executors' threads.
   return share_out(rig, 0, machine_usable_cores() / 2 + 1, run_in_share, why);

@@ -10,6 +10,9 @@
 /// The most subjects that are opened at once.
 #define MOST_SETUP_THREADS 32u
 
+/// More than a plugin needs to learn the period.
+#define CALLS_TO_SHOW_PERIOD 20
+
 /// What `stand_ins` stays at where a subject does not show them.
 #define NOT_COUNTED UINT64_MAX
 

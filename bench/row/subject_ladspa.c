@@ -17,7 +17,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_PORTS = 32, CALLS_TO_SHOW_PERIOD = 20 };
+enum { MOST_PORTS = 32 };
 
 typedef struct {
   Plugin plugin;
