@@ -107,7 +107,7 @@ __device__ inline void quick_head(ResidentLane &lane, ResidentLane *stored, floa
   float4 *sums = quads + line.inputs * line.stride;
   float4 *filter = sums + line.outputs * line.stride;
 
-  const bool reads_record = threadIdx.x == BLOCK_THREADS / 4;
+  const bool reads_record = threadIdx.x == BLOCK_THREADS / 2;
   const ulonglong2 record = reads_record ? __ldcv((const ulonglong2 *)lane.controls) : ulonglong2{};
   constexpr uint32_t TABLE_QUADS = sizeof table / QUAD_BYTES;
   for (uint32_t i = BLOCK_THREADS - 1 - threadIdx.x;

@@ -40,8 +40,8 @@ static void copy_and_synchronise(void *context, int64_t look_by) {
   const Lane *lane = base->stage.lanes;
   const size_t block_bytes = head->partition * sizeof(float);
   Gpu *gpu = base->gpu;
-  if (gpu_check(gpu, (cudaError_t)driver()->cuCtxSetCurrent(gpu->context)) &&
-      gpu_check(gpu, cudaMemcpyAsync(stage->copy, lane->controls,
+  const ThreadState previous = gpu_enter(gpu);
+  if (gpu_check(gpu, cudaMemcpyAsync(stage->copy, lane->controls,
                                      stage->window_at + window_bytes(base, head->input_count),
                                      cudaMemcpyHostToDevice, stage->stream)) &&
       gpu_check(gpu, cudaGraphLaunch(stage->graph, stage->stream)) &&
@@ -51,6 +51,7 @@ static void copy_and_synchronise(void *context, int64_t look_by) {
                                        stage->stream)) &&
       gpu_check(gpu, cudaStreamSynchronize(stage->stream)))
     atomic_store((_Atomic uint32_t *)lane->completed, atomic_load(lane->submitted));
+  gpu_leave(previous);
 }
 
 static PinfoldStatus start_head(BaselineStage *stage, PinfoldError *why) {

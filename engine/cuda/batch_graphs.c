@@ -28,7 +28,7 @@ static void lay_out_on_device(void *context, Arena *arena) {
     size_t row_bytes = 0;
     size_t work_bytes = 0;
     for (end = first; end < graphs->size_count && stream_of(end) == stream_of(first); end++) {
-      const uint32_t partition = SMALLEST_PARTITION << end;
+      const uint32_t partition = (uint32_t)SMALLEST_PARTITION << end;
       const size_t rows = graphs->sizes[end].space.rows;
       row_bytes = MAX(row_bytes, rows * cufft_stride(partition) * QUAD_BYTES);
       for (uint32_t c = 0; c < cufft_row_classes(partition); c++)
@@ -80,7 +80,7 @@ PinfoldStatus batch_graphs_init(BatchGraphs *graphs, Gpu *gpu, PinfoldError *why
   graphs->gpu = gpu;
   graphs->size_count = log2_of(gpu->largest_partition / SMALLEST_PARTITION) + 1;
   for (uint32_t s = 0; s < graphs->size_count; s++) {
-    const uint32_t partition = SMALLEST_PARTITION << s;
+    const uint32_t partition = (uint32_t)SMALLEST_PARTITION << s;
     graphs->sizes[s].stream = gpu->plain[stream_of(s)];
     graphs->sizes[s].space.shift = log2_of(partition);
     graphs->sizes[s].space.rows = cufft_class_rows(cufft_row_classes(partition) - 1);

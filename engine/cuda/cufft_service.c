@@ -16,15 +16,15 @@ struct CufftService {
   Batcher batchers[PARTITION_SIZES];
   Alarm alarm;
   Gpu *gpu;
-  bool has_thread;
   pthread_t thread;
   BatchGraphs graphs;
   QueueStreams streams;
 
   pthread_mutex_t lock; ///< For the rest, and for what the batchers and queues keep under it.
-  bool is_closing;
   GraphQueue *queues;
   uint32_t solo_lanes;
+  bool is_closing;
+  bool has_thread;
 };
 
 /// Returns when to look again.

@@ -21,8 +21,8 @@ void census_situate(const CensusEntry *own, LoadRequest *request) {
     request->gpu_load_elsewhere =
         census.gpu_loads[device] - (own->device == device) * own->gpu_load;
   request->others = census.engines - (own->load > 0);
-  request->wants_gpu =
-      saving > 0 && choice_is_worth_gpu(census.saving - own->saving + saving, census.wants_gpu);
+  request->wants_gpu = saving > 0 && choice_is_worth_gpu(census.saving - own->saving + saving,
+                                                         atomic_load(&census.wants_gpu));
   pthread_mutex_unlock(&lock);
 }
 
@@ -34,12 +34,13 @@ bool census_enter(CensusEntry *own, CensusEntry entry) {
   census.gpu_loads[entry.device] += entry.gpu_load;
   census.engines = census.engines + (entry.load > 0) - (own->load > 0);
   *own = entry;
-  const bool did = census.wants_gpu;
-  const bool does = census.wants_gpu = choice_is_worth_gpu(census.saving, did);
+  const bool did = atomic_load(&census.wants_gpu);
+  const bool does = choice_is_worth_gpu(census.saving, did);
+  atomic_store(&census.wants_gpu, does);
   pthread_mutex_unlock(&lock);
   return does != did;
 }
 
 bool census_wants_gpu(void) {
-  return census.wants_gpu;
+  return atomic_load(&census.wants_gpu);
 }

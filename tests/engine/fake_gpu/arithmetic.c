@@ -29,7 +29,7 @@ static bool is_silent(const float *values, size_t count) {
 void fake_forward(const float *older, const float *newer, uint32_t size, float *spectrum) {
   float complex *bins = (float complex *)spectrum;
   for (size_t n = 0; n < size; n++)
-    bins[n] = CMPLXF(older[n], newer ? newer[n] : 0) * roots[n * (TURN / 4 / size)];
+    bins[n] = (older[n] + I * (newer ? newer[n] : 0)) * roots[n * (TURN / 4 / size)];
   for (size_t half = is_silent(spectrum, 2 * (size_t)size) ? 0 : size / 2; half; half /= 2) {
     for (float complex *group = bins; group < bins + size; group += 2 * half) {
       for (size_t k = 0; k < half; k++) {
@@ -77,10 +77,10 @@ void fake_add_product(const void *tile, uint32_t format, const float *input, uin
   const float *scales = (const float *)tile + 2 * (size_t)quads;
   const int16_t *values = tile;
   for (size_t bin = 0; bin < 2 * (size_t)quads; bin++) {
-    const float complex filter =
-        format == FORMAT_FULL
-            ? ((const float complex *)tile)[bin]
-            : CMPLXF(values[2 * bin], values[2 * bin + 1]) * scales[2 * bin / SCALED_VALUES];
+    const float complex filter = format == FORMAT_FULL
+                                     ? ((const float complex *)tile)[bin]
+                                     : ((float)values[2 * bin] + I * (float)values[2 * bin + 1]) *
+                                           scales[2 * bin / SCALED_VALUES];
     ((float complex *)sum)[bin] += filter * ((const float complex *)input)[bin];
   }
 }

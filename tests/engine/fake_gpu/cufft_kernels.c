@@ -82,7 +82,8 @@ static void list_solo(SoloLane *lane, BatchList *list) {
   memset(list, 0, offsetof(BatchList, jobs));
   if (*(const _Atomic uint32_t *)REACH(lane->cancel))
     return;
-  Control control = *REACH(&lane->controls[lane->job.next_job++ & lane->job_mask]);
+  Control control = *REACH(&lane->controls[lane->job.next_job & lane->job_mask]);
+  lane->job.next_job++;
   control_skip_stale(&control, *(const _Atomic uint64_t *)REACH(lane->first_audible),
                      lane->partitions);
   BatchJob *job = &list->jobs[list->count++];

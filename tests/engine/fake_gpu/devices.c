@@ -4,6 +4,7 @@
 #include "cuda/driver.h"
 #include "engine/fake_gpu/calls.h"
 #include "lane/gpu_module.h"
+#include "support/require.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -76,6 +77,8 @@ CUresult cuCtxGetCurrent(CUcontext *pctx) {
 
 CUresult cuCtxSetCurrent(CUcontext ctx) {
   fake_device = (int)((char *)ctx - contexts) - 1;
+  if (fake_device != NO_DEVICE && !pinfold_fake_gpu.contexts && !pinfold_fake_gpu.host_uses_cuda)
+    test_die("a thread is given a context that has been destroyed");
   return CUDA_SUCCESS;
 }
 

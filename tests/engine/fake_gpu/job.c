@@ -54,8 +54,8 @@ void fake_multiply(const InputSpectra *line, const Target *target, const Control
   const Product *products = fake_reach(target->products, first[bounds] * sizeof *products);
   pinfold_fake_gpu.results++;
   for (uint32_t output = 0; output < line->outputs; output++) {
-    float *sum =
-        memset(fake_spectrum(line->sums, line->stride, output), 0, BIN_BYTES << line->shift);
+    float *sum = memset(fake_spectrum(line->sums, line->stride, output), 0,
+                        (size_t)BIN_BYTES << line->shift);
     for (uint32_t format = 0; format < FORMAT_COUNT; format++, first++)
       for (uint32_t p = first[0]; p < first[1] && !pinfold_fake_gpu.hollow; p++)
         add_product(line, target, job, &products[p], format, sum);
