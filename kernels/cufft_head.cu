@@ -6,9 +6,42 @@
 
 namespace {
 
-// Each block reads the control record across the bus, so there are no more than run at once.
 constexpr uint32_t MOST_BLOCKS = 128;
-constexpr uint32_t HEAD_THREADS = BLOCK_THREADS + 2 * WARP_THREADS;
+constexpr uint32_t HEAD_THREADS = BLOCK_THREADS + WARP_THREADS;
+constexpr uint32_t MOST_LOOKS = 1000;
+
+/// If `cancel` is still clear now, it was clear when the graph's wait ended. So the job was there,
+/// and its target stays until it is complete. The first verdict to be entered counts. [one thread]
+__device__ uint32_t ask_host(const HeadJob &head) {
+  const ulonglong2 record = __ldcv((const ulonglong2 *)head.control);
+  const uint32_t cancelled = __ldcv(head.cancel);
+  const uint32_t verdict = cancelled                         ? VERDICT_CANCELLED
+                           : record.y == head.progress->kept ? VERDICT_KEPT
+                                                             : VERDICT_NEW_FILTER;
+  if (verdict == VERDICT_NEW_FILTER) {
+    head.progress->serial = record.y;
+    head.progress->target = (const Target *)record.x;
+    __threadfence();
+  }
+  if (verdict == VERDICT_KEPT) {
+    atomicCAS(&head.progress->verdict, VERDICT_OPEN, verdict);
+    return verdict; // Whatever counts, this block has nothing more to do.
+  }
+  const uint32_t earlier = atomicCAS(&head.progress->verdict, VERDICT_OPEN, verdict);
+  return earlier == VERDICT_OPEN ? verdict : earlier;
+}
+
+/// Reads of one address across the bus go one after another, so the first block asks for all.
+/// Another does so only if that one has not run. [one thread]
+__device__ uint32_t await_verdict(const HeadJob &head) {
+  for (uint32_t look = 0; blockIdx.x != 0 && look < MOST_LOOKS; look++) {
+    const uint32_t verdict = *(const volatile uint32_t *)&head.progress->verdict;
+    if (verdict != VERDICT_OPEN) {
+      return verdict;
+    }
+  }
+  return ask_host(head);
+}
 
 /// Copies one tile of one output's products from a target to the head's kept filter.
 __device__ void keep_tile(const HeadJob &head, const Target &from, uint32_t index) {
@@ -33,34 +66,28 @@ __device__ void keep_tile(const HeadJob &head, const Target &from, uint32_t inde
   meet();
 }
 
-/// A block owns a tile at a time. If `cancel` is still clear now, it was clear when the graph's
-/// wait ended, so the job was there, and its target stays until it is complete.
+/// A block owns a tile at a time. One more warp waits for the host, while the rest set to work.
 __global__ void __launch_bounds__(HEAD_THREADS, 1) multiply(HeadJob head) {
   __shared__ float4 shares[BLOCK_THREADS];
-  __shared__ ulonglong2 record; // Its target and serial number.
-  __shared__ uint32_t cancelled;
-  // Two more warps wait for the bus, while the rest set to work.
-  const bool works = threadIdx.x < BLOCK_THREADS;
-  if (threadIdx.x == BLOCK_THREADS) {
-    record = __ldcv((const ulonglong2 *)head.control);
-  } else if (threadIdx.x == BLOCK_THREADS + WARP_THREADS) {
-    cancelled = __ldcv(head.cancel);
-  }
-  const uint64_t kept = works ? head.progress->kept : 0;
-  const uint32_t tiles = tiles_of(&head.line, head.kept.tile_shift);
+  __shared__ uint32_t verdict;
+  const uint32_t tiles =
+      threadIdx.x < BLOCK_THREADS ? tiles_of(&head.line, head.kept.tile_shift) : 0;
   const Control job = {nullptr, 0, 0, 0, 0, 1};
-  for (uint32_t tile = blockIdx.x; works && tile < tiles; tile += gridDim.x) {
+  if (threadIdx.x == BLOCK_THREADS) {
+    verdict = await_verdict(head);
+  }
+  for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
     multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
   }
   __syncthreads();
-  if (cancelled) {
-    head.progress->cancelled = 1;
-  } else if (works && record.y != kept) {
-    head.progress->keeping = record.y;
-    for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-      keep_tile(head, load_struct((const Target *)record.x, FromDevice()), tile);
-      multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
-    }
+  if (verdict != VERDICT_NEW_FILTER) {
+    return;
+  }
+  __threadfence();
+  const Target *target = *(const Target *const volatile *)&head.progress->target;
+  for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    keep_tile(head, load_struct(target, FromDevice()), tile);
+    multiply_tile<true, false>(head.line, head.kept, job, tile, shares);
   }
 }
 
@@ -68,12 +95,14 @@ __global__ void __launch_bounds__(HEAD_THREADS, 1) multiply(HeadJob head) {
 __global__ void commit(HeadJob head) {
   const HeadProgress progress = *head.progress;
   __threadfence_system();
-  if (progress.cancelled) {
-    head.progress->cancelled = 0;
-    return;
+  if (progress.verdict != VERDICT_CANCELLED) {
+    *(volatile uint32_t *)head.completed = FIRST_JOB + progress.jobs + 1;
+    head.progress->jobs = progress.jobs + 1;
   }
-  *(volatile uint32_t *)head.completed = FIRST_JOB + progress.jobs + 1;
-  *head.progress = {progress.keeping, progress.keeping, progress.jobs + 1, 0};
+  if (progress.verdict == VERDICT_NEW_FILTER) {
+    head.progress->kept = progress.serial;
+  }
+  head.progress->verdict = VERDICT_OPEN;
 }
 
 } // namespace

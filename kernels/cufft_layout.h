@@ -11,12 +11,15 @@ static inline ON_BOTH_SIDES uint32_t cufft_stride(uint32_t partition) {
   return partition / 2 + 8;
 }
 
+typedef enum { VERDICT_OPEN, VERDICT_KEPT, VERDICT_NEW_FILTER, VERDICT_CANCELLED } HeadVerdict;
+
 /// How far a head has come, in device memory. It starts as zeros.
 typedef struct {
-  uint64_t kept,
-      keeping;        ///< The serial number of the kept filter, and of the one that replaces it.
-  uint32_t jobs;      ///< Since FIRST_JOB.
-  uint32_t cancelled; ///< This run of the graph is not to count.
+  uint64_t kept;        ///< The serial number of the kept filter.
+  uint64_t serial;      ///< That of the control record,
+  const Target *target; ///< and its target, where they are new.
+  uint32_t jobs;        ///< Since FIRST_JOB.
+  uint32_t verdict;     ///< On this run of the graph, as a HeadVerdict.
 } HeadProgress;
 
 typedef struct {

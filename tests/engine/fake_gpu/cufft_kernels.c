@@ -12,8 +12,9 @@ static void multiply_head(const void *arguments) {
   HeadProgress *progress = REACH(head->progress);
   const size_t bytes = (size_t)BIN_BYTES << head->line.shift;
   const Product *kept = REACH(head->kept.products);
-  progress->cancelled = *(const _Atomic uint32_t *)REACH(head->cancel);
-  if (!progress->cancelled) {
+  const bool is_cancelled = *(const _Atomic uint32_t *)REACH(head->cancel);
+  progress->verdict = is_cancelled ? VERDICT_CANCELLED : VERDICT_NEW_FILTER;
+  if (!is_cancelled) {
     const Control *job = REACH(head->control);
     const Target *target = REACH((const Target *)job->target);
     if (head->kept.tile_shift != target->tile_shift)
@@ -23,14 +24,14 @@ static void multiply_head(const void *arguments) {
   for (uint32_t output = 0; output < head->line.outputs; output++) {
     float *sum = fake_spectrum(head->line.sums, head->line.stride, output);
     float *last = fake_reach(kept[output].spectrum, bytes);
-    memcpy(progress->cancelled ? sum : last, progress->cancelled ? last : sum, bytes);
+    memcpy(is_cancelled ? sum : last, is_cancelled ? last : sum, bytes);
   }
 }
 
 static void commit_head(const void *arguments) {
   const HeadJob *head = arguments;
   HeadProgress *progress = REACH(head->progress);
-  if (!progress->cancelled)
+  if (progress->verdict != VERDICT_CANCELLED)
     fake_complete(head->completed, FIRST_JOB + ++progress->jobs);
 }
 
