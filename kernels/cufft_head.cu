@@ -8,16 +8,24 @@ namespace {
 
 constexpr uint32_t MOST_BLOCKS = 128;
 constexpr uint32_t HEAD_THREADS = BLOCK_THREADS + WARP_THREADS;
+constexpr uint32_t ASKING_THREADS = 0b11; // Of that last warp.
 constexpr uint32_t MOST_LOOKS = 1000;
 
 /// If `cancel` is still clear now, it was clear when the graph's wait ended. So the job was there,
-/// and its target stays until it is complete. The first verdict to be entered counts. [one thread]
+/// and its target stays until it is complete. The first verdict to be entered counts. [two threads]
 __device__ uint32_t ask_host(const HeadJob &head) {
-  const ulonglong2 record = __ldcv((const ulonglong2 *)head.control);
-  const uint32_t cancelled = __ldcv(head.cancel);
-  const uint32_t verdict = cancelled                         ? VERDICT_CANCELLED
-                           : record.y == head.progress->kept ? VERDICT_KEPT
-                                                             : VERDICT_NEW_FILTER;
+  const uint64_t kept = head.progress->kept;
+  // One instruction reads both, so that they cross the bus together.
+  const bool is_first = threadIdx.x == BLOCK_THREADS;
+  const ulonglong2 record =
+      __ldcv(is_first ? (const ulonglong2 *)head.control : (const ulonglong2 *)head.cancel);
+  const uint32_t cancelled = __shfl_sync(ASKING_THREADS, (uint32_t)record.x, 1);
+  if (!is_first) {
+    return VERDICT_OPEN;
+  }
+  const uint32_t verdict = cancelled          ? VERDICT_CANCELLED
+                           : record.y == kept ? VERDICT_KEPT
+                                              : VERDICT_NEW_FILTER;
   if (verdict == VERDICT_NEW_FILTER) {
     head.progress->serial = record.y;
     head.progress->target = (const Target *)record.x;
@@ -32,10 +40,11 @@ __device__ uint32_t ask_host(const HeadJob &head) {
 }
 
 /// Reads of one address across the bus go one after another, so the first block asks for all.
-/// Another does so only if that one has not run. [one thread]
+/// Another does so only if that one has not run. [two threads]
 __device__ uint32_t await_verdict(const HeadJob &head) {
   for (uint32_t look = 0; blockIdx.x != 0 && look < MOST_LOOKS; look++) {
-    const uint32_t verdict = *(const volatile uint32_t *)&head.progress->verdict;
+    const uint32_t verdict =
+        __shfl_sync(ASKING_THREADS, *(const volatile uint32_t *)&head.progress->verdict, 0);
     if (verdict != VERDICT_OPEN) {
       return verdict;
     }
@@ -73,8 +82,11 @@ __global__ void __launch_bounds__(HEAD_THREADS, 1) multiply(HeadJob head) {
   const uint32_t tiles =
       threadIdx.x < BLOCK_THREADS ? tiles_of(&head.line, head.kept.tile_shift) : 0;
   const Control job = {nullptr, 0, 0, 0, 0, 1};
-  if (threadIdx.x == BLOCK_THREADS) {
-    verdict = await_verdict(head);
+  if (threadIdx.x == BLOCK_THREADS || threadIdx.x == BLOCK_THREADS + 1) {
+    const uint32_t found = await_verdict(head);
+    if (threadIdx.x == BLOCK_THREADS) {
+      verdict = found;
+    }
   }
   for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
     multiply_tile<true, false>(head.line, head.kept, job, tile, shares);

@@ -28,12 +28,14 @@ typedef struct {
   /// come. A run that is cancelled uses it too, and so writes the last results again.
   Target kept;
   const Control *control;
-  const uint32_t *cancel; ///< While it is set, runs do not count.
+  const uint32_t *cancel; ///< While it is set, runs do not count. Aligned to 16 bytes.
   HeadProgress *progress;
   uint32_t *completed;
 } HeadJob;
 
-enum { MOST_BATCH_JOBS = 1024, BATCH_LISTS = 2 };
+/// While another program has the card, batches must queue up to run in the next time slice. One
+/// that is launched only then finds the card gone again.
+enum { MOST_BATCH_JOBS = 1024, BATCH_LISTS = 8 };
 
 /// What a batch counts through. A job has none of a kind if the next one's first is the same.
 typedef enum { UNIT_INPUT, UNIT_OUTPUT, UNIT_TILE, UNIT_BUS_TILE, UNIT_COUNT } BatchUnit;

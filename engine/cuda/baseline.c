@@ -28,7 +28,7 @@ static void lay_out(void *context, Arena *arena) {
   head->window = arena_take(arena, window_bytes(base, cufft_head_rows(head->job.line.inputs)));
   head->results = arena_take(arena, window_bytes(base, cufft_head_rows(head->job.line.outputs)));
   head->job.control = (const Control *)stage->copy;
-  head->job.cancel = arena_take(arena, sizeof(uint32_t));
+  head->job.cancel = arena_take(arena, QUAD_BYTES);
   head->job.completed = arena_take(arena, sizeof(uint32_t));
 }
 

@@ -125,11 +125,14 @@ int64_t batcher_serve(Batcher *batcher, int64_t now) {
                                       : NEVER;
   if (due > now + batcher->patience_ns / 2)
     return due;
-  if (under_way == BATCH_LISTS)
+  // Callers that are ahead of the clock would use up the lists on a job each.
+  const bool is_early = now - batcher->launched_at < batcher->patience_ns;
+  if (under_way >= (is_early ? 2 : BATCH_LISTS))
     return now +
            MIN(MAX((now - due) / 4, SHORTEST_POLL_NS), batcher->patience_ns + SHORTEST_POLL_NS);
   // Before the bells are read, so that no later ring goes unseen.
   batcher->due_at = NEVER;
+  batcher->launched_at = now;
   if (launch_batch(batcher)) {
     make_due(batcher, now);
     return now;

@@ -35,6 +35,7 @@ typedef struct {
   uint32_t lane_count; ///< No lane has an index from here on.
   uint32_t resume;     ///< The lane at which the last batch was full.
   int64_t period_ns, patience_ns;
+  int64_t launched_at;
   int64_t expected_at; ///< When to look without being woken.
   BatchLane *lanes[MOST_BATCH_LANES];
   uint32_t taken[MOST_BATCH_LANES]; ///< The next job of each.

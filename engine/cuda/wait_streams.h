@@ -11,8 +11,8 @@
 
 /// The mapped words of a lane that the host writes.
 typedef struct {
-  _Atomic uint32_t bell;   ///< Jobs submitted, plus MOST_AHEAD for each time that they were let go.
   _Atomic uint32_t cancel; ///< Set while graphs that were queued in vain run out.
+  _Atomic uint32_t bell;   ///< Jobs submitted, plus MOST_AHEAD for each time that they were let go.
 } Doorbell;
 
 enum { MOST_AHEAD = 12, NO_STREAM = -1 };

@@ -139,9 +139,12 @@ static void handle_reports(PinfoldEngine *engine) {
     PinfoldSettings settings = engine->request.settings;
     settings.block = 0;
     if (!settings_complete(&settings, engine->block_hint, &settings, NULL)) {
+      const bool is_news =
+          !engine->request.knows_block || settings.block != engine->request.settings.block;
       engine->request.settings = settings;
       engine->request.knows_block = true;
-      engine_handle(engine, EVENT_BLOCK_CHANGED);
+      if (is_news)
+        engine_handle(engine, EVENT_BLOCK_CHANGED);
     }
   }
 }
