@@ -8,7 +8,7 @@
 #include "ir/configs/conf.h"
 #include "ir/layouts/fit.h"
 #include "ir/layouts/routing.h"
-#include "ir/layouts/sofa.h"
+#include "ir/motion/sofa.h"
 #include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"

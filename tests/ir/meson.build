@@ -1,22 +1,22 @@
 # SPDX-License-Identifier: ISC
 ir_test_deps = [engine_internal_dep, test_support_dep]
 ir_loading = static_library('ir-loading', 'loading.c', dependencies: ir_test_deps)
+ir_loading_dep = declare_dependency(
+  include_directories: '.', link_with: ir_loading, dependencies: ir_test_deps)
 
 # Each test, and what else it depends on.
 ir_tests = {
-  'analysis': [], 'browsing': [], 'conf': [], 'corpus': [], 'exhaustion': [test_scarcity_dep],
-  'dry': [], 'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [], 'shaping': [],
+  'conf': [], 'corpus': [], 'exhaustion': [test_scarcity_dep],
+  'dry': [], 'fconvolver': [], 'files': [], 'large': [], 'layouts': [], 'resampling': [],
   'text': [],
 }
 if mpg123_dep.found()
   ir_tests += {'mpeg': [test_scarcity_dep]}
 endif
-if mysofa_dep.found()
-  ir_tests += {'sofa': []}
-endif
 
 # A locale with decimal commas, as a host may have. Without its sources, that case is skipped.
 ir_locales = []
+ir_locale_folder = meson.current_build_dir()
 localedef = find_program('localedef', required: false)
 if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
   ir_locales = custom_target('de_DE', output: 'de_DE',
@@ -27,7 +27,7 @@ foreach name, extra : ir_tests
   test('ir-' + name,
     executable('test-ir-' + name, 'test_' + name + '.c',
       link_with: ir_loading, dependencies: ir_test_deps + extra),
-    env: test_env + {'LOCPATH': meson.current_build_dir()}, depends: ir_locales,
+    env: test_env + {'LOCPATH': ir_locale_folder}, depends: ir_locales,
     suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
 endforeach
 

@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: ISC
+test('ir-browsing', executable('test-ir-browsing', 'test_browsing.c', dependencies: ir_loading_dep),
+  env: test_env, suite: 'unit', timeout: 240)
+
 if not editor_enabled
   subdir_done()
 endif

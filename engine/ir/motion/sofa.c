@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Virtual loudspeakers from a set of head-related responses. Each takes the nearest measurement as
 // it is: mixing neighbours would comb, and libmysofa's own resampler changes the level.
-#include "ir/layouts/sofa.h"
+#include "ir/motion/sofa.h"
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Virtual loudspeakers from a SOFA file.
-#ifndef PINFOLD_IR_LAYOUTS_SOFA_H
-#define PINFOLD_IR_LAYOUTS_SOFA_H
+#ifndef PINFOLD_IR_MOTION_SOFA_H
+#define PINFOLD_IR_MOTION_SOFA_H
 
 #include "ir/layouts/load_context.h"
 

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: ISC
+ir_sources += files('analysis.c', 'spectrum.c', 'visit.c')
