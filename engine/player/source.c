@@ -5,6 +5,8 @@ Source *source_new(const PinfoldIrOptions *options, const char *origin, bool kee
   Stash stash = {0};
   PinfoldIrOptions copy = *options;
   copy.files = stash_texts(&stash, options->files, options->file_count);
+  copy.then = stash_texts(&stash, options->then, options->then_count);
+  copy.earlier = NULL;
   copy.moved = stash_files(&stash, options->moved, options->moved_count);
   const char *origin_copy = stash_text(&stash, origin);
   Source *source = stash_take(&stash, 1, sizeof *source);
@@ -21,7 +23,8 @@ Source *source_with_files(const Source *like, const char *const *files, size_t c
   PinfoldIrOptions options = like->options;
   options.files = files;
   options.file_count = count;
-  options.moved_count = 0;
+  if (!options.then_count) // The further stages stay, and may have moved.
+    options.moved_count = 0;
   return source_new(&options, NULL, keep_name);
 }
 

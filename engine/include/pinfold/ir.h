@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
-// Loads a filter from files: audio, raw or text coefficients, SOFA, or a jconvolver .conf.
+// Loads a filter from files: audio, raw or text coefficients, SOFA, or a configuration of
+// jconvolver, CamillaDSP, BruteFIR or Equalizer APO.
 #ifndef PINFOLD_IR_H
 #define PINFOLD_IR_H
 
@@ -14,7 +15,7 @@ typedef enum {
   PINFOLD_LAYOUT_MATRIX = 4,      ///< C / N outputs; the channels are ordered by input.
   PINFOLD_LAYOUT_HESUVI = 5,      ///< 7 or 14 channels take stereo, 5.1 or 7.1 to two ears.
   PINFOLD_LAYOUT_PACKED = 6,      ///< Each channel is an output, with its N paths end to end.
-  PINFOLD_LAYOUT_CONF = 7,        ///< Only as a result: a .conf gave the paths.
+  PINFOLD_LAYOUT_CONF = 7,        ///< Only as a result: a configuration gave the paths.
   PINFOLD_LAYOUT_SOFA = 8,        ///< Only as a result: virtual loudspeakers to two ears.
   PINFOLD_LAYOUT_BY_OUTPUT = 9,   ///< C / N outputs; the channels are ordered by output.
   PINFOLD_LAYOUT_BINAURAL = 10,   ///< Pairs of ears, of which the inputs take the first N.
@@ -44,12 +45,18 @@ typedef enum {
 } PinfoldRawFormat;
 
 typedef struct {
-  const char *name; ///< As the caller or the .conf spells it, with $samplerate$ filled in.
+  const char *name; ///< As the caller or a configuration spells it, with $samplerate$ filled in.
   const char *path; ///< Where it is; absolute in a result.
 } PinfoldIrFile;
 
+/// As `latency`: the frame of the filter's peak.
+#define PINFOLD_LATENCY_PEAK UINT32_MAX
+
+typedef struct PinfoldIr PinfoldIr;
+struct PinfoldMotion;
+
 typedef struct {
-  /// The channels of several files go side by side; a .conf or a SOFA file stands alone.
+  /// The channels of several files go side by side; a configuration or a SOFA file stands alone.
   /// $samplerate$ in a name stands for `rate`.
   const char *const *files;
   size_t file_count;
@@ -72,8 +79,27 @@ typedef struct {
   /// Taps that would take more bytes than this stay in their files, and are read path by path.
   /// 0: 1 GiB, or less where memory is short.
   uint64_t memory_limit;
-  uint64_t reserved[8];
+  /// Further stages in series after `files`, one file each, in the auto layout. All fold into one
+  /// matrix, to which `outputs`, the slice and the shaping then apply.
+  const char *const *then;
+  size_t then_count;
+  const struct PinfoldMotion *motion; ///< For a bank: see motion.h. NULL: the defaults.
+  /// A result that is still held, or NULL. What it made of files that have not changed is used
+  /// again. The new result does not need it afterwards.
+  const PinfoldIr *earlier;
+  /// The filter's own delay in frames of the stream, or PINFOLD_LATENCY_PEAK. It is reported to
+  /// hosts, and delays the dry signal and the bypass.
+  uint32_t latency;
+  uint64_t reserved[3];
 } PinfoldIrOptions;
+
+/// One stage of a chain, as it was read.
+typedef struct {
+  const char *name;   ///< Of its first file, as in PinfoldIrFile.
+  const char *format; ///< In words, such as "CamillaDSP configuration".
+  uint32_t inputs, outputs;
+  uint64_t frames; ///< In its longest path, at the stream's rate.
+} PinfoldIrStage;
 
 /// What a .conf says of one JACK port. Either may be NULL.
 typedef struct {
@@ -82,7 +108,7 @@ typedef struct {
 } PinfoldIrPort;
 
 /// What was loaded. The library allocates it, and may add fields at its end.
-typedef struct {
+struct PinfoldIr {
   PinfoldFilter *filter;       ///< Take a reference to keep it past pinfold_ir_free.
   PinfoldLayout layout;        ///< Never auto.
   uint32_t all_outputs;        ///< Before the slice was taken.
@@ -94,12 +120,18 @@ typedef struct {
   bool in_memory;              ///< If not, the filter keeps reading its files.
   const char *const *warnings; ///< One line each.
   size_t warning_count;
-  const PinfoldIrFile *files; ///< Each name that was read, once; those of the options first.
+  /// Each name that was read, once: the options' `files`, then their `then`, and then all that
+  /// configurations name or include. These are the files to save with a session, and to watch.
+  const PinfoldIrFile *files;
   size_t file_count;
   const char *jack_client, *jack_server; ///< From a .conf; else NULL.
   const PinfoldIrPort *input_ports;      ///< One for each of the filter's inputs.
   const PinfoldIrPort *output_ports;     ///< One for each of its outputs.
-} PinfoldIr;
+  const PinfoldIrStage *stages;          ///< That of the options' `files`, and then each further.
+  size_t stage_count;
+  uint32_t latency;           ///< The filter's own delay that is in force, in frames.
+  uint32_t suggested_latency; ///< The delay of a filter that has linear phase, or nearly; else 0.
+};
 
 /// Decodes, lays out, resamples and shapes. An error names the file. [not audio]
 PINFOLD_API PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir,
