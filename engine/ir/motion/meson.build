@@ -4,4 +4,4 @@ if mysofa_dep.found()
   engine_deps += declare_dependency(dependencies: mysofa_dep, compile_args: '-DPINFOLD_HAVE_SOFA')
 endif
 
-ir_sources += files('sofa.c')
+ir_sources += files('fields.c', 'sofa.c')
