@@ -12,7 +12,7 @@ endif
 
 pinfold_exe = executable('pinfold',
   'devices.c', 'info.c', 'input.c', 'jack.c', 'main.c', 'options.c', 'output.c',
-  'pipeline.c', 'plot.c', 'render.c', 'tags.c', 'wave_header.c', sound_sources,
+  'pipeline.c', 'plot.c', 'render.c', 'tags.c', sound_sources,
   dependencies: [bench_dep, live_dep, program_dep, sndfile_dep, threads_dep],
   install: true,
   install_rpath: library_from_bin,

@@ -3,7 +3,7 @@
 
 #include "base/ascii.h"
 #include "common/console.h"
-#include "wave_header.h"
+#include "common/wave_header.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -19,15 +19,11 @@
 
 enum { MAX_FLAC_CHANNELS = 8, QUANTISED_SAMPLES = 32768 };
 
-static const struct {
-  int code;
-  unsigned bytes;
-  bool integer;
-} formats[] = {
-    [FORMAT_F32] = {SF_FORMAT_FLOAT, 4, false}, [FORMAT_F64] = {SF_FORMAT_DOUBLE, 8, false},
-    [FORMAT_S16] = {SF_FORMAT_PCM_16, 2, true}, [FORMAT_S24] = {SF_FORMAT_PCM_24, 3, true},
-    [FORMAT_S32] = {SF_FORMAT_PCM_32, 4, true},
-};
+static const int format_codes[] = {[FORMAT_F32] = SF_FORMAT_FLOAT,
+                                   [FORMAT_F64] = SF_FORMAT_DOUBLE,
+                                   [FORMAT_S16] = SF_FORMAT_PCM_16,
+                                   [FORMAT_S24] = SF_FORMAT_PCM_24,
+                                   [FORMAT_S32] = SF_FORMAT_PCM_32};
 
 OutputType output_type_of(const char *path) {
   static const struct {
@@ -47,7 +43,7 @@ OutputType output_type_of(const char *path) {
 }
 
 static unsigned frame_bytes(const OutputSpec *spec) {
-  return formats[spec->format].bytes * spec->channels;
+  return sample_bytes(spec->format) * spec->channels;
 }
 
 static bool fits_a_chunk(const Output *output, uint64_t frames) {
@@ -138,8 +134,8 @@ static WaveHeader header_for(const Output *output, uint64_t frames) {
   const bool may_grow = spec->type == TYPE_RF64 || !fits_a_chunk(output, spec->frames);
   return wave_header(&(WaveFormat){.channels = spec->channels,
                                    .rate = spec->rate,
-                                   .sample_bytes = formats[spec->format].bytes,
-                                   .integer = formats[spec->format].integer,
+                                   .sample_bytes = sample_bytes(spec->format),
+                                   .integer = sample_is_integer(spec->format),
                                    .speakers = spec->speakers,
                                    .ambisonic = spec->ambisonic,
                                    .may_grow = may_grow && !output->target.is_stream,
@@ -155,7 +151,7 @@ static bool start_encoder(Output *output) {
                                                   : SF_FORMAT_RAW | SF_ENDIAN_LITTLE;
   SF_INFO info = {.samplerate = (int)spec->rate,
                   .channels = (int)spec->channels,
-                  .format = container | formats[spec->format].code};
+                  .format = container | format_codes[spec->format]};
   SF_VIRTUAL_IO stream = {.get_filelen = stream_length,
                           .seek = stream_seek,
                           .write = stream_write,
@@ -191,14 +187,13 @@ bool output_open(Output *output, const char *path, const OutputSpec *spec, Sound
 
 /// Rounds to the nearest step, at the top of 32 bits. libsndfile would round down when it clips.
 static void quantise(Output *output, const float *samples, size_t count, int32_t *steps) {
-  const int bits = (int)formats[output->spec.format].bytes * 8;
-  const double scale = ldexp(1, bits - 1), step = ldexp(1, 32 - bits);
+  const double scale = sample_steps(output->spec.format);
+  const int32_t step = (int32_t)(sample_steps(FORMAT_S32) / scale);
   for (size_t i = 0; i < count; i++) {
     const float size = fabsf(samples[i]);
-    const double nearest = rint(samples[i] * scale);
     output->peak = MAX(size, output->peak);
-    output->clipped += fabs(nearest) > scale;
-    steps[i] = (int32_t)(MIN(MAX(nearest, -scale), scale - 1) * step);
+    output->clipped += sample_clips(samples[i], scale);
+    steps[i] = sample_round(samples[i], scale) * step;
   }
 }
 
@@ -220,7 +215,7 @@ bool output_write(Output *output, const float *samples, size_t frames) {
     return refuse_long_aiff(output->target.name);
   errno = 0;
   const bool written =
-      formats[output->spec.format].integer
+      sample_is_integer(output->spec.format)
           ? write_integers(output, samples, frames)
           : sf_writef_float(output->file, samples, (sf_count_t)frames) == (sf_count_t)frames;
   const int error = output->error ? output->error : errno;

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_CLI_OUTPUT_H
 #define PINFOLD_CLI_OUTPUT_H
 
+#include "common/sample_format.h"
 #include "common/target.h"
 #include "tags.h"
 
@@ -12,19 +13,9 @@
 #define OUTPUT_TYPES "auto|wav|rf64|flac|aiff|raw"
 typedef enum { TYPE_AUTO, TYPE_WAV, TYPE_RF64, TYPE_FLAC, TYPE_AIFF, TYPE_RAW } OutputType;
 
-#define OUTPUT_FORMATS "auto|f32|f64|s16|s24|s32"
-typedef enum {
-  FORMAT_AUTO,
-  FORMAT_F32,
-  FORMAT_F64,
-  FORMAT_S16,
-  FORMAT_S24,
-  FORMAT_S32
-} OutputFormat;
-
 typedef struct {
   OutputType type; ///< Not auto.
-  OutputFormat format;
+  SampleFormat format;
   uint32_t channels, rate;
   uint64_t frames;   ///< Or UNKNOWN_FRAMES.
   uint32_t speakers; ///< A channel mask, or 0.

@@ -182,7 +182,7 @@ static bool convolve(Render *render) {
   const uint64_t tail = render->no_tail ? 0 : MAX(pinfold_filter_length(filter), 1) - 1;
   const uint64_t frames = render->input.sound.frames;
   const OutputSpec spec = {.type = (OutputType)render->type,
-                           .format = (OutputFormat)render->format,
+                           .format = (SampleFormat)render->format,
                            .channels = pinfold_filter_outputs(filter),
                            .rate = render->input.sound.rate,
                            .frames = frames == UNKNOWN_FRAMES ? frames : frames + tail,
@@ -231,7 +231,7 @@ static const char *parse(Render *render, int argc, char **argv) {
   const Flag flags[] = {
       {"type", OUTPUT_TYPES, "the kind of file; auto goes by OUT's extension", flag_choice,
        .target = &render->type},
-      {"format", OUTPUT_FORMATS, "its samples; auto is f32, or s24 for FLAC", flag_choice,
+      {"format", SAMPLE_FORMATS, "its samples; auto is f32, or s24 for FLAC", flag_choice,
        .target = &render->format},
       {"no-tail", NULL, "end where the input ends", flag_switch, .target = &render->no_tail,
        .letter = 'T'},

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-#include "wave_header.h"
+#include "common/wave_header.h"
 
 #include <endian.h>
 #include <string.h>

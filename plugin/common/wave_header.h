@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // The header of a WAV or RF64 file. libsndfile's cannot go to a pipe, nor take chunks as they are,
 // and it makes up a channel mask where there is none. [any thread]
-#ifndef PINFOLD_CLI_WAVE_HEADER_H
-#define PINFOLD_CLI_WAVE_HEADER_H
+#ifndef PINFOLD_COMMON_WAVE_HEADER_H
+#define PINFOLD_COMMON_WAVE_HEADER_H
 
 #include <stdbool.h>
 #include <stddef.h>
