@@ -64,7 +64,9 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_LAYOUT] = {.port = {"layout", "Layout", "How the file's channels become paths", "",
                               CHOICE(PINFOLD_LAYOUT_PACKED), FILES}},
     [PORT_GAIN] = {SHAPING(PINFOLD_SHAPE_GAIN)},
-    [PORT_NORMALISE] = {SHAPING(PINFOLD_SHAPE_NORMALISE)},
+    [PORT_NORMALISE] = {.port = {.group = PORT_GROUP_SHAPING, .maximum = PINFOLD_NORMALISE_PEAK},
+                        FROM_SHAPING,
+                        PINFOLD_SHAPE_NORMALISE},
     [PORT_PREDELAY] = {SHAPING(PINFOLD_SHAPE_PREDELAY)},
     [PORT_TRIM] = {SHAPING(PINFOLD_SHAPE_TRIM)},
     [PORT_START] = {SHAPING(PINFOLD_SHAPE_START)},
@@ -130,7 +132,7 @@ static PortInfo described_by(PortInfo port, const PinfoldParameter *parameter) {
   port.unit = parameter->unit;
   port.kind = kinds[parameter->kind];
   port.minimum = parameter->minimum;
-  port.maximum = parameter->usual_maximum;
+  port.maximum = port.maximum != 0 ? port.maximum : parameter->usual_maximum;
   return port;
 }
 

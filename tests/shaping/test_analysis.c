@@ -100,6 +100,51 @@ static void the_response_curve_is_the_transform(void **state) {
   pinfold_ir_free(ir);
 }
 
+static void an_output_s_worst_case_sums_its_paths_at_one_frequency(void **state) {
+  (void)state;
+  TestAudio audio = test_audio_silence(4, 20002, 48000);
+  // Into output 0, in opposite polarities and at different times.
+  audio.samples[0][0] = 0.9F;
+  audio.samples[2][20001] = -0.9F;
+  // Into output 1: cos and sin of half the angle, whose sum peaks at a quarter of the rate.
+  audio.samples[1][0] = audio.samples[1][1] = audio.samples[3][0] = 0.5F;
+  audio.samples[3][1] = -0.5F;
+  const char *path = save("mix.wav", audio);
+  PinfoldIr *ir = must_load(OPTIONS(path));
+  float gains[2], hz[2];
+  assert_int_equal(pinfold_output_gains(ir->filter, gains, hz, NULL), PINFOLD_OK);
+  assert_near(gains[0], 20 * log10(1.8), 1e-3);
+  assert_near(gains[1], 20 * log10(M_SQRT2), 1e-3);
+  assert_near(hz[1], 12000, 50);
+  pinfold_ir_free(ir);
+  ir = must_load(OPTIONS(path, .shaping = {.normalise = PINFOLD_NORMALISE_OUTPUT}));
+  assert_near(gain_db_at(ir->filter, 0, 0, 1000), -6.0206, 1e-3);
+  pinfold_ir_free(ir);
+}
+
+static void phase_and_group_delay_of_an_all_pass_filter(void **state) {
+  (void)state;
+  const double pole = 0.9;
+  TestAudio audio = test_audio_silence(1, 100400, 48000);
+  audio.samples[0][100000] = (float)-pole;
+  for (int i = 1; i < 400; i++)
+    audio.samples[0][100000 + i] = (float)((1 - pole * pole) * pow(pole, i - 1));
+  PinfoldIr *ir = must_load(OPTIONS(save("late.wav", audio)));
+  float degrees[12], ms[12];
+  assert_int_equal(pinfold_phase_curve(ir->filter, 0, 0, 15, 30720, 100000, 12, degrees, ms, NULL),
+                   PINFOLD_OK);
+  for (int octave = 0; octave < 11; octave++) {
+    const double w = 2 * M_PI * (15 << octave) / 48000;
+    assert_near(degrees[octave], (-w - 2 * atan2(pole * sin(w), 1 - pole * cos(w))) * 180 / M_PI,
+                0.01);
+    assert_near(ms[octave], (1 - pole * pole) / (1 - 2 * pole * cos(w) + pole * pole) / 48, 1e-4);
+  }
+  assert_true(isnan(degrees[11]) && isnan(ms[11]));
+  assert_int_equal(pinfold_phase_curve(ir->filter, PINFOLD_ALL, 0, 1, 2, 0, 1, degrees, NULL, NULL),
+                   PINFOLD_BAD_ARGUMENT);
+  pinfold_ir_free(ir);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(peak_and_levels_of_a_matrix_and_of_a_path),
@@ -107,6 +152,8 @@ int main(void) {
       cmocka_unit_test(decay_time_with_and_without_a_noise_floor),
       cmocka_unit_test(waveform_and_decay_curves),
       cmocka_unit_test(the_response_curve_is_the_transform),
+      cmocka_unit_test(an_output_s_worst_case_sums_its_paths_at_one_frequency),
+      cmocka_unit_test(phase_and_group_delay_of_an_all_pass_filter),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

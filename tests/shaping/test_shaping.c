@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 #include "loading.h"
+#include "support/fft.h"
 
 /// At 8 kHz a frame is this many milliseconds.
 #define FRAME 0.125F
@@ -109,12 +110,104 @@ static void normalising_ignores_trailing_silence_and_rate(void **state) {
     padded.samples[0][i] += 0.5F * padded.samples[0][i - 1];
   const char *bare = save_taps("bare.wav", 48000, padded.samples[0], 5000);
   const char *longer = save("padded.wav", padded);
-  for (PinfoldNormalise by = PINFOLD_NORMALISE_ENERGY; by <= PINFOLD_NORMALISE_PEAK; by++) {
+  for (PinfoldNormalise by = PINFOLD_NORMALISE_ENERGY; by <= PINFOLD_NORMALISE_OUTPUT; by++) {
     const double gain = normalised_gain(bare, by, 48000);
     assert_near(normalised_gain(longer, by, 48000), gain, 0);
     assert_near(normalised_gain(longer, by, 44100), gain, 0.05);
     assert_near(normalised_gain(bare, by, 192000), gain, 0.05);
   }
+}
+
+enum { PINK_FRAMES = 1 << 17 };
+
+/// One period of it, from 20 Hz to 20 kHz at 48 kHz.
+static TestAudio pink_noise(uint32_t channels) {
+  TestAudio audio = test_audio_silence(channels, PINK_FRAMES, 48000);
+  TestFft fft = test_fft_new(PINK_FRAMES);
+  TestRandom random = {3};
+  for (uint32_t c = 0; c < channels; c++) {
+    Complex *bins = calloc(PINK_FRAMES, sizeof *bins);
+    assert_non_null(bins);
+    for (size_t k = PINK_FRAMES * 20 / 48000; k < (size_t)PINK_FRAMES * 20 / 48; k++)
+      bins[k] = cexp(I * (double)test_random_between(&random, 0, 1000000)) / sqrt((double)k);
+    test_fft_forward(&fft, bins);
+    for (size_t i = 0; i < PINK_FRAMES; i++) {
+      size_t reversed = 0;
+      for (size_t bit = 1; bit < PINK_FRAMES; bit *= 2)
+        reversed = 2 * reversed + (i / bit & 1);
+      audio.samples[c][i] = (float)creal(bins[reversed]) / 20;
+    }
+    free(bins);
+  }
+  free(fft.twiddles);
+  return audio;
+}
+
+/// The energy of all channels behind the two filters that BS.1770 gives for 48 kHz, in dB.
+static double k_weighted_db(const TestAudio *audio) {
+  static const double stages[2][5] = {
+      {1.53512485958697, -2.69169618940638, 1.19839281085285, -1.69065929318241, 0.73248077421585},
+      {1, -2, 1, -1.99004745483398, 0.99007225036621}};
+  double energy = 0;
+  for (uint32_t c = 0; c < audio->channels; c++) {
+    double held[2][2] = {{0}};
+    for (size_t i = 0; i < audio->frames; i++) {
+      double in = audio->samples[c][i];
+      for (size_t s = 0; s < 2; s++) {
+        const double *k = stages[s], out = k[0] * in + held[s][0];
+        held[s][0] = k[1] * in - k[3] * out + held[s][1];
+        held[s][1] = k[2] * in - k[4] * out;
+        in = out;
+      }
+      energy += in * in;
+    }
+  }
+  return 10 * log10(energy);
+}
+
+static void expect_loudness_of_bypass(const char *path, uint32_t inputs, uint32_t outputs) {
+  PinfoldIr *ir = must_load(OPTIONS(path, .rate = 48000, .inputs = inputs, .outputs = outputs,
+                                    .shaping = {.normalise = PINFOLD_NORMALISE_LOUDNESS}));
+  TestAudio dry = pink_noise(inputs), wet = render(ir, &dry);
+  const double bypass = k_weighted_db(&dry) + 10 * log10((double)outputs / inputs);
+  assert_near(k_weighted_db(&wet), bypass, 0.3);
+  test_audio_free(&wet);
+  test_audio_free(&dry);
+  pinfold_ir_free(ir);
+}
+
+static void loudness_keeps_pink_noise_as_loud_as_bypass(void **state) {
+  (void)state;
+  TestAudio dark = test_audio_ir(4, 3000, 44100, 60, 1);
+  for (size_t c = 0; c < 4; c++)
+    for (size_t i = 1; i < dark.frames; i++)
+      dark.samples[c][i] += 0.99F * dark.samples[c][i - 1];
+  expect_loudness_of_bypass(save("dark.wav", dark), 2, 2);
+  expect_loudness_of_bypass(save_taps("thin.wav", 48000, TAPS(1, -1)), 1, 2);
+}
+
+static void loudness_levels_real_cabinets_and_halls(void **state) {
+  (void)state;
+  expect_loudness_of_bypass(need_corpus("cabs/Amplifier.wav"), 2, 2);
+  expect_loudness_of_bypass(need_corpus("cabs/80s UK 001.wav"), 1, 1);
+  expect_loudness_of_bypass(need_corpus("cabs/Engl Retro Tube.wav"), 1, 1);
+  expect_loudness_of_bypass(need_corpus("rooms/Huddersfield Town Hall.wav"), 2, 2);
+}
+
+static void loudness_is_taken_before_the_tone_controls(void **state) {
+  (void)state;
+  PinfoldShaping tone = {
+      .low_cut_hz = 300, .high_cut_hz = 900, .width_percent = 50, .predelay_ms = 2, .gain_db = 3};
+  PinfoldIr *level = shape_pair(SHAPING(.normalise = PINFOLD_NORMALISE_LOUDNESS));
+  PinfoldFilter *afterwards;
+  assert_int_equal(pinfold_shape(level->filter, &tone, &afterwards, NULL), PINFOLD_OK);
+  tone.normalise = PINFOLD_NORMALISE_LOUDNESS;
+  PinfoldIr *at_once = shape_pair(tone);
+  for (uint32_t o = 0; o < 2; o++)
+    assert_near(gain_db_at(at_once->filter, 0, o, 500), gain_db_at(afterwards, 0, o, 500), 1e-4);
+  pinfold_filter_unref(afterwards);
+  pinfold_ir_free(at_once);
+  pinfold_ir_free(level);
 }
 
 static void shaping_later_is_the_same_as_at_the_load(void **state) {
@@ -208,6 +301,9 @@ int main(void) {
       cmocka_unit_test(stretch_moves_time_and_pitch_but_not_level),
       cmocka_unit_test(normalising_is_one_factor),
       cmocka_unit_test(normalising_ignores_trailing_silence_and_rate),
+      cmocka_unit_test(loudness_keeps_pink_noise_as_loud_as_bypass),
+      cmocka_unit_test(loudness_levels_real_cabinets_and_halls),
+      cmocka_unit_test(loudness_is_taken_before_the_tone_controls),
       cmocka_unit_test(shaping_later_is_the_same_as_at_the_load),
       cmocka_unit_test(bad_values_are_refused),
       cmocka_unit_test(any_control_values_are_harmless),

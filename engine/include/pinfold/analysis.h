@@ -31,6 +31,17 @@ PINFOLD_API PinfoldStatus pinfold_analyse(const PinfoldFilter *filter, uint32_t 
 PINFOLD_API PinfoldStatus pinfold_path_levels(const PinfoldFilter *filter, float *levels_db,
                                               PinfoldError *why);
 
+/// Each output's worst-case gain, at `gains_db[output]`: the highest sum of its paths' magnitudes
+/// at any one frequency, which full-scale sines on all inputs can reach. `hz` may be NULL, or gets
+/// those frequencies. [not audio]
+PINFOLD_API PinfoldStatus pinfold_output_gains(const PinfoldFilter *filter, float *gains_db,
+                                               float *hz, PinfoldError *why);
+
+/// How much louder than bypass the filter is, in LU over all outputs, for independent pink noise
+/// from 20 Hz to 20 kHz on each input and the K-weighting of ITU-R BS.1770. [not audio]
+PINFOLD_API PinfoldStatus pinfold_loudness(const PinfoldFilter *filter, float *loudness_db,
+                                           PinfoldError *why);
+
 /// The lowest and highest tap in each of `points` equal parts of the first `frames` taps.
 /// [not audio]
 PINFOLD_API PinfoldStatus pinfold_waveform_curve(const PinfoldFilter *filter, uint32_t input,
@@ -50,5 +61,13 @@ PINFOLD_API PinfoldStatus pinfold_response_curve(const PinfoldFilter *filter, ui
                                                  uint32_t output, float low_hz, float high_hz,
                                                  float octaves, size_t points, float *gains_db,
                                                  PinfoldError *why);
+
+/// The phase, from -180 to 180 degrees, and the group delay of one path at the same frequencies,
+/// both with `delay_frames` taken off. They are NaN where the path passes nothing. Either array may
+/// be NULL. [not audio]
+PINFOLD_API PinfoldStatus pinfold_phase_curve(const PinfoldFilter *filter, uint32_t input,
+                                              uint32_t output, float low_hz, float high_hz,
+                                              double delay_frames, size_t points, float *degrees,
+                                              float *group_delays_ms, PinfoldError *why);
 
 #endif

@@ -11,6 +11,9 @@ typedef enum {
   PINFOLD_NORMALISE_OFF = 0,
   PINFOLD_NORMALISE_ENERGY = 1, ///< For rooms: white noise keeps its level on the loudest output.
   PINFOLD_NORMALISE_PEAK = 2,   ///< For filters: the highest gain at any frequency becomes 0 dB.
+  /// Pink noise is as loud as in bypass: see pinfold_loudness. Taken before the cuts and width.
+  PINFOLD_NORMALISE_LOUDNESS = 3,
+  PINFOLD_NORMALISE_OUTPUT = 4, ///< The highest of pinfold_output_gains becomes 0 dB.
 } PinfoldNormalise;
 
 /// Zero is off, in every field. The steps run in this order, and treat every path alike.

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/analysis/levels.h"
 #include "ir/analysis/spectrum.h"
 #include "ir/analysis/visit.h"
 #include "lane/filter.h"
@@ -10,14 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/// A level counts this band alone, so it is the same at every sample rate.
-#define AUDIBLE_HZ 20000.0
-
 enum { DECAY_PARTS = 8192 };
-
-static float decibels(double power) {
-  return power > 0 ? fmaxf((float)(10 * log10(power)), PINFOLD_SILENCE_DB) : PINFOLD_SILENCE_DB;
-}
 
 static double energy_of(const float *taps, size_t first, size_t end) {
   double energy = 0;

@@ -103,7 +103,8 @@ PinfoldStatus spectrum_take(Spectrum *spectrum, const float *taps, size_t length
   while (length && taps[length - 1] == 0)
     length--;
   // Short responses get bins to spare, as their peaks are what filters are levelled by.
-  const size_t wanted = MAX(MAX(length, MIN(4 * length, 1 << 16)), FEWEST_BINS);
+  const size_t span = MAX(length, spectrum->least_length);
+  const size_t wanted = MAX(MAX(span, MIN(4 * span, 1 << 16)), FEWEST_BINS);
   const size_t bins = power_of_two_from((uint32_t)MIN(wanted, MOST_BINS));
   const PinfoldStatus status = resize(spectrum, bins, why);
   if (status)

@@ -13,8 +13,9 @@
 
 /// Starts as zeros, and is used again from path to path.
 typedef struct {
-  size_t bins;  ///< Bin `bins` is half the rate.
-  float *power; ///< `bins` + 1 values, to be multiplied by `scale`.
+  size_t least_length; ///< Set by the caller: shorter responses get the bins of this length.
+  size_t bins;         ///< Bin `bins` is half the rate.
+  float *power;        ///< `bins` + 1 values, to be multiplied by `scale`.
   double scale;
   float *real, *imaginary, *cosines, *sines;
 } Spectrum;

@@ -14,7 +14,7 @@ typedef struct {
   PinfoldParameter parameter;
 } Field;
 
-static const char *const normalisations[] = {"off", "energy", "peak"};
+static const char *const normalisations[] = {"off", "energy", "peak", "loudness", "output"};
 
 #define AT(field) offsetof(PinfoldShaping, field)
 #define LINEAR(low, high, usual) PINFOLD_PARAMETER_NUMBER, low, high, usual, false, NULL
@@ -25,8 +25,8 @@ static const Field fields[PINFOLD_SHAPE_COUNT] = {
     {AT(gain_db), {"gain", "gain", "Gain", "dB", "Gain, after normalising", LINEAR(-60, 60, 24)}},
     {AT(normalise),
      {"normalise", "normalise", "Normalise", "",
-      "Level by energy, for rooms, or by peak response, for filters", PINFOLD_PARAMETER_CHOICE, 0,
-      2, 2, false, normalisations}},
+      "Level by loudness, to compare IRs, or by output, against clipping", PINFOLD_PARAMETER_CHOICE,
+      0, 4, 4, false, normalisations}},
     {AT(predelay_ms),
      {"predelay", "predelay", "Predelay", "ms", "Delay before the response",
       LOGARITHMIC(10000, 500)}},
@@ -119,7 +119,8 @@ static bool read_value(const PinfoldParameter *parameter, const char *text, doub
 
 PinfoldStatus pinfold_shaping_parse(PinfoldShaping *shaping, PinfoldShapeId id, const char *text,
                                     PinfoldError *why) {
-  static const char *const wanted[] = {"a number of ", "on or off", "off, energy or peak"};
+  static const char *const wanted[] = {"a number of ", "on or off",
+                                       "off, energy, peak, loudness or output"};
   const PinfoldParameter *parameter = pinfold_shaping_parameter(id);
   if (!parameter)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such shaping parameter");

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/analysis/levels.h"
 #include "ir/analysis/visit.h"
 #include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
@@ -282,19 +283,39 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
   return generator_build(&generator, memory, edited, why);
 }
 
+/// The level that `by` brings to 0 dB.
+static PinfoldStatus measure(const PinfoldFilter *filter, PinfoldNormalise by, float *level_db,
+                             PinfoldError *why) {
+  if (by == PINFOLD_NORMALISE_LOUDNESS)
+    return pinfold_loudness(filter, level_db, why);
+  if (by == PINFOLD_NORMALISE_OUTPUT)
+    return highest_output_gain(filter, level_db, why);
+  PinfoldAnalysis analysis = {0};
+  const PinfoldStatus status = pinfold_analyse(filter, PINFOLD_ALL, PINFOLD_ALL, &analysis, why);
+  *level_db = by == PINFOLD_NORMALISE_PEAK ? analysis.peak_gain_db : analysis.level_db;
+  return status;
+}
+
 PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping, uint64_t memory,
                            PinfoldFilter **shaped, PinfoldError *why) {
   *shaped = NULL;
-  PinfoldFilter *edited = NULL;
-  PinfoldStatus status = edit_filter(filter, shaping, memory, &edited, why);
-  double gain_db = shaping->gain_db;
-  if (!status && shaping->normalise) {
-    PinfoldAnalysis analysis = {0};
-    status = pinfold_analyse(edited, PINFOLD_ALL, PINFOLD_ALL, &analysis, why);
-    const float level =
-        shaping->normalise == PINFOLD_NORMALISE_PEAK ? analysis.peak_gain_db : analysis.level_db;
-    gain_db -= level > PINFOLD_SILENCE_DB ? level : 0;
+  PinfoldShaping before = *shaping, after = {0};
+  if (shaping->normalise == PINFOLD_NORMALISE_LOUDNESS) {
+    after = (PinfoldShaping){.low_cut_hz = shaping->low_cut_hz,
+                             .high_cut_hz = shaping->high_cut_hz,
+                             .width_percent = shaping->width_percent,
+                             .predelay_ms = shaping->predelay_ms};
+    before.low_cut_hz = before.high_cut_hz = before.width_percent = before.predelay_ms = 0;
   }
+  PinfoldFilter *measured = NULL, *edited = NULL;
+  float level_db = 0;
+  PinfoldStatus status = edit_filter(filter, &before, memory, &measured, why);
+  if (!status && shaping->normalise)
+    status = measure(measured, shaping->normalise, &level_db, why);
+  if (!status)
+    status = edit_filter(measured, &after, memory, &edited, why);
+  pinfold_filter_unref(measured);
+  const double gain_db = (double)shaping->gain_db - (level_db > PINFOLD_SILENCE_DB ? level_db : 0);
   if (!status && gain_db != 0)
     status =
         generator_select(edited, 0, filter->outputs, pow(10, gain_db / 20), memory, shaped, why);
