@@ -6,6 +6,7 @@
 int render_main(int argc, char **argv);
 int jack_main(int argc, char **argv);
 int info_main(int argc, char **argv);
+int export_main(int argc, char **argv);
 int devices_main(int argc, char **argv);
 
 #endif

@@ -170,8 +170,7 @@ static void print_text(const Facts *facts) {
   print_paths(facts);
   print_plan(facts);
   (void)fflush(stdout);
-  for (size_t i = 0; i < facts->ir->warning_count; i++)
-    console_say("warning: %s", facts->ir->warnings[i]);
+  options_warn(facts->ir);
 }
 
 /// JSON has no infinity, which a sum of huge taps can reach.
@@ -266,7 +265,7 @@ int info_main(int argc, char **argv) {
                         {0}};
   flags_add(&line, "Output", flags);
   Options options;
-  options_parse(&options, &line, argc, argv);
+  options_parse(&options, &line, true, argc, argv);
   options.ir.rate = rate;
   check_plot_name(&line, plot);
   const bool plot_is_output = target_is_stdout(plot);
@@ -274,7 +273,8 @@ int info_main(int argc, char **argv) {
     flags_refuse(&line, "--plot - and --json cannot share standard output");
   Facts facts = {.ir = options_load(&options)};
   bool good = facts.ir && gather(&facts, &options, json) &&
-              (!plot || plot_write(plot, facts.ir, &facts.whole, facts.first_output));
+              (!plot || (options_spared(facts.ir, plot, "plot") &&
+                         plot_write(plot, facts.ir, &facts.whole, facts.first_output)));
   if (good && json)
     good = json_print(facts_json(&facts));
   else if (good && !plot_is_output)

@@ -39,7 +39,7 @@ int jack_main(int argc, char **argv) {
       {"quiet", NULL, "show no status line", flag_switch, .target = &live.quiet, .letter = 'q'},
       {0}};
   flags_add(&line, "Client", flags);
-  options_parse(&options, &line, argc, argv);
+  options_parse(&options, &line, true, argc, argv);
   live.ir = options.ir;
   live.settings = options.settings;
   live.dry = options.dry;

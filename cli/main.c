@@ -19,6 +19,7 @@ static const Command commands[] = {
     {"render", render_main, "convolve a file"},
     {"jack", jack_main, "convolve live audio as a JACK or PipeWire client"},
     {"info", info_main, "describe a filter, and the plan that it would get"},
+    {"export", export_main, "write a filter as one file, as for a pedal"},
     {"devices", devices_main, "list the GPUs, and what Pinfold would do with each"},
     {"bench", bench_main, "measure latency and load on this machine"},
     {0},

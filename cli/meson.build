@@ -11,7 +11,7 @@ if not get_option('libdir').startswith('/') and not get_option('bindir').startsw
 endif
 
 pinfold_exe = executable('pinfold',
-  'devices.c', 'info.c', 'input.c', 'jack.c', 'main.c', 'options.c', 'output.c',
+  'devices.c', 'export.c', 'info.c', 'input.c', 'jack.c', 'main.c', 'options.c', 'output.c',
   'pipeline.c', 'plot.c', 'render.c', 'tags.c', sound_sources,
   dependencies: [bench_dep, live_dep, program_dep, sndfile_dep, threads_dep],
   install: true,

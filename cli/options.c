@@ -4,12 +4,21 @@
 #include "common/console.h"
 #include "common/levels.h"
 #include "common/shared_flags.h"
+#include "common/target.h"
 
 #include <stdlib.h>
 
 static bool read_file(const Flag *flag, const char *text, PinfoldError *why) {
   Options *options = flag->target;
+  if (options->ir.file_count && options->ir.then_count)
+    return flag_error(why, "it adds channels to the first stage, so give it before --then");
   options->files[options->ir.file_count++] = text;
+  return *text || flag_error(why, "the name is empty");
+}
+
+static bool read_stage(const Flag *flag, const char *text, PinfoldError *why) {
+  Options *options = flag->target;
+  options->stages[options->ir.then_count++] = text;
   return *text || flag_error(why, "the name is empty");
 }
 
@@ -28,8 +37,11 @@ static bool read_slice(const Flag *flag, const char *text, PinfoldError *why) {
 
 static void add_filter_flags(CommandLine *line, Options *options) {
   PinfoldIrOptions *ir = &options->ir;
-  const Flag flags[] = {{"ir", "FILE", "audio, coefficients, SOFA or .conf; repeat to add channels",
-                         read_file, .target = options},
+  const Flag flags[] = {{"ir", "FILE",
+                         "audio, taps, SOFA or a configuration; repeat to add channels", read_file,
+                         .target = options},
+                        {"then", "FILE", "a further stage in series; repeat it for more",
+                         read_stage, .target = options},
                         {"inputs", "N", "the number of inputs, where no input file says it",
                          flag_count, .target = &ir->inputs, 1, PINFOLD_MAX_CHANNELS},
                         {"outputs", "A-B", "only these outputs of the matrix, counted from 1",
@@ -38,6 +50,8 @@ static void add_filter_flags(CommandLine *line, Options *options) {
   flags_add(line, "Filter", flags);
   for (ReadingFlagId id = 0; id < READING_FLAG_COUNT; id++)
     flags_add_one(line, NULL, reading_flag(id, ir));
+  for (PinfoldMotionId id = 0; id < PINFOLD_MOTION_COUNT; id++)
+    flags_add_one(line, id ? NULL : "Listener", motion_flag(id, &options->motion));
 }
 
 static void add_shaping_flags(CommandLine *line, Options *options) {
@@ -53,16 +67,19 @@ static void add_engine_flags(CommandLine *line, PinfoldSettings *settings) {
       flags_add_one(line, id ? NULL : "Engine", setting_flag(id, settings));
 }
 
-void options_parse(Options *options, CommandLine *line, int argc, char **argv) {
-  *options = (Options){.wet = 1.0F, .files = calloc((size_t)argc, sizeof *options->files)};
+void options_parse(Options *options, CommandLine *line, bool has_engine, int argc, char **argv) {
+  *options = (Options){.wet = 1.0F, .files = calloc(2 * (size_t)argc, sizeof *options->files)};
   if (!options->files) {
     console_fail("out of memory");
     exit(EXIT_FAILURE);
   }
   options->ir.files = options->files;
+  options->ir.then = options->stages = options->files + argc;
+  options->ir.motion = &options->motion;
   add_filter_flags(line, options);
   add_shaping_flags(line, options);
-  add_engine_flags(line, &options->settings);
+  if (has_engine)
+    add_engine_flags(line, &options->settings);
   flags_parse(line, argc, argv);
   if (options->ir.file_count == 0)
     flags_refuse(line, "%s needs --ir FILE", line->name);
@@ -79,6 +96,18 @@ PinfoldIr *options_load(const Options *options) {
     return ir;
   console_fail("%s", why.message);
   return NULL;
+}
+
+bool options_spared(const PinfoldIr *ir, const char *path, const char *result) {
+  for (size_t i = 0; i < ir->file_count; i++)
+    if (target_replaces(path, ir->files[i].path))
+      return FAILED("%s: the %s would replace a file of the filter", path, result);
+  return true;
+}
+
+void options_warn(const PinfoldIr *ir) {
+  for (size_t i = 0; i < ir->warning_count; i++)
+    console_say("warning: %s", ir->warnings[i]);
 }
 
 void options_blame(const Options *options, const PinfoldError *why) {

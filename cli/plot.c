@@ -247,9 +247,6 @@ static void draw(FILE *file, const void *content) {
 
 bool plot_write(const char *path, const PinfoldIr *ir, const PinfoldAnalysis *whole,
                 uint32_t first_output) {
-  for (size_t i = 0; i < ir->file_count; i++)
-    if (target_replaces(path, ir->files[i].path))
-      return FAILED("%s: the plot would replace a file of the filter", path);
   Plot plot = {.ir = ir,
                .whole = whole,
                .first_output = first_output,

@@ -97,13 +97,6 @@ static bool load_filter(Render *render) {
   return render->ir || FAILED("%s", why.message);
 }
 
-static bool spares_filter(const Render *render) {
-  for (size_t i = 0; i < render->ir->file_count; i++)
-    if (target_replaces(render->output_path, render->ir->files[i].path))
-      return FAILED("%s: the output would replace a file of the filter", render->output_path);
-  return true;
-}
-
 static bool start_engine(Render *render) {
   PinfoldFilter *filter = render->ir->filter;
   PinfoldSettings *settings = &render->options.settings;
@@ -137,8 +130,7 @@ static bool check_exact(const Render *render) {
 }
 
 static void warn(const Render *render) {
-  for (size_t i = 0; i < render->ir->warning_count; i++)
-    console_say("warning: %s", render->ir->warnings[i]);
+  options_warn(render->ir);
   if (render->misplaces_speakers)
     console_say("warning: %s: its channel mask 0x%X has loudspeakers that 7.1 lacks, so its "
                 "channels are taken in the order FL FR FC LFE BL BR SL SR",
@@ -179,7 +171,10 @@ static uint32_t output_speakers(const Render *render) {
 
 static bool convolve(Render *render) {
   const PinfoldFilter *filter = render->ir->filter;
-  const uint64_t tail = render->no_tail ? 0 : MAX(pinfold_filter_length(filter), 1) - 1;
+  // The filter's own delay comes off the start, so that much less follows the input's end.
+  const uint64_t delay = render->ir->latency;
+  const uint64_t tail =
+      render->no_tail ? 0 : MAX(pinfold_filter_length(filter), delay + 1) - delay - 1;
   const uint64_t frames = render->input.sound.frames;
   const OutputSpec spec = {.type = (OutputType)render->type,
                            .format = (SampleFormat)render->format,
@@ -245,7 +240,7 @@ static const char *parse(Render *render, int argc, char **argv) {
                             {0}};
   flags_add(&line, "Input", raw_flags);
   flags_add(&line, "Output", flags);
-  options_parse(&render->options, &line, argc, argv);
+  options_parse(&render->options, &line, true, argc, argv);
   check_raw_flags(render, &line);
   render->output_path = line.operands[1];
   if (render->type == TYPE_AUTO)
@@ -261,8 +256,8 @@ int render_main(int argc, char **argv) {
   const char *input_path = parse(&render, argc, argv);
   bool good = input_open(&render.input, input_path, &render.raw);
   if (good) {
-    good = load_filter(&render) && spares_filter(&render) && start_engine(&render) &&
-           convolve(&render);
+    good = load_filter(&render) && options_spared(render.ir, render.output_path, "output") &&
+           start_engine(&render) && convolve(&render);
     if (good) // A failure is one line.
       warn(&render);
     pinfold_engine_free(render.engine);

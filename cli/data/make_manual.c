@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Copies the man page from standard input to standard output, and fills in from the library's
-// tables the lines "@setting NAME", "@other settings", "@variables" and "@layouts".
+// tables the lines "@setting NAME", "@other settings", "@variables", "@layouts" and "@motion".
+#include "base/ascii.h"
 #include "common/shared_flags.h"
 
 #include <stdio.h>
@@ -49,6 +50,14 @@ static void put_layouts(void) {
   printf(".RE\n");
 }
 
+static void put_flag(Flag flag) {
+  printf(".TP\n.BR \\-\\-");
+  put_roff(flag.name);
+  printf(" \" %s\"\n%c", flag_value(&flag).name, ascii_upper(flag.help[0]));
+  put_roff(flag.help + 1);
+  printf(".\n");
+}
+
 int main(void) {
   static const char one_setting[] = "@setting ";
   bool written[PINFOLD_SETTING_COUNT] = {false};
@@ -60,6 +69,11 @@ int main(void) {
     line[strcspn(line, "\n")] = '\0';
     if (strcmp(line, "@layouts") == 0) {
       put_layouts();
+      continue;
+    }
+    if (strcmp(line, "@motion") == 0) {
+      for (PinfoldMotionId id = 0; id < PINFOLD_MOTION_COUNT; id++)
+        put_flag(motion_flag(id, NULL));
       continue;
     }
     const char *name = strstr(line, one_setting) ? line + strlen(one_setting) : "";

@@ -5,7 +5,7 @@
 # Prints each option of a command on a line: its long name, what its value is called, its letter.
 _pinfold_options() {
   "$1" "$2" --help 2>/dev/null |
-    sed -nE 's/^ +((-.), )?(--[a-z-]+)( ([^ ]+))?.*/\3;\5;\2/p'
+    sed -nE 's/^ +((-.), )?(--[a-z0-9-]+)( ([^ ]+))?.*/\3;\5;\2/p'
 }
 
 _pinfold_files() {
@@ -21,7 +21,7 @@ _pinfold() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
   local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]} name value letter names=--help
   if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-    _pinfold_words "render jack info devices bench help --help --version" "$word"
+    _pinfold_words "render jack info export devices bench help --help --version" "$word"
     return
   fi
   # Bash breaks --name=value into three words.
@@ -33,12 +33,12 @@ _pinfold() {
     [[ $value && $before && ($before == "$name" || $before == "$letter") ]] || continue
     case $value in
     FILE*) _pinfold_files "$word" ;;
-    *'|'*) _pinfold_words "${value//|/ }" "$word" ;;
+    *'|'*) _pinfold_words "$(tr '|' '\n' <<<"$value" | grep -v '^[[:upper:]]')" "$word" ;;
     esac
     return 0
   done < <(_pinfold_options "$program" "$command")
 
-  if [[ $command == render && $word != -* ]]; then
+  if [[ $command =~ ^(render|export)$ && $word != -* ]]; then
     _pinfold_files "$word"
   else
     _pinfold_words "$names" "$word"

@@ -6,7 +6,7 @@
 
 #include "common/flags.h"
 
-enum { MAX_FLAGS = 64 };
+enum { MAX_FLAGS = 128 };
 
 typedef struct {
   const char *name;

@@ -20,6 +20,17 @@ static bool read_raw_format(const Flag *flag, const char *text, PinfoldError *wh
   return !pinfold_raw_format_parse(text, flag->target, why);
 }
 
+static bool read_latency(const Flag *flag, const char *text, PinfoldError *why) {
+  if (ascii_equal(text, "peak")) {
+    *(uint32_t *)flag->target = PINFOLD_LATENCY_PEAK;
+    return true;
+  }
+  const Flag frames = {.value = "FRAMES", .target = flag->target, .maximum = PINFOLD_MAX_TAPS};
+  return flag_count(&frames, text, why) ||
+         flag_error(why, "'%s' is neither peak nor a whole number of frames up to %u", text,
+                    PINFOLD_MAX_TAPS);
+}
+
 static const char *layout_choice(unsigned index) {
   const PinfoldLayoutInfo *info;
   for (PinfoldLayout layout = 0; (info = pinfold_layout_info(layout)); layout++)
@@ -43,8 +54,20 @@ Flag reading_flag(ReadingFlagId id, PinfoldIrOptions *options) {
                           .target = &options->ir_format, .choice = raw_format_choice},
       [READING_COMPENSATION] = {"compensate", "FRAMES", "take this much delay off every path",
                                 flag_count, .target = &options->compensation, 0, PINFOLD_MAX_TAPS,
-                                .letter = 'L'}};
+                                .letter = 'L'},
+      [READING_LATENCY] = {"latency", "peak|FRAMES",
+                           "the filter's own delay, which is reported and made up for",
+                           read_latency, .target = &options->latency}};
   return flags[id];
+}
+
+static bool read_motion(const Flag *flag, const char *text, PinfoldError *why) {
+  return !pinfold_motion_parse(flag->target, (PinfoldMotionId)flag->key, text, why);
+}
+
+Flag motion_flag(PinfoldMotionId id, PinfoldMotion *motion) {
+  const PinfoldMotionInfo *field = pinfold_motion_info(id);
+  return (Flag){field->name, field->form, field->help, read_motion, .target = motion, .key = id};
 }
 
 static bool read_shaping(const Flag *flag, const char *text, PinfoldError *why) {

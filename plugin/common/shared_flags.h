@@ -7,6 +7,7 @@
 #include "common/flags.h"
 
 #include <pinfold/ir.h>
+#include <pinfold/motion.h>
 #include <pinfold/setting_table.h>
 
 typedef enum {
@@ -14,11 +15,14 @@ typedef enum {
   READING_RATE,
   READING_FORMAT,
   READING_COMPENSATION,
+  READING_LATENCY,
   READING_FLAG_COUNT,
 } ReadingFlagId;
 
 /// One of those that say how files are read.
 Flag reading_flag(ReadingFlagId id, PinfoldIrOptions *options);
+
+Flag motion_flag(PinfoldMotionId id, PinfoldMotion *motion);
 
 Flag shaping_flag(PinfoldShapeId id, PinfoldShaping *shaping);
 

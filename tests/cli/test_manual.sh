@@ -11,15 +11,15 @@ sed 's/\\-/-/g' "$PINFOLD_MANUAL" >manual
 flags_of() {
   local command
   for command; do
-    pinfold "$command" --help | grep -oE -- '--[a-z][a-z-]+'
+    pinfold "$command" --help | grep -oE -- '--[a-z][a-z0-9-]+'
   done | sort -u
 }
-flags_of render jack info devices >flags
+flags_of render jack info export devices >flags
 (($(wc -l <flags) > 40)) || fail "the help lists too few flags: $(<flags)"
-grep -oE -- '--[a-z][a-z-]+' manual | grep -vxE -- '--help|--version' | sort -u >documented
+grep -oE -- '--[a-z][a-z0-9-]+' manual | grep -vxE -- '--help|--version' | sort -u >documented
 expect_equal "what the man page lacks" "$(comm -23 flags documented)" ""
 expect_equal "what only the man page has" \
-  "$(flags_of render jack info devices bench | comm -13 - documented)" ""
+  "$(flags_of render jack info export devices bench | comm -13 - documented)" ""
 if command -v mandoc >/dev/null; then
   mandoc -T lint -W warning "$PINFOLD_MANUAL"
 fi
@@ -43,4 +43,6 @@ completes "auto wait drop" jack --late =
 completes "a room.wav" info --ir a
 completes dry.wav render --ir ir.wav --reverse dr
 completes "" render --block ""
+completes peak export --latency ""
+completes dry.wav export --ir ir.wav dr
 completes --json devices --j
