@@ -31,6 +31,8 @@ int jack_main(int argc, char **argv) {
        .target = &live.sources},
       {"to", "PORT", "keep the next output connected to this port", read_peer,
        .target = &live.destinations},
+      {"sink", "NAME", "take the inputs from this output device of PipeWire", flag_text,
+       .target = &live.sink},
       {"watch", NULL, "reload when a file of the filter has been rewritten", flag_switch,
        .target = &live.watch},
       setting_flag(PINFOLD_SETTING_CROSSFADE, &options.settings),
@@ -40,6 +42,8 @@ int jack_main(int argc, char **argv) {
       {0}};
   flags_add(&line, "Client", flags);
   options_parse(&options, &line, true, argc, argv);
+  if (live.sink && live.sources.count)
+    flags_refuse(&line, "--sink and --from both name the inputs' sources: give one");
   live.ir = options.ir;
   live.settings = options.settings;
   live.dry = options.dry;

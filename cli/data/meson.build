@@ -14,7 +14,8 @@ foreach use : ['room-correction', 'headphones']
   configure_file(input: 'pinfold-@0@.conf.in'.format(use), output: '@BASENAME@',
     configuration: installed_paths, install_dir: get_option('datadir') / 'pinfold' / 'pipewire')
 endforeach
-install_data('pinfold-no-upmix.conf', install_dir: get_option('datadir') / 'pinfold' / 'pipewire')
+install_data('pinfold-no-upmix.conf', 'pinfold-speakers.conf',
+  install_dir: get_option('datadir') / 'pinfold' / 'pipewire')
 
 if jack_dep.found()
   # Under ~/.local, systemd looks only in share.

@@ -18,6 +18,7 @@ typedef struct {
   float dry, wet;                  ///< Linear.
   const char *name, *server;       ///< NULL: as a .conf says, or the default.
   LivePeers sources, destinations; ///< In place of those that a .conf names.
+  const char *sink; ///< A PipeWire loopback that feeds the inputs, in place of `sources`; or NULL.
   bool watch;
   const char *osc; ///< "[ADDRESS:]PORT", or NULL for none.
   bool quiet;      ///< Show no status line.

@@ -46,7 +46,7 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
   }
   // The outputs of a slice keep the numbers that they have in the whole.
   const uint32_t first = input ? 1 : options->ir.slice_first + 1;
-  *ports = (Ports){.input = input, .count = count};
+  *ports = (Ports){.input = input, .count = count, .sink = options->sink};
   for (uint32_t i = 0; i < count; i++) {
     char usual[16];
     (void)snprintf(usual, sizeof usual, "%s_%u", input ? "in" : "out", first + i);
@@ -54,6 +54,8 @@ bool ports_open(Ports *ports, bool input, jack_client_t *client, const PinfoldIr
     if (!open_port(port, client, named[i].name ? named[i].name : usual, input, options))
       return false;
     const char *peer = i < peers->count ? peers->names[i] : named[i].connection;
+    if (input && options->sink)
+      continue;
     if (peer && *peer && !(port->peer = strdup(peer))) {
       console_fail("out of memory");
       return false;
@@ -92,7 +94,42 @@ static bool connect_port(const Port *port, bool input, jack_client_t *client) {
   return result == 0 || result == EEXIST;
 }
 
+/// Whether it is the name of a port of the sink, and goes on with `start`.
+static bool is_of_sink(const Ports *ports, const char *name, const char *start) {
+  const size_t length = ports->sink ? strlen(ports->sink) : 0;
+  return length && strncmp(name, ports->sink, length) == 0 &&
+         strncmp(name + length, start, strlen(start)) == 0;
+}
+
+/// Makes the sink's channels the peers, if there is one for each input.
+static void follow_sink(Ports *ports, jack_client_t *client) {
+  enum { LOOKS_TO_SETTLE = 5 }; // Ports appear one by one.
+  const char **names = jack_get_ports(client, NULL, JACK_DEFAULT_AUDIO_TYPE, JackPortIsOutput);
+  uint32_t found = 0;
+  for (const char **name = names; name && *name; name++)
+    found += is_of_sink(ports, *name, ":output_");
+  const char **name = names;
+  for (Port *port = ports->ports; port < ports->ports + ports->count; port++) {
+    while (found == ports->count && !is_of_sink(ports, *name, ":output_"))
+      name++;
+    free(port->peer);
+    port->peer = found == ports->count ? strdup(*name++) : NULL;
+  }
+  jack_free((void *)names);
+  ports->sink_looks = found == ports->sink_ports ? ports->sink_looks + 1 : 0;
+  ports->sink_ports = found;
+  if (ports->sink_looks == LOOKS_TO_SETTLE && !found)
+    console_say("the inputs wait for the device '%s', which pinfold-speakers.conf adds to PipeWire",
+                ports->sink);
+  else if (ports->sink_looks == LOOKS_TO_SETTLE && found != ports->count)
+    console_say("warning: the inputs stay unconnected: the device '%s' has %u channels, and the "
+                "filter takes %u; change its audio.position, or --inputs",
+                ports->sink, found, ports->count);
+}
+
 void ports_connect(Ports *ports, jack_client_t *client) {
+  if (ports->input && ports->sink)
+    follow_sink(ports, client);
   const int direction = ports->input ? JackPortIsOutput : JackPortIsInput;
   for (Port *port = ports->ports; port < ports->ports + ports->count; port++) {
     // PipeWire's system: names are those of the default device, and move with no notice.
@@ -100,7 +137,8 @@ void ports_connect(Ports *ports, jack_client_t *client) {
     if (!port->peer || (port->partner && (!peer || peer == port->partner)))
       continue;
     leave_partner(port, ports->input, client);
-    const bool fits = peer && (jack_port_flags(peer) & direction) &&
+    const bool loops = peer && !ports->input && is_of_sink(ports, jack_port_name(peer), ":");
+    const bool fits = peer && !loops && (jack_port_flags(peer) & direction) &&
                       strcmp(jack_port_type(peer), JACK_DEFAULT_AUDIO_TYPE) == 0;
     // A port is there before its client is active, so a failure is tried again.
     if (fits && connect_port(port, ports->input, client))
@@ -108,6 +146,10 @@ void ports_connect(Ports *ports, jack_client_t *client) {
     const char *own = jack_port_short_name(port->handle);
     if (!peer && !port->warned)
       console_say("%s waits for the port %s", own, port->peer);
+    else if (loops && !port->warned)
+      console_say("warning: %s stays unconnected: %s leads back to the inputs; name the sound "
+                  "card's own port",
+                  own, port->peer);
     else if (!fits && !port->warned)
       console_say("warning: %s stays unconnected: %s is not an audio %s", own, port->peer,
                   ports->input ? "output" : "input");

@@ -17,6 +17,9 @@ typedef struct {
 typedef struct {
   bool input;
   uint32_t count;
+  const char *sink;    ///< As in the options.
+  uint32_t sink_ports; ///< How many it had when it was last looked at,
+  unsigned sink_looks; ///< and for how many looks in a row.
   Port ports[PINFOLD_MAX_CHANNELS];
 } Ports;
 
