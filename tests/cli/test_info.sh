@@ -52,17 +52,52 @@ expect_text title $'<b>&"\'%s\\ \xc3\xa9'
 expect_status 0 pinfold info --ir "$name"
 ! grep -q $'\x1b' stdout || fail "an escape reached the terminal"
 
-# plotted CURVES OPTION...: decay and response for each of a few paths, or for all together.
+# Two taps on one output that add up to +5.1 dB, though neither path has more than 0 dB.
+printf '%s\n' '/convolver/new 2 3 64 1000' '/impulse/dirac 1 1 1 0' '/impulse/dirac 2 1 0.8 0' \
+  '/impulse/dirac 2 2 -0.5 480' >mix.conf
+expect_status 0 pinfold info --ir mix.conf
+expect_text stdout "worst case +5.1 dB on output 1"
+expect_text stdout "3      silent"
+expect_status 0 pinfold info --ir mix.conf --json
+holds '[.worst_case[] | [.output, (.gain_db * 10 | round)]] == [[1, 51], [2, -60], [3, -2000]]'
+expect_status 0 pinfold info --ir mix.conf --json --normalise output --path 2:2
+holds '(.worst_case[0].gain_db | fabs) < 0.01 and [.matrix[] | [.input, .output]] == [[2, 2]]'
+expect_error "no path from input 1 to output 2" pinfold info --ir mix.conf --path 1:2
+expect_error "no path from input 2 to output 1" pinfold info --ir mix.conf --outputs 2 --path 2:1
+expect_usage "such as 1:2" info --ir mix.conf --path 2
+
+in_plot() {
+  xmllint --xpath "$1" plot.svg
+}
+
+# plotted CURVES OPTION...: decay, response, phase and group delay for each of a few paths, or once.
 plotted() {
   pinfold info "${@:2}" --plot - >plot.svg
-  expect_equal "the curves" "$(xmllint --xpath 'count(//*[local-name() = "polyline"])' plot.svg)" "$1"
+  expect_equal "the curves" "$(in_plot 'count(//*[@class = "curve"])')" "$1"
   ! grep -Ew 'nan|inf' plot.svg || fail "the plot has a number that is none"
+}
+
+# is_level CURVE LABEL: that curve is one line, which runs along the label of its scale.
+is_level() {
+  local heights label
+  heights=$(in_plot "string((//*[@class = 'curve'])[$1]/*/@points)" | grep -oE ',[0-9.]+' | sort -u)
+  label=$(in_plot "string((//*[@text-anchor = 'end' and . = '$2'])[last()]/@y) - 4")
+  expect_equal "the lines of curve $1" "$(in_plot "count((//*[@class = 'curve'])[$1]/*)")" 1
+  expect_equal "the height of curve $1" "$heights" ",$(printf %.1f "$label")"
 }
 test_audio impulse one.wav --frames 1
 test_audio ir many.wav --channels 9 --frames 300 --rate 8000
-plotted 8 --ir hall.wav --inputs 2
-plotted 2 --ir one.wav
-plotted 2 --ir many.wav --inputs 3
+plotted 16 --ir hall.wav --inputs 2
+plotted 4 --ir one.wav
+plotted 4 --ir many.wav --inputs 3
+expect_text plot.svg "of the strongest path"
+plotted 4 --ir late.wav
+is_level 3 0°
+is_level 4 "1000 ms"
+plotted 4 --ir mix.conf --path 2:2
+(is_level 3 180° 2>/dev/null) || is_level 3 -180°
+is_level 4 "10 ms"
+expect_equal "the map" "$(in_plot '//*[@fill = "#fff"]/text()' | xargs)" "+0.0 -1.9 -6.0"
 expect_error "would replace" pinfold info --ir one.wav --plot one.wav
 expect_error "nowhere/plot.svg" pinfold info --ir one.wav --plot nowhere/plot.svg
 
