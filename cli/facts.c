@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "common/console.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static PinfoldStatus analyse_path(const Facts *facts, Path *path, PinfoldError *why) {
@@ -50,11 +51,12 @@ bool facts_gather(Facts *facts, bool every_path) {
   if (!facts->paths)
     return FAILED("out of memory");
   const bool list = every_path || (paths > 1 && paths <= MOST_ROWS_LISTED);
+  facts->loudness_db = NAN;
   PinfoldError why;
   if (pinfold_plan(filter, &options->settings, &facts->plan, &why) ||
       memory_check(facts->plan.host_bytes, &why) ||
       pinfold_analyse(filter, PINFOLD_ALL, PINFOLD_ALL, &facts->whole, &why) ||
-      pinfold_loudness(filter, &facts->loudness_db, &why) ||
+      (paths <= MOST_ROWS_LISTED && pinfold_loudness(filter, &facts->loudness_db, &why)) ||
       pinfold_output_gains(filter, facts->output_gains_db, facts->output_gains_hz, &why) ||
       (facts->chosen.input && analyse_path(facts, &facts->chosen, &why)) ||
       (list && analyse_paths(facts, &why))) {

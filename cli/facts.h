@@ -21,7 +21,7 @@ typedef struct {
   const PinfoldFilter *filter;
   uint32_t inputs, outputs, rate, first_output;
   PinfoldAnalysis whole;
-  float loudness_db;
+  float loudness_db; ///< NaN for a large matrix, where it means little and takes long.
   float output_gains_db[PINFOLD_MAX_CHANNELS], output_gains_hz[PINFOLD_MAX_CHANNELS];
   Path *paths; ///< All of them, or none.
   uint32_t path_count;

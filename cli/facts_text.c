@@ -86,7 +86,8 @@ static void print_figures(const Facts *facts) {
   printf("peak gain  %+.1f dB at %.0f Hz\n", whole->peak_gain_db, whole->peak_gain_hz);
   print_worst_case(facts);
   printf("level      %+.1f dB for white noise, on the loudest output\n", whole->level_db);
-  printf("loudness   %+.1f LU against bypass, for pink noise\n", facts->loudness_db);
+  if (!isnan(facts->loudness_db))
+    printf("loudness   %+.1f LU against bypass, for pink noise\n", facts->loudness_db);
   if (whole->decay_seconds > 0)
     printf("decay      %.3g s to fall by 60 dB\n", whole->decay_seconds);
   else

@@ -97,7 +97,7 @@ is_level 4 "1000 ms"
 plotted 4 --ir mix.conf --path 2:2
 (is_level 3 180° 2>/dev/null) || is_level 3 -180°
 is_level 4 "10 ms"
-expect_equal "the map" "$(in_plot '//*[@fill = "#fff"]/text()' | xargs)" "+0.0 -1.9 -6.0"
+expect_equal "the map" "$(in_plot '//*[@fill = "#fff" or @fill = "#111"]/text()' | xargs)" "+0.0 -1.9 -6.0"
 expect_error "would replace" pinfold info --ir one.wav --plot one.wav
 expect_error "nowhere/plot.svg" pinfold info --ir one.wav --plot nowhere/plot.svg
 
