@@ -40,10 +40,11 @@ test_audio same pedal.wav faded.wav --limit -100
 expect_status 0 pinfold export --ir cab.wav --frames 100 short.wav
 expect_text stderr "of its energy is lost"
 pinfold export --ir cab.wav --frames 8192 --format f64 - | cat >long.wav
-sox -V1 cab.wav padded.wav pad 0 2192s
-test_audio same long.wav padded.wav
+test_audio impulse padding.wav --frames 2193
+test_audio check long.wav cab.wav padding.wav
 pinfold export --ir ir.wav --inputs 2 --mono --format s32 mono.wav
-sox -V1 ir.wav folded.wav remix -m 1v0.5,2v0.5,3v0.5,4v0.5
+test_audio impulse half.wav --frames 1 --gain 0.5
+pinfold render --ir=half.wav{,,,} --layout matrix --no-tail ir.wav folded.wav
 test_audio same mono.wav folded.wav
 pinfold export --ir cab.wav --format s16 taps.bin
 sox -V1 -D cab.wav -b 16 -e signed taps.raw
