@@ -78,9 +78,7 @@ static PinfoldStatus read_side_by_side(const Load *load, Clip **clips, PinfoldEr
 }
 
 static PinfoldStatus read_conf(const Load *load, PinfoldError *why) {
-  Path absolute;
-  path_absolute(&absolute, load->path);
-  report_file(load->report, load->name, absolute.text);
+  report_file(load->report, load->name, load->path);
   char *text;
   PinfoldStatus status = file_read_text(load->path, &text, why);
   if (!status)
@@ -168,12 +166,13 @@ static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError
   // Under a slice the whole matrix is only looked at, so it is never held.
   const uint64_t whole_memory = options->slice_count ? 0 : memory;
   PinfoldFilter *plain, *shaped = NULL;
-  PinfoldStatus status = recipe_build(load->recipe, whole_memory, &plain, why);
+  PinfoldStatus status = recipe_build(load->recipe, whole_memory, load->report, &plain, why);
   if (!status)
     status = shaping_check_cost(plain, &options->shaping, options->slice_first,
                                 options->slice_count, why);
   if (!status)
     status = shape_filter(plain, &options->shaping, whole_memory, &shaped, why);
+  load->report->holds_paths = shaped == plain && !options->slice_count;
   pinfold_filter_unref(plain);
   if (status || !options->slice_count) {
     ir->filter = shaped;
@@ -226,11 +225,14 @@ PinfoldStatus pinfold_ir_load(const PinfoldIrOptions *options, PinfoldIr **ir, P
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no IR file is named");
   Named first;
   find_named(options, 0, &first);
-  const Load load = {options, first.name.text, first.path, calloc(1, sizeof(Recipe)), report_new()};
+  const Load load = {options, first.name.text, first.path, calloc(1, sizeof(Recipe)), report_new(),
+                     0};
   PinfoldError cause;
   PinfoldStatus status;
   if (load.recipe && load.report) {
+    load.report->earlier = (const Report *)options->earlier;
     status = run(&load, &cause);
+    load.report->earlier = NULL;
   } else {
     recipe_free(load.recipe);
     status = blame(&load, FAIL_NO_MEMORY(&cause), &cause);

@@ -4,6 +4,7 @@
 #ifndef PINFOLD_IR_H
 #define PINFOLD_IR_H
 
+#include <pinfold/motion.h>
 #include <pinfold/shaping.h>
 
 /// How the C channels of the files become paths from N inputs.
@@ -53,7 +54,6 @@ typedef struct {
 #define PINFOLD_LATENCY_PEAK UINT32_MAX
 
 typedef struct PinfoldIr PinfoldIr;
-struct PinfoldMotion;
 
 typedef struct {
   /// The channels of several files go side by side; a configuration or a SOFA file stands alone.
@@ -83,7 +83,7 @@ typedef struct {
   /// matrix, to which `outputs`, the slice and the shaping then apply.
   const char *const *then;
   size_t then_count;
-  const struct PinfoldMotion *motion; ///< For a bank: see motion.h. NULL: the defaults.
+  const PinfoldMotion *motion; ///< For a bank. NULL: the defaults.
   /// A result that is still held, or NULL. What it made of files that have not changed is used
   /// again. The new result does not need it afterwards.
   const PinfoldIr *earlier;
@@ -129,8 +129,9 @@ struct PinfoldIr {
   const PinfoldIrPort *output_ports;     ///< One for each of its outputs.
   const PinfoldIrStage *stages;          ///< That of the options' `files`, and then each further.
   size_t stage_count;
-  uint32_t latency;           ///< The filter's own delay that is in force, in frames.
-  uint32_t suggested_latency; ///< The delay of a filter that has linear phase, or nearly; else 0.
+  uint32_t latency;            ///< The filter's own delay that is in force, in frames.
+  uint32_t suggested_latency;  ///< The delay of a filter that has linear phase, or nearly; else 0.
+  const PinfoldBankInfo *bank; ///< NULL unless the files hold a bank.
 };
 
 /// Decodes, lays out, resamples and shapes. An error names the file. [not audio]

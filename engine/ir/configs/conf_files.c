@@ -105,6 +105,7 @@ PinfoldStatus conf_open(const Load *load, const Folder *folder, const Spellings 
   path_join(&name, folder->spellings.count ? folder->spellings.ways[0].text : "",
             file->ways[0].text);
   const bool at_stream_rate = file_expand_name(&name, name.text, load->options);
+  file_name_in_stage(&name, load->stage);
   *clip = clip_cache_find(&load->recipe->clips, name.text);
   if (*clip)
     return PINFOLD_OK;

@@ -11,6 +11,7 @@ typedef struct {
   const char *path;
   Recipe *recipe;
   Report *report;
+  size_t stage; ///< Of a chain, from 0.
 } Load;
 
 /// Whether that many inputs are stereo, 5.1 or 7.1.

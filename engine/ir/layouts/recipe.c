@@ -8,6 +8,7 @@
 #include "ir/shaping/lag.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MAX_TERMS (1u << 20)
 
@@ -144,20 +145,33 @@ static uint64_t others_length(const Recipe *recipe, uint32_t rate) {
   return length;
 }
 
-static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
-  const Recipe *recipe = context;
-  if (!recipe->paths[input][output])
-    return (GeneratedPath){0};
-  GeneratedPath path = {.key = recipe->paths[input][output] - 1};
-  const Sum *sum = &recipe->sums[path.key];
+uint64_t recipe_sum_length(const Recipe *recipe, uint32_t number) {
+  const Sum *sum = &recipe->sums[number - 1];
+  uint64_t length = 0;
   for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
     const Resampling resampling = resampling_from(recipe, term->rate);
     const uint64_t end =
         term->rate == recipe->rate ? end_of(term) : resample_length(&resampling, end_of(term));
     if (term->length)
-      path.length = MAX(path.length, end + others_length(recipe, term->rate));
+      length = MAX(length, end + others_length(recipe, term->rate));
   }
-  return path;
+  return length;
+}
+
+Key recipe_sum_key(const Recipe *recipe, uint32_t number) {
+  const Sum *sum = &recipe->sums[number - 1];
+  Key key = {0};
+  KEY_ADD(&key, recipe->rate);
+  for (uint32_t f = 0; f < recipe->foreign_count; f++)
+    KEY_ADD(&key, recipe->foreign[f].rate);
+  for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+    const Key clip = term->clip ? term->clip->key : (Key){0};
+    const uint64_t facts[] = {term->kind, term->rate,   term->delay, term->length, term->channel,
+                              term->half, term->offset, term->end,   clip.low,     clip.high};
+    KEY_ADD(&key, facts);
+    KEY_ADD(&key, term->gain);
+  }
+  return key;
 }
 
 /// jconvolver's kernel, whose sign is the opposite of the textbook's.
@@ -249,21 +263,43 @@ static uint32_t next_rate(const Sum *sum, uint32_t rate) {
   return next;
 }
 
-static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, float *taps,
-                             size_t length, PinfoldError *why) {
-  Recipe *recipe = context;
-  const Sum *sum = &recipe->sums[recipe->paths[input][output] - 1];
+PinfoldStatus recipe_sum_taps(Recipe *recipe, uint32_t number, float *taps, PinfoldError *why) {
+  const Sum *sum = &recipe->sums[number - 1];
+  const size_t length = recipe_sum_length(recipe, number);
   PinfoldStatus status = PINFOLD_OK;
   for (uint32_t rate = next_rate(sum, 0); !status && rate; rate = next_rate(sum, rate))
     status = add_rate(recipe, sum, rate, taps, length, why);
   return status;
 }
 
+static GeneratedPath describe(const void *context, uint32_t input, uint32_t output) {
+  const Recipe *recipe = context;
+  const uint32_t number = recipe->paths[input][output];
+  return number ? (GeneratedPath){recipe_sum_length(recipe, number), number - 1}
+                : (GeneratedPath){0};
+}
+
+static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, float *taps,
+                             size_t length, PinfoldError *why) {
+  Recipe *recipe = context;
+  const uint32_t number = recipe->paths[input][output];
+  const float *known = NULL;
+  if (recipe->report) {
+    const Key key = recipe_sum_key(recipe, number);
+    report_path(recipe->report, key, input, output);
+    known = report_earlier_path(recipe->report, key, &length);
+  }
+  if (!known)
+    return recipe_sum_taps(recipe, number, taps, why);
+  memcpy(taps, known, length * sizeof *taps);
+  return PINFOLD_OK;
+}
+
 static void release(void *context) {
   recipe_free(context);
 }
 
-PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
+PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, Report *report, PinfoldFilter **filter,
                            PinfoldError *why) {
   const Generator generator = {.inputs = recipe->inputs,
                                .outputs = recipe->outputs,
@@ -274,5 +310,9 @@ PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filt
                                .produce = produce,
                                .release = release,
                                .context = recipe};
-  return generator_build(&generator, memory, filter, why);
+  recipe->report = report;
+  const PinfoldStatus status = generator_build(&generator, memory, filter, why);
+  if (!status && (*filter)->source.read) // The recipe lives on.
+    recipe->report = NULL;
+  return status;
 }

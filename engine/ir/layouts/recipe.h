@@ -51,6 +51,7 @@ typedef struct {
   ForeignRate foreign[MAX_FOREIGN_RATES];
   uint32_t foreign_count;
   DryMatch dry;
+  Report *report; ///< Only while it is built.
 } Recipe;
 
 /// NULL is ignored.
@@ -68,8 +69,17 @@ PinfoldStatus recipe_add(Recipe *recipe, uint32_t input, uint32_t output, const 
 PinfoldStatus recipe_settle(Recipe *recipe, const PinfoldIrOptions *options, const char *name,
                             Report *report, PinfoldError *why);
 
+/// The taps in sum `number`, from 1, of a recipe that is settled.
+uint64_t recipe_sum_length(const Recipe *recipe, uint32_t number);
+
+/// Stands for those taps.
+Key recipe_sum_key(const Recipe *recipe, uint32_t number);
+
+/// Makes them in `taps`, which start as zeros.
+PinfoldStatus recipe_sum_taps(Recipe *recipe, uint32_t number, float *taps, PinfoldError *why);
+
 /// Makes the filter, as generator_build does. Takes over the recipe, also on failure.
-PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, PinfoldFilter **filter,
+PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, Report *report, PinfoldFilter **filter,
                            PinfoldError *why);
 
 #endif

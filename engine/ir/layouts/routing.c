@@ -323,6 +323,9 @@ void routing_check_b_format(const Load *load, Clip *const *clips, size_t count) 
   const float *channels[4] = {0};
   uint64_t frames = UINT64_MAX;
   for (size_t clip = 0, at = 0; clip < count; clip++) {
+    const float *first;
+    if (clips[clip]->put_off && load->options->layout == PINFOLD_LAYOUT_AUTO)
+      (void)clip_cache_samples(&load->recipe->clips, clips[clip], 0, 0, 1, &first, NULL);
     frames = clips[clip]->samples ? MIN(frames, clips[clip]->frames) : 0;
     for (uint32_t c = 0; frames && c < clips[clip]->channels; c++)
       channels[at++] = clips[clip]->samples + c * clips[clip]->frames;

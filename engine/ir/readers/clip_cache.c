@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: ISC
 #include "ir/readers/clip_cache.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/common/list.h"
+#include "ir/readers/coded.h"
 #include "ir/readers/coefficients.h"
 #include "ir/readers/mpeg.h"
 
@@ -11,7 +13,9 @@
 #include <string.h>
 
 static int compare_names(const void *a, const void *b) {
-  return strcmp(((const Clip *)a)->name, ((const Clip *)b)->name);
+  const Clip *first = a, *second = b;
+  const int order = strcmp(first->name, second->name);
+  return order ? order : memcmp(&first->coding, &second->coding, sizeof first->coding);
 }
 
 void clip_cache_clear(ClipCache *cache) {
@@ -29,14 +33,18 @@ void clip_cache_clear(ClipCache *cache) {
   *cache = (ClipCache){0};
 }
 
-Clip *clip_cache_find(const ClipCache *cache, const char *name) {
-  const Clip key = {.name = (char *)name};
+static Clip *find(const ClipCache *cache, const char *name, const Coding *coding) {
+  const Clip key = {.name = (char *)name, .coding = *coding};
   Clip **found = tfind(&key, &cache->by_name, compare_names);
   return found ? *found : NULL;
 }
 
-PinfoldStatus clip_cache_add(ClipCache *cache, const char *name, const char *path, Report *report,
-                             Clip **clip, PinfoldError *why) {
+Clip *clip_cache_find(const ClipCache *cache, const char *name) {
+  return find(cache, name, &(Coding){0});
+}
+
+static PinfoldStatus add(ClipCache *cache, const char *name, const char *path, const Coding *coding,
+                         Report *report, Clip **clip, PinfoldError *why) {
   Clip **clips = list_grow(cache->clips, cache->count, sizeof(Clip *));
   if (!clips)
     return FAIL_NO_MEMORY(why);
@@ -45,14 +53,20 @@ PinfoldStatus clip_cache_add(ClipCache *cache, const char *name, const char *pat
   if (!made)
     return FAIL_NO_MEMORY(why);
   *clip = clips[cache->count++] = made;
+  made->coding = *coding;
+  made->key = key_unique();
   made->name = strdup(name);
   made->path = strdup(path);
   if (!made->name || !made->path || !tsearch(made, &cache->by_name, compare_names))
     return FAIL_NO_MEMORY(why);
-  Path absolute;
-  path_absolute(&absolute, path);
-  report_file(report, name, absolute.text);
+  if (report)
+    report_file(report, name, path);
   return PINFOLD_OK;
+}
+
+PinfoldStatus clip_cache_add(ClipCache *cache, const char *name, const char *path, Report *report,
+                             Clip **clip, PinfoldError *why) {
+  return add(cache, name, path, &(Coding){0}, report, clip, why);
 }
 
 static PinfoldStatus read_coefficients(Clip *clip, Report *report, PinfoldError *why) {
@@ -65,6 +79,8 @@ static PinfoldStatus read_coefficients(Clip *clip, Report *report, PinfoldError 
 }
 
 static PinfoldStatus open_clip(Clip *clip, Report *report, PinfoldError *why) {
+  if (clip->coding.given)
+    return coded_read(clip, report, why);
   switch (clip->facts.kind) {
   case FILE_AUDIO:
   case FILE_RAW:
@@ -79,17 +95,60 @@ static PinfoldStatus open_clip(Clip *clip, Report *report, PinfoldError *why) {
   }
 }
 
-PinfoldStatus clip_cache_open(ClipCache *cache, const char *name, const char *path,
-                              PinfoldRawFormat raw_format, Report *report, Clip **clip,
-                              PinfoldError *why) {
-  *clip = clip_cache_find(cache, name);
+/// A file that was written within the last tick of its clock may change again, and not show it.
+static bool has_settled(const struct stat *file) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const double seconds = (double)(now.tv_sec - file->st_ctim.tv_sec) +
+                         (double)(now.tv_nsec - file->st_ctim.tv_nsec) / NS_PER_S;
+  return seconds > (file->st_ctim.tv_nsec ? 0.02 : 2);
+}
+
+static Key key_of(const Clip *clip) {
+  const struct stat *file = &clip->facts.status;
+  const int64_t identity[] = {(int64_t)file->st_dev, (int64_t)file->st_ino, file->st_size,
+                              file->st_mtim.tv_sec,  file->st_mtim.tv_nsec, file->st_ctim.tv_sec,
+                              file->st_ctim.tv_nsec, clip->facts.kind,      clip->facts.raw_format};
+  Key key = {0};
+  KEY_ADD(&key, identity);
+  KEY_ADD(&key, clip->coding);
+  return key;
+}
+
+/// Takes the header from the earlier load, if that met the same file and had nothing to say of it.
+static PinfoldStatus recall_or_open(Clip *clip, Report *report, PinfoldError *why) {
+  if (has_settled(&clip->facts.status))
+    clip->key = key_of(clip);
+  const Clip *known = report->earlier ? memo_get(&report->earlier->memo, clip->key) : NULL;
+  const size_t warned = report->warned;
+  PinfoldStatus status = PINFOLD_OK;
+  if (known) {
+    const Clip own = *clip;
+    *clip = *known;
+    clip->name = own.name;
+    clip->path = own.path;
+    clip->samples = NULL;
+    clip->put_off = true;
+  } else {
+    status = open_clip(clip, report, why);
+  }
+  if (!status && report->warned == warned)
+    report->incomplete |= !memo_put(&report->memo, clip->key, clip, sizeof *clip);
+  return status;
+}
+
+static PinfoldStatus open_as(ClipCache *cache, const char *name, const char *path,
+                             PinfoldRawFormat raw_format, const Coding *coding, Report *report,
+                             Clip **clip, PinfoldError *why) {
+  *clip = find(cache, name, coding);
   if (*clip)
     return PINFOLD_OK;
-  PinfoldStatus status = clip_cache_add(cache, name, path, report, clip, why);
+  PinfoldStatus status = add(cache, name, path, coding, report, clip, why);
   if (!status)
-    status = file_examine(path, raw_format, &(*clip)->facts, why);
+    status = coding->given ? file_stat(path, &(*clip)->facts.status, why)
+                           : file_examine(path, raw_format, &(*clip)->facts, why);
   if (!status)
-    status = open_clip(*clip, report, why);
+    status = recall_or_open(*clip, report, why);
   if (status)
     return status;
   const uint32_t rate = (*clip)->rate;
@@ -104,6 +163,18 @@ PinfoldStatus clip_cache_open(ClipCache *cache, const char *name, const char *pa
   return PINFOLD_OK;
 }
 
+PinfoldStatus clip_cache_open(ClipCache *cache, const char *name, const char *path,
+                              PinfoldRawFormat raw_format, Report *report, Clip **clip,
+                              PinfoldError *why) {
+  return open_as(cache, name, path, raw_format, &(Coding){0}, report, clip, why);
+}
+
+PinfoldStatus clip_cache_open_coded(ClipCache *cache, const char *name, const char *path,
+                                    const Coding *coding, Report *report, Clip **clip,
+                                    PinfoldError *why) {
+  return open_as(cache, name, path, PINFOLD_RAW_NONE, coding, report, clip, why);
+}
+
 static PinfoldStatus decode(const Clip *clip, const Region *region, float **samples,
                             PinfoldError *why) {
   *samples = malloc(region->frames * region->channels * sizeof **samples);
@@ -112,10 +183,37 @@ static PinfoldStatus decode(const Clip *clip, const Region *region, float **samp
   return audio_read(clip, region, *samples, why);
 }
 
+static bool is_read_in_parts(const Clip *clip) {
+  return !clip->coding.given && (clip->facts.kind == FILE_AUDIO || clip->facts.kind == FILE_RAW);
+}
+
+static PinfoldStatus decode_whole(Clip *clip, PinfoldError *why) {
+  Clip read = *clip;
+  PinfoldStatus status;
+  if (is_read_in_parts(clip)) {
+    status = decode(clip, &(Region){0, clip->frames, 0, clip->channels}, &read.samples, why);
+  } else {
+    Report *unheard = report_new();
+    if (!unheard)
+      return FAIL_NO_MEMORY(why);
+    status = open_clip(&read, unheard, why);
+    pinfold_ir_free((PinfoldIr *)unheard);
+  }
+  if (!status && (read.frames != clip->frames || read.channels != clip->channels))
+    status = FAIL(why, PINFOLD_IO_ERROR, "%s: changed while it was in use", clip->path);
+  if (status)
+    free(read.samples);
+  else
+    clip->samples = read.samples;
+  return status;
+}
+
 /// Gives the clip a path that holds when the working folder changes.
 static PinfoldStatus keep_in_file(Clip *clip, PinfoldError *why) {
   float last;
-  const PinfoldStatus status = audio_read(clip, &(Region){clip->frames - 1, 1, 0, 1}, &last, why);
+  const PinfoldStatus status =
+      clip->put_off ? PINFOLD_OK
+                    : audio_read(clip, &(Region){clip->frames - 1, 1, 0, 1}, &last, why);
   Path absolute;
   path_absolute(&absolute, clip->path);
   free(clip->path);
@@ -132,10 +230,12 @@ PinfoldStatus clip_cache_load(ClipCache *cache, PinfoldError *why) {
   PinfoldStatus status = PINFOLD_OK;
   for (size_t i = 0; !status && i < cache->count; i++) {
     Clip *clip = cache->clips[i];
-    if (!clip->samples && bytes > cache->memory)
+    if (bytes > cache->memory && is_read_in_parts(clip))
+      clip->put_off = false;
+    if (!clip->samples && (bytes > cache->memory || clip->put_off))
       status = keep_in_file(clip, why);
     else if (!clip->samples)
-      status = decode(clip, &(Region){0, clip->frames, 0, clip->channels}, &clip->samples, why);
+      status = decode_whole(clip, why);
   }
   return status;
 }
@@ -156,6 +256,11 @@ static Region next_window(const ClipCache *cache, const Clip *clip, uint32_t cha
 PinfoldStatus clip_cache_samples(ClipCache *cache, const Clip *clip, uint32_t channel,
                                  uint64_t first, uint64_t frames, const float **samples,
                                  PinfoldError *why) {
+  if (clip->put_off && !clip->samples) {
+    const PinfoldStatus status = decode_whole((Clip *)clip, why);
+    if (status)
+      return status;
+  }
   if (clip->samples) {
     *samples = clip->samples + channel * clip->frames + first;
     return PINFOLD_OK;

@@ -24,7 +24,7 @@ void clip_cache_clear(ClipCache *cache);
 /// The clip that was opened as `name`, or NULL.
 Clip *clip_cache_find(const ClipCache *cache, const char *name);
 
-/// Adds an empty clip for the caller to fill.
+/// Adds an empty clip for the caller to fill. With no `report`, it names no file.
 PinfoldStatus clip_cache_add(ClipCache *cache, const char *name, const char *path, Report *report,
                              Clip **clip, PinfoldError *why);
 
@@ -32,6 +32,11 @@ PinfoldStatus clip_cache_add(ClipCache *cache, const char *name, const char *pat
 PinfoldStatus clip_cache_open(ClipCache *cache, const char *name, const char *path,
                               PinfoldRawFormat raw_format, Report *report, Clip **clip,
                               PinfoldError *why);
+
+/// Opens a file as `coding` says, which may differ from call to call.
+PinfoldStatus clip_cache_open_coded(ClipCache *cache, const char *name, const char *path,
+                                    const Coding *coding, Report *report, Clip **clip,
+                                    PinfoldError *why);
 
 /// Decodes every clip if they all fit, and otherwise checks that each is whole.
 PinfoldStatus clip_cache_load(ClipCache *cache, PinfoldError *why);

@@ -38,6 +38,23 @@ const char *file_moved_to(const PinfoldIrOptions *options, const char *name) {
   return NULL;
 }
 
+#define STAGE_PREFIX "stage "
+
+void file_name_in_stage(Path *name, size_t stage) {
+  if (stage)
+    path_format(name, STAGE_PREFIX "%zu: %s", stage + 1, name->text);
+}
+
+bool file_is_of_further_stage(const PinfoldIrOptions *options, const char *name) {
+  for (size_t i = 0; i < options->then_count; i++) {
+    Path expanded;
+    file_expand_name(&expanded, options->then[i], options);
+    if (strcmp(expanded.text, name) == 0 || ascii_starts(name, STAGE_PREFIX))
+      return true;
+  }
+  return false;
+}
+
 uint32_t file_assumed_rate(const PinfoldIrOptions *options) {
   return options->ir_rate ? options->ir_rate : options->rate ? options->rate : 48000;
 }
@@ -68,6 +85,8 @@ static const Extension *find_extension(const char *path) {
       {".mp3", FILE_MPEG, 0},
       {".sofa", FILE_SOFA, 0},
       {".conf", FILE_CONF, 0},
+      {".yml", FILE_CONF, 0},
+      {".yaml", FILE_CONF, 0},
       {".txt", FILE_TEXT, 0},
       {".csv", FILE_TEXT, 0},
       {".tsv", FILE_TEXT, 0},
@@ -84,6 +103,12 @@ static const Extension *find_extension(const char *path) {
 }
 
 bool file_has_ir_extension(const char *path) {
+  // BruteFIR's have no one extension, and its own examples end in _config.
+  static const char *const ends[] = {".cfg", ".config", "_config"};
+  const size_t length = strlen(path);
+  for (size_t i = 0; i < COUNT_OF(ends); i++)
+    if (length > strlen(ends[i]) && ascii_equal(path + length - strlen(ends[i]), ends[i]))
+      return true;
   return find_extension(path) != NULL;
 }
 
@@ -175,20 +200,24 @@ static PinfoldStatus choose_24_bits(const char *path, const char *head, size_t s
   return PINFOLD_OK;
 }
 
+PinfoldStatus file_stat(const char *path, struct stat *status, PinfoldError *why) {
+  if (stat(path, status) != 0)
+    return file_fail(path, why);
+  if (S_ISDIR(status->st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
+  if (!S_ISREG(status->st_mode))
+    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
+  return status->st_size ? PINFOLD_OK : FAIL(why, PINFOLD_BAD_FILE, "%s: the file is empty", path);
+}
+
 PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
                            PinfoldError *why) {
-  if (stat(path, &facts->status) != 0)
-    return file_fail(path, why);
-  if (S_ISDIR(facts->status.st_mode))
-    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a folder, not a file", path);
-  if (!S_ISREG(facts->status.st_mode))
-    return FAIL(why, PINFOLD_IO_ERROR, "%s: is a pipe or a device, not a file", path);
   Head head = {0};
-  const PinfoldStatus status = read_head(path, &head, why);
+  PinfoldStatus status = file_stat(path, &facts->status, why);
+  if (!status)
+    status = read_head(path, &head, why);
   if (status)
     return status;
-  if (head.size == 0)
-    return FAIL(why, PINFOLD_BAD_FILE, "%s: the file is empty", path);
   if (memcmp(head.bytes, "wvIR", 4) == 0)
     return FAIL(why, PINFOLD_BAD_FILE, "%s: Waves .wir files are not read: convert it to WAV",
                 path);

@@ -15,6 +15,13 @@ bool file_expand_name(Path *path, const char *name, const PinfoldIrOptions *opti
 /// Where the caller says that the file `name` now is; else NULL.
 const char *file_moved_to(const PinfoldIrOptions *options, const char *name);
 
+/// Makes what a configuration in stage `stage`, from 0, calls a file into its name in the result.
+/// Two stages may each have their own left.wav.
+void file_name_in_stage(Path *name, size_t stage);
+
+/// Whether `name` is in the options' `then`, or was named by one of those.
+bool file_is_of_further_stage(const PinfoldIrOptions *options, const char *name);
+
 /// The rate that `options` name, for files that do not say.
 uint32_t file_assumed_rate(const PinfoldIrOptions *options);
 
@@ -32,7 +39,10 @@ typedef struct {
   struct stat status;
 } FileFacts;
 
-/// Looks at the start of a file. Refuses what is not a regular file with something in it.
+/// Refuses what is not a regular file with something in it.
+PinfoldStatus file_stat(const char *path, struct stat *status, PinfoldError *why);
+
+/// Looks at the start of a file. Refuses what file_stat does.
 PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFacts *facts,
                            PinfoldError *why);
 
