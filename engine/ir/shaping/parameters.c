@@ -90,7 +90,7 @@ void pinfold_shaping_set(PinfoldShaping *shaping, PinfoldShapeId id, float value
 
 static PinfoldStatus check_range(const PinfoldParameter *parameter, double value,
                                  PinfoldError *why) {
-  if (value >= parameter->minimum && value <= parameter->maximum)
+  if ((float)value >= parameter->minimum && (float)value <= parameter->maximum)
     return PINFOLD_OK;
   return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s takes %g to %g%s%s, not %g", parameter->name,
               parameter->minimum, parameter->maximum, parameter->unit[0] ? " " : "",
@@ -117,19 +117,28 @@ static bool read_value(const PinfoldParameter *parameter, const char *text, doub
          (parameter->kind == PINFOLD_PARAMETER_NUMBER || *value == round(*value));
 }
 
+PinfoldStatus parameter_parse(const PinfoldParameter *parameter, const char *text, float *value,
+                              PinfoldError *why) {
+  static const char *const wanted[] = {"a number", "on or off",
+                                       "off, energy, peak, loudness or output"};
+  double read;
+  if (!read_value(parameter, text, &read))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s takes %s%s%s, not '%s'", parameter->name,
+                wanted[parameter->kind], parameter->unit[0] ? " of " : "", parameter->unit, text);
+  const PinfoldStatus status = check_range(parameter, read, why);
+  if (!status)
+    *value = (float)read;
+  return status;
+}
+
 PinfoldStatus pinfold_shaping_parse(PinfoldShaping *shaping, PinfoldShapeId id, const char *text,
                                     PinfoldError *why) {
-  static const char *const wanted[] = {"a number of ", "on or off",
-                                       "off, energy, peak, loudness or output"};
   const PinfoldParameter *parameter = pinfold_shaping_parameter(id);
   if (!parameter)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such shaping parameter");
-  double value;
-  if (!read_value(parameter, text, &value))
-    return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s takes %s%s, not '%s'", parameter->name,
-                wanted[parameter->kind], parameter->unit, text);
-  const PinfoldStatus status = check_range(parameter, value, why);
+  float value = 0;
+  const PinfoldStatus status = parameter_parse(parameter, text, &value, why);
   if (!status)
-    pinfold_shaping_set(shaping, id, (float)value);
+    pinfold_shaping_set(shaping, id, value);
   return status;
 }

@@ -8,4 +8,8 @@
 /// Refuses a field that is out of its range.
 PinfoldStatus shaping_check(const PinfoldShaping *shaping, PinfoldError *why);
 
+/// Reads a value in the parameter's range, as pinfold_shaping_parse does.
+PinfoldStatus parameter_parse(const PinfoldParameter *parameter, const char *text, float *value,
+                              PinfoldError *why);
+
 #endif

@@ -283,9 +283,8 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
   return generator_build(&generator, memory, edited, why);
 }
 
-/// The level that `by` brings to 0 dB.
-static PinfoldStatus measure(const PinfoldFilter *filter, PinfoldNormalise by, float *level_db,
-                             PinfoldError *why) {
+PinfoldStatus shaping_measure(const PinfoldFilter *filter, PinfoldNormalise by, float *level_db,
+                              PinfoldError *why) {
   if (by == PINFOLD_NORMALISE_LOUDNESS)
     return pinfold_loudness(filter, level_db, why);
   if (by == PINFOLD_NORMALISE_OUTPUT)
@@ -311,7 +310,7 @@ PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
   float level_db = 0;
   PinfoldStatus status = edit_filter(filter, &before, memory, &measured, why);
   if (!status && shaping->normalise)
-    status = measure(measured, shaping->normalise, &level_db, why);
+    status = shaping_measure(measured, shaping->normalise, &level_db, why);
   if (!status)
     status = edit_filter(measured, &after, memory, &edited, why);
   pinfold_filter_unref(measured);

@@ -9,4 +9,8 @@
 PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping, uint64_t memory,
                            PinfoldFilter **shaped, PinfoldError *why);
 
+/// The level that `by` brings to 0 dB.
+PinfoldStatus shaping_measure(const PinfoldFilter *filter, PinfoldNormalise by, float *level_db,
+                              PinfoldError *why);
+
 #endif
