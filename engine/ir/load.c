@@ -95,6 +95,9 @@ static PinfoldStatus read_files(const Load *load, Clip **clips, PinfoldError *wh
     return status;
   if (load->options->file_count > 1 || (facts.kind != FILE_CONF && facts.kind != FILE_SOFA))
     return read_side_by_side(load, clips, why);
+  if (load->options->channel)
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: has its own routing, so no channel can be chosen",
+                load->path);
   if (load->options->layout != PINFOLD_LAYOUT_AUTO)
     report_warn(load->report, "%s: has its own routing, so the %s layout is not used", load->path,
                 pinfold_layout_name(load->options->layout));
@@ -106,6 +109,8 @@ static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
   Recipe *recipe = load->recipe;
   const uint32_t inputs = options->inputs ? options->inputs : recipe->inputs;
+  load->report->ir.own_inputs = recipe->inputs;
+  load->report->ir.own_outputs = recipe->outputs;
   PinfoldStatus status = PINFOLD_OK;
   if (options->outputs)
     status = blame(

@@ -90,6 +90,8 @@ typedef struct {
   /// The filter's own delay in frames of the stream, or PINFOLD_LATENCY_PEAK. It is reported to
   /// hosts, and delays the dry signal and the bypass.
   uint32_t latency;
+  /// From 1: only this channel of `files` counts, as if it were a mono file. 0: all.
+  uint32_t channel;
   uint64_t reserved[3];
 } PinfoldIrOptions;
 
@@ -132,6 +134,8 @@ struct PinfoldIr {
   uint32_t latency;            ///< The filter's own delay that is in force, in frames.
   uint32_t suggested_latency;  ///< The delay of a filter that has linear phase, or nearly; else 0.
   const PinfoldBankInfo *bank; ///< NULL unless the files hold a bank.
+  /// As the files and stages give them, before they are fitted to `outputs`, or sliced.
+  uint32_t own_inputs, own_outputs;
 };
 
 /// Decodes, lays out, resamples and shapes. An error names the file. [not audio]

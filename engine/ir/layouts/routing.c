@@ -14,8 +14,9 @@ typedef struct {
   Clip *const *clips;
   size_t clip_count;
   uint32_t count;
-  int tag;      ///< As Clip.packed_inputs, if it can be true.
-  bool is_hrir; ///< Impulcifer's file: both ears for each loudspeaker of 7.1.
+  int tag;          ///< As Clip.packed_inputs, if it can be true.
+  bool is_hrir;     ///< Impulcifer's file: both ears for each loudspeaker of 7.1.
+  uint32_t skipped; ///< Before the one that was chosen.
 } Channels;
 
 typedef struct {
@@ -206,8 +207,9 @@ static PinfoldStatus add_paths(Recipe *recipe, Routing routing, const Channels *
   if (!table)
     return FAIL_NO_MEMORY(why);
   for (size_t clip = 0, at = 0; clip < channels->clip_count; clip++)
-    for (uint32_t c = 0; c < channels->clips[clip]->channels; c++)
-      table[at++].term = term_of_channel(channels->clips[clip], c);
+    for (uint32_t c = 0; c < channels->clips[clip]->channels; c++, at++)
+      if (at >= channels->skipped && at - channels->skipped < channels->count)
+        table[at - channels->skipped].term = term_of_channel(channels->clips[clip], c);
   PinfoldStatus status = PINFOLD_OK;
   for (uint32_t i = 0; i < routing.inputs; i++) {
     for (uint32_t o = 0; !status && o < routing.outputs; o++) {
@@ -290,15 +292,20 @@ static void warn_of_choice(const Load *load, Routing routing, const Channels *ch
 
 PinfoldStatus routing_read(const Load *load, Clip *const *clips, size_t count, PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
-  Channels channels = {clips, count, 0, count == 1 ? clips[0]->packed_inputs : 0, false};
+  Channels channels = {clips, count, 0, count == 1 ? clips[0]->packed_inputs : 0, false, 0};
   for (size_t i = 0; i < count; i++)
     channels.count += clips[i]->channels;
+  if (options->channel > channels.count)
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: has %u channel%s, so there is no channel %u",
+                load->path, channels.count, plural(channels.count), options->channel);
+  if (options->channel)
+    channels = (Channels){clips, count, .count = 1, .skipped = options->channel - 1};
   if (channels.tag > 0 && !divides_each(&channels, (uint32_t)channels.tag))
     channels.tag = 0;
   PinfoldStatus status = recognise_hrir(load, &channels, why);
   if (status)
     return status;
-  PinfoldLayout layout = options->layout;
+  PinfoldLayout layout = options->channel ? PINFOLD_LAYOUT_AUTO : options->layout;
   if (layout == PINFOLD_LAYOUT_PACKED && channels.tag < 0)
     layout = PINFOLD_LAYOUT_PARALLEL;
   const uint32_t inputs = options->inputs ? options->inputs : suggested_inputs(layout, &channels);
