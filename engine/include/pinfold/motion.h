@@ -80,6 +80,7 @@ typedef struct PinfoldBankInfo {
   uint32_t sets, emitters, receivers;
   const PinfoldChosenSet *chosen; ///< By input, and then the heaviest first.
   size_t chosen_count;
+  bool takes_speakers; ///< The inputs are the usual loudspeakers for their number.
 } PinfoldBankInfo;
 
 #endif
