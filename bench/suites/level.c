@@ -57,7 +57,7 @@ static void submit_until(Level *level, uint32_t end) {
                   .ages = (uint16_t)MIN(block, geometry->partitions)};
     atomic_fetch_add(lane->submitted, 1);
   }
-  lane->notify(lane->context, 0);
+  lane->notify(lane->context, clock_now());
 }
 
 static PinfoldStatus run_jobs(Level *level, uint32_t count, double *seconds, PinfoldError *why) {
