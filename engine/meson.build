@@ -14,6 +14,7 @@ subdir('plan')
 subdir('stream')
 subdir('sound')
 subdir('ir')
+subdir('ir/blend')
 subdir('player')
 
 # The library with its internals reachable, for unit tests.

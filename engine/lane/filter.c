@@ -83,6 +83,19 @@ PinfoldStatus pinfold_filter_new_dry(uint32_t inputs, uint32_t outputs, uint32_t
   return status;
 }
 
+PinfoldStatus pinfold_filter_set_latency(PinfoldFilter *filter, uint32_t frames,
+                                         PinfoldError *why) {
+  if (frames > PINFOLD_MAX_TAPS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "a latency of %u frames: the limit is %u", frames,
+                PINFOLD_MAX_TAPS);
+  filter->dry.latency = frames;
+  return PINFOLD_OK;
+}
+
+uint32_t pinfold_filter_latency(const PinfoldFilter *filter) {
+  return filter->dry.latency;
+}
+
 PinfoldFilter *pinfold_filter_ref(PinfoldFilter *filter) {
   if (filter)
     atomic_fetch_add(&filter->references, 1);

@@ -23,6 +23,7 @@ typedef struct {
 /// What the dry signal must do to match a filter. All zeros is nothing.
 typedef struct {
   uint32_t first_output, all_outputs; ///< The matrix that the filter is a slice of.
+  uint32_t latency;                   ///< The filter's own delay.
   Allpass lag;                        ///< The delay that resampling gave every path.
   float band;     ///< For shaping: the share of the spectrum that resampling kept.
   uint32_t onset; ///< For shaping: the frames of that delay that are silent.

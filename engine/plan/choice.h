@@ -8,9 +8,20 @@
 #include "plan/settings.h"
 
 #include <pinfold/engine.h>
+#include <pinfold/live.h>
+
+/// A filter's outputs may be several layers side by side, each as wide as the stream.
+typedef struct {
+  uint32_t present;             ///< A bit for each layer that it has.
+  float levels[PINFOLD_LAYERS]; ///< Gains that belong to this filter, and so fade with it.
+} Layering;
+
+#define ONE_LAYER ((Layering){1, {1, 1, 1, 1}})
 
 typedef struct {
   Dimensions dimensions;
+  Layering layering;
+  uint32_t filter_latency;
   PinfoldSettings settings; ///< From settings_complete.
   uint32_t latency;
   bool knows_block;     ///< The settings' block is the host's, and no guess.

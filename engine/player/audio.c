@@ -4,8 +4,11 @@
 
 #include "base/clock.h"
 #include "base/samples.h"
+#include "player/automation.h"
 #include "stream/call.h"
 #include "stream/engine.h"
+
+#include <math.h>
 
 enum {
   WAIT_SECONDS = 60,
@@ -50,7 +53,7 @@ __attribute__((cold)) static void prepare(PinfoldPlayer *player, PinfoldPace pac
     finish_work(player);
   // What the engine has at the start may be the wrong file or level, and has not been heard yet.
   if (first) {
-    audio->holding = atomic_load(&player->names_files);
+    audio->holding = atomic_load(&player->named_layers) != 0;
     player->held_for = atomic_load(&player->asked);
   }
   if (audio->holding && atomic_load(&player->served) >= player->held_for)
@@ -59,9 +62,15 @@ __attribute__((cold)) static void prepare(PinfoldPlayer *player, PinfoldPace pac
 
 static void update_mix(PinfoldPlayer *player) {
   Audio *audio = &player->audio;
-  float wet = audio->holding ? 0.0F : atomic_load(&player->wet);
-  float dry = atomic_load(&player->dry) + (atomic_load(&player->passing) ? wet : 0.0F);
-  if (atomic_load(&player->bypass)) {
+  const bool is_strict = atomic_load(&player->strict);
+  float wet = audio->holding ? 0.0F : atomic_load(&player->wet), dry = 0.0F;
+  if (!is_strict) {
+    const float share = atomic_load(&player->wet_share);
+    wet *= share;
+    dry = atomic_load(&player->dry) + (1 - share) + (atomic_load(&player->passing) ? wet : 0.0F);
+  }
+  wet *= audio->gain;
+  if (atomic_load(&player->bypass) && !is_strict) {
     dry = 1.0F;
     wet = 0.0F;
   }
@@ -107,12 +116,21 @@ static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int
   audio->span_busy_ns += busy_ns;
 }
 
+static void convolve(PinfoldPlayer *player, const float *const *in, float *const *out,
+                     size_t frames) {
+  Audio *audio = &player->audio;
+  if (audio->channels)
+    channels_process(audio->channels, player->engine, in, out, frames, !audio->started);
+  else
+    pinfold_process(player->engine, in, out, frames);
+}
+
 static void process_metered(PinfoldPlayer *player, const float *const *in, float *const *out,
                             size_t frames) {
   const Audio *audio = &player->audio;
   const int64_t began = clock_now();
   const float input_peak = meters_peak(in, audio->inputs, frames);
-  pinfold_process(player->engine, in, out, frames);
+  convolve(player, in, out, frames);
   const float output_peak = meters_peak((const float *const *)out, audio->outputs, frames);
   const int64_t took = clock_now() - began;
   follow_pace(player, frames, began, took);
@@ -125,11 +143,11 @@ static void process_unmetered(PinfoldPlayer *player, const float *const *in, flo
   if (audio->untimed_calls) {
     audio->untimed_calls--;
     audio->span_frames += frames;
-    pinfold_process(player->engine, in, out, frames);
+    convolve(player, in, out, frames);
     return;
   }
   const int64_t began = clock_now();
-  pinfold_process(player->engine, in, out, frames);
+  convolve(player, in, out, frames);
   audio->untimed_calls = frames <= SHORT_CALL ? TIMING_STRIDE - 1 : 0;
   follow_pace(player, frames, began, (clock_now() - began) * (audio->untimed_calls + 1));
 }
@@ -146,22 +164,32 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
   Audio *audio = &player->audio;
   engine_prefetch(player->engine);
   const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
+  if (audio->automates)
+    automation_advance(player, frames);
   if (!audio->started || audio->holding || pinfold_player_busy(player))
     prepare(player, pace);
   if (frames == 0)
     return;
-  audio->started = true;
+  const uint32_t served = (uint32_t)atomic_load(&player->served);
+  if (audio->is_live && served != audio->served_seen)
+    automation_apply(player);
+  audio->served_seen = served;
   update_mix(player);
   follow_block(player, frames, pace);
   if (audio->metered)
     process_metered(player, in, out, frames);
   else
     process_unmetered(player, in, out, frames);
+  audio->started = true;
   watch_plan(player);
 }
 
 bool pinfold_player_busy(const PinfoldPlayer *player) {
   return player_is_busy(player);
+}
+
+bool pinfold_player_loading(const PinfoldPlayer *player) {
+  return atomic_load(&player->served) < atomic_load(&player->load_asked);
 }
 
 const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
@@ -185,6 +213,11 @@ void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass) {
   atomic_store(&player->bypass, bypass);
 }
 
+void pinfold_player_set_strict(PinfoldPlayer *player, bool strict) {
+  if (atomic_exchange(&player->strict, strict) != strict && atomic_load(&player->named_layers))
+    player_ask(player);
+}
+
 void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block) {
   if (atomic_exchange(&player->block, block) == block)
     return;
@@ -201,4 +234,28 @@ void pinfold_player_set_pace(PinfoldPlayer *player, PinfoldPace pace) {
 
 void pinfold_player_meters(PinfoldPlayer *player, PinfoldMeters *meters) {
   *meters = meters_take(&player->meters);
+}
+
+bool pinfold_player_set_channel_gain(PinfoldPlayer *player, PinfoldSide side, uint32_t channel,
+                                     float gain) {
+  Channel *found = isfinite(gain) ? channels_find(player->audio.channels, side, channel) : NULL;
+  if (found)
+    found->gain = gain;
+  return found != NULL;
+}
+
+bool pinfold_player_set_channel_mute(PinfoldPlayer *player, PinfoldSide side, uint32_t channel,
+                                     bool mute) {
+  Channel *found = channels_find(player->audio.channels, side, channel);
+  if (found)
+    found->is_muted = mute;
+  return found != NULL;
+}
+
+void pinfold_player_channel_peaks(PinfoldPlayer *player, PinfoldSide side, float *peaks) {
+  const uint32_t count = side == PINFOLD_INPUT ? player->setup.inputs : player->setup.outputs;
+  for (uint32_t c = 0; c < count; c++) {
+    Channel *found = channels_find(player->audio.channels, side, c);
+    peaks[c] = found ? atomic_exchange(&found->peak, 0) : 0;
+  }
 }

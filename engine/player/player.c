@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "plan/settings.h"
+#include "player/sounding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +69,15 @@ static PinfoldStatus start(PinfoldPlayer *player, PinfoldError *why) {
     return status;
   const PinfoldIrOptions no_files = {
       .inputs = setup->inputs, .outputs = setup->outputs, .rate = setup->rate};
-  player->wanted.source = source_new(&no_files, NULL, false);
-  if (!player->wanted.source || !player_publish(player))
+  Source *empty = source_new(&no_files, NULL, false);
+  if (!empty)
+    return FAIL_NO_MEMORY(why);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    player->wanted.layers[l].source = source_ref(empty);
+  source_unref(empty);
+  if (setup->channel_controls)
+    player->audio.channels = channels_new(setup->inputs, setup->outputs, setup->rate);
+  if ((setup->channel_controls && !player->audio.channels) || !player_publish(player))
     return FAIL_NO_MEMORY(why);
   if (setup->environment)
     status = read_environment(player, why);
@@ -86,10 +94,14 @@ PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer 
   made->wanted.settings = setup->settings;
   made->told_to_drop = is_told_to_drop(setup->settings);
   made->audio = (Audio){.metered = !setup->no_meters,
+                        .is_live = setup->live,
                         .inputs = setup->inputs,
                         .outputs = setup->outputs,
                         .rate = setup->rate,
-                        .wet = 1.0F};
+                        .wet = 1.0F,
+                        .gain = 1.0F};
+  atomic_init(&made->wet_share, 1.0F);
+  atomic_init(&made->bakes, !setup->live);
   atomic_init(&made->wet, 1.0F);
   atomic_init(&made->passing, true);
   pthread_mutex_init(&made->work_lock, NULL);
@@ -114,9 +126,14 @@ void pinfold_player_free(PinfoldPlayer *player) {
     pthread_join(player->thread, NULL);
   }
   pinfold_engine_free(player->engine);
-  reading_clear(&player->played.reading);
-  reading_clear(&player->wanted.given);
-  source_unref(player->wanted.source);
+  channels_free(player->audio.channels);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    reading_clear(&player->played.layers[l].reading);
+    shaped_clear(&player->played.layers[l].shaped);
+    reading_clear(&player->wanted.layers[l].given);
+    source_unref(player->wanted.layers[l].source);
+    source_unref(player->requested[l]);
+  }
   for (unsigned slot = 0; slot < MAILBOX_SLOTS; slot++)
     pinfold_report_free(player->reports[slot]);
   sem_destroy(&player->wake);

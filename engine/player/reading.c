@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "player/reading.h"
 
-static const PinfoldShaping no_shaping;
+#include "base/error.h"
 
 bool shaping_equal(const PinfoldShaping *a, const PinfoldShaping *b) {
   for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
@@ -10,36 +10,34 @@ bool shaping_equal(const PinfoldShaping *a, const PinfoldShaping *b) {
   return true;
 }
 
-PinfoldStatus reading_make(Source *source, PinfoldLayout layout, const PinfoldShaping *shaping,
-                           Reading *reading, PinfoldError *why) {
-  PinfoldIrOptions options = source->options;
-  options.layout = layout;
-  // A slice is trimmed and normalised as the whole matrix is, which only the loader sees.
-  options.shaping = options.slice_count ? *shaping : no_shaping;
-  PinfoldIr *ir = NULL;
-  const PinfoldStatus status =
-      options.file_count ? pinfold_ir_load(&options, &ir, why) : PINFOLD_OK;
-  if (!status)
-    *reading = (Reading){source_ref(source), ir, layout, options.shaping};
-  return status;
-}
-
-bool reading_can_shape(const Reading *reading, const PinfoldShaping *shaping) {
-  if (reading->ir && !reading->ir->filter)
-    return false;
-  return shaping_equal(&reading->shaping, shaping) ||
-         (shaping_equal(&reading->shaping, &no_shaping) && !reading->source->options.slice_count);
-}
-
-PinfoldStatus reading_filter(const Reading *reading, const PinfoldShaping *shaping,
-                             PinfoldFilter **filter, PinfoldError *why) {
-  *filter = NULL;
-  if (!reading->ir)
+PinfoldStatus reading_check(const Reading *reading, bool strict, PinfoldError *why) {
+  const PinfoldIr *ir = reading->ir;
+  if (!ir || !strict)
     return PINFOLD_OK;
-  if (!shaping_equal(&reading->shaping, shaping))
-    return pinfold_shape(reading->ir->filter, shaping, filter, why);
-  *filter = pinfold_filter_ref(reading->ir->filter);
-  return PINFOLD_OK;
+  const uint32_t stated = reading->source->options.inputs,
+                 inputs = stated ? stated : ir->own_inputs;
+  if (ir->own_inputs == inputs && ir->own_outputs == ir->all_outputs)
+    return PINFOLD_OK;
+  return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: is %ux%u and the stream is %ux%u, which strict refuses",
+              reading->source->options.files[0], ir->own_inputs, ir->own_outputs, inputs,
+              ir->all_outputs);
+}
+
+PinfoldStatus reading_make(Source *source, const ReadingOptions *options, const PinfoldIr *earlier,
+                           Reading *reading, PinfoldError *why) {
+  PinfoldIrOptions whole = source->options;
+  whole.layout = options->layout;
+  whole.channel = options->channel;
+  whole.latency = options->latency;
+  whole.shaping = options->shaping;
+  whole.earlier = earlier;
+  *reading = (Reading){source_ref(source), .options = *options};
+  PinfoldStatus status = whole.file_count ? pinfold_ir_load(&whole, &reading->ir, why) : PINFOLD_OK;
+  if (!status)
+    status = reading_check(reading, options->strict, why);
+  if (status)
+    reading_clear(reading);
+  return status;
 }
 
 void reading_clear(Reading *reading) {

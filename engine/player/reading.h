@@ -5,27 +5,30 @@
 
 #include "player/source.h"
 
+/// What the controls say of how to read a source.
+typedef struct {
+  PinfoldLayout layout;
+  uint32_t channel, latency;
+  PinfoldShaping shaping; ///< What the loader applies.
+  bool strict;            ///< Files are not fitted to the stream.
+} ReadingOptions;
+
 typedef struct {
   Source *source;
   PinfoldIr *ir; ///< NULL where the source has no files.
-  PinfoldLayout layout;
-  PinfoldShaping shaping; ///< What the loader has applied already.
+  ReadingOptions options;
 } Reading;
 
-/// Reads the source. Shaping is left for later where that gives the same result.
-PinfoldStatus reading_make(Source *source, PinfoldLayout layout, const PinfoldShaping *shaping,
+/// Reads the source. What has not changed since `earlier`, which may be NULL, is used again.
+PinfoldStatus reading_make(Source *source, const ReadingOptions *options, const PinfoldIr *earlier,
                            Reading *reading, PinfoldError *why);
 
 /// Reads the file that lies `steps` loadable files on from the source's, in its folder.
-PinfoldStatus reading_step(Source *source, int64_t steps, PinfoldLayout layout,
-                           const PinfoldShaping *shaping, Reading *reading, PinfoldError *why);
+PinfoldStatus reading_step(Source *source, int64_t steps, const ReadingOptions *options,
+                           Reading *reading, PinfoldError *why);
 
-/// Whether reading_filter can give that shaping.
-bool reading_can_shape(const Reading *reading, const PinfoldShaping *shaping);
-
-/// A reference to the shaped filter, or NULL where there are no files.
-PinfoldStatus reading_filter(const Reading *reading, const PinfoldShaping *shaping,
-                             PinfoldFilter **filter, PinfoldError *why);
+/// If `strict`, refuses files that have other channels than the stream.
+PinfoldStatus reading_check(const Reading *reading, bool strict, PinfoldError *why);
 
 void reading_clear(Reading *reading);
 

@@ -8,6 +8,7 @@
 
 typedef struct {
   PinfoldReport report; ///< First, so that the two share an address.
+  PinfoldLayerReport layers[PINFOLD_LAYERS];
   Stash stash;
 } OwnedReport;
 
@@ -21,7 +22,7 @@ static const PinfoldIrFile *found_file(const Reading *reading, size_t index) {
   return &ir->files[index < ir->file_count ? index : 0];
 }
 
-static void describe_read_files(const Reading *reading, PinfoldReport *report, Stash *stash) {
+static void describe_read_files(const Reading *reading, PinfoldLayerReport *report, Stash *stash) {
   const char **files = stash_take(stash, report->file_count, sizeof *files);
   size_t named = 0;
   for (size_t i = 0; files && i < report->file_count; i++) {
@@ -34,38 +35,68 @@ static void describe_read_files(const Reading *reading, PinfoldReport *report, S
   report->linked = stash_files(stash, reading->ir->files + named, report->linked_count);
 }
 
+static PinfoldLayerReport describe_layer(const PlayedLayer *played, const Source *named,
+                                         Stash *stash) {
+  const PinfoldIr *ir = played->reading.ir;
+  PinfoldLayerReport report = {.file_count = named->options.file_count,
+                               .status = played->status,
+                               .error = stash_text(stash, played->error.message),
+                               .sounding = ir != NULL,
+                               .own_inputs = ir ? ir->own_inputs : 0,
+                               .own_outputs = ir ? ir->own_outputs : 0};
+  if (ir && named == played->reading.source) {
+    describe_read_files(&played->reading, &report, stash);
+  } else {
+    report.files = stash_texts(stash, named->options.files, report.file_count);
+    report.linked_count = named->options.moved_count;
+    report.linked = stash_files(stash, named->options.moved, report.linked_count);
+  }
+  report.origin = stash_text(stash, named->origin);
+  if (!stash->failed && !*report.origin && report.file_count)
+    report.origin = report.files[0];
+  return report;
+}
+
+static void collect_warnings(const Played *played, PinfoldReport *report, Stash *stash) {
+  size_t count = 0;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    count += played->layers[l].reading.ir ? played->layers[l].reading.ir->warning_count : 0;
+  const char **warnings = stash_take(stash, count, sizeof *warnings);
+  for (uint32_t l = 0; warnings && l < PINFOLD_LAYERS; l++) {
+    const PinfoldIr *ir = played->layers[l].reading.ir;
+    for (size_t i = 0; ir && i < ir->warning_count; i++)
+      warnings[report->warning_count++] = stash_text(stash, ir->warnings[i]);
+  }
+  report->warnings = warnings;
+}
+
 static PinfoldReport *make_report(const PinfoldPlayer *player) {
   const Played *played = &player->played;
-  const PinfoldIr *ir = played->reading.ir;
-  const Source *named = player->wanted.source;
   Stash stash = {0};
-  PinfoldReport report = {.serial = played->serial,
-                          .file_count = named->options.file_count,
-                          .status = played->status,
-                          .error = stash_text(&stash, played->error.message),
-                          .sounding = ir != NULL,
-                          .plan = played->plan};
-  if (ir && named == played->reading.source) {
-    describe_read_files(&played->reading, &report, &stash);
-  } else {
-    report.files = stash_texts(&stash, named->options.files, report.file_count);
-    report.linked_count = named->options.moved_count;
-    report.linked = stash_files(&stash, named->options.moved, report.linked_count);
-  }
-  if (ir) {
-    report.warning_count = ir->warning_count;
-    report.warnings = stash_texts(&stash, ir->warnings, ir->warning_count);
-  }
-  report.origin = stash_text(&stash, named->origin);
   OwnedReport *owned = stash_take(&stash, 1, sizeof *owned);
-  if (!owned) {
-    stash_free(stash);
+  if (!owned)
     return NULL;
-  }
-  if (!*report.origin && report.file_count)
-    report.origin = report.files[0];
-  *owned = (OwnedReport){report, stash};
-  return &owned->report;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    owned->layers[l] = describe_layer(&played->layers[l], player->wanted.layers[l].source, &stash);
+  const PinfoldLayerReport *first = owned->layers;
+  owned->report = (PinfoldReport){.serial = played->serial,
+                                  .files = first->files,
+                                  .file_count = first->file_count,
+                                  .linked = first->linked,
+                                  .linked_count = first->linked_count,
+                                  .origin = first->origin,
+                                  .status = played->status,
+                                  .error = stash_text(&stash, played->error.message),
+                                  .sounding = played->present != 0,
+                                  .plan = played->plan};
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    owned->report.layers[l] = &owned->layers[l];
+  collect_warnings(played, &owned->report, &stash);
+  owned->stash = stash;
+  if (!stash.failed)
+    return &owned->report;
+  stash_free(stash);
+  return NULL;
 }
 
 PinfoldStatus pinfold_player_report(PinfoldPlayer *player, PinfoldReport **report,

@@ -4,30 +4,44 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/blend/design.h"
 
 #include <string.h>
 
 /// More steps than this in one piece of work come from a stuck control, not from a foot.
 enum { MAX_STEPS = 1024 };
 
-void player_ask(PinfoldPlayer *player) {
+void player_ask_upkeep(PinfoldPlayer *player) {
   atomic_fetch_add(&player->asked, 1);
   if (player->setup.own_thread)
     sem_post(&player->wake);
 }
 
-static void post_orders(PinfoldPlayer *player) {
+void player_ask(PinfoldPlayer *player) {
+  atomic_store(&player->load_asked, atomic_fetch_add(&player->asked, 1) + 1);
+  if (player->setup.own_thread)
+    sem_post(&player->wake);
+}
+
+static void note_named(PinfoldPlayer *player, uint32_t layer, bool is_named) {
+  if (is_named)
+    atomic_fetch_or(&player->named_layers, 1U << layer);
+  else
+    atomic_fetch_and(&player->named_layers, ~(1U << layer));
+}
+
+void player_post(PinfoldPlayer *player) {
   const Orders *orders = &player->orders;
   Orders *slot = &player->order_slots[player->order_box.writing];
   // A knob that turns posts in every call, and most of the room for names is unused.
   memcpy(slot, orders, offsetof(Orders, files));
-  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
+  for (uint32_t i = 0; i < ORDERED_FILES; i++)
     memcpy(slot->files[i], orders->files[i], strlen(orders->files[i]) + 1);
   mailbox_send(&player->order_box);
 }
 
 static void send_orders(PinfoldPlayer *player) {
-  post_orders(player);
+  player_post(player);
   player_ask(player);
 }
 
@@ -42,15 +56,32 @@ bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index, const char *
     orders->steps_before_file = orders->counts.steps;
   }
   if (index == 0 || length > 0)
-    atomic_store(&player->names_files, length > 0);
+    note_named(player, 0, length > 0);
   memcpy(orders->files[index], path, length + 1);
   orders->counts.files[index]++;
   send_orders(player);
   return true;
 }
 
+static uint32_t file_of_layer(uint32_t layer) {
+  return PINFOLD_PLAYER_FILES + layer - 1;
+}
+
+bool pinfold_player_set_layer(PinfoldPlayer *player, uint32_t layer, const char *path) {
+  if (layer == 0)
+    return pinfold_player_set_file(player, 0, path);
+  const size_t length = strnlen(path, PATH_MAX);
+  if (layer >= PINFOLD_LAYERS || length == PATH_MAX)
+    return false;
+  note_named(player, layer, length > 0);
+  memcpy(player->orders.files[file_of_layer(layer)], path, length + 1);
+  player->orders.counts.files[file_of_layer(layer)]++;
+  send_orders(player);
+  return true;
+}
+
 void pinfold_player_step(PinfoldPlayer *player, int32_t steps) {
-  if (!atomic_load(&player->names_files))
+  if (!(atomic_load(&player->named_layers) & 1))
     return;
   player->orders.counts.steps += steps;
   send_orders(player);
@@ -59,7 +90,7 @@ void pinfold_player_step(PinfoldPlayer *player, int32_t steps) {
 void pinfold_player_select(PinfoldPlayer *player, uint32_t number) {
   player->orders.selection = number;
   player->orders.counts.selection++;
-  atomic_store(&player->names_files, true);
+  note_named(player, 0, true);
   send_orders(player);
 }
 
@@ -77,19 +108,19 @@ static void put_settings(PinfoldSettings *settings, const PinfoldControls *contr
   settings->precision = controls->precision;
 }
 
-void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *controls) {
-  Orders *orders = &player->orders;
-  PinfoldSettings before = {0};
-  put_settings(&before, &orders->controls);
-  if (has_settings(&before, controls) && controls->layout == orders->controls.layout &&
-      shaping_equal(&controls->shaping, &orders->controls.shaping))
-    return;
-  orders->controls = *controls;
-  orders->counts.controls++;
-  post_orders(player);
-  // With no file they can wait for the work that a file will bring.
-  if (atomic_load(&player->names_files))
-    player_ask(player);
+bool controls_agree(const PinfoldControls *a, const PinfoldControls *b) {
+  return a->layout == b->layout && a->latency == b->latency && a->backend == b->backend &&
+         a->timing == b->timing && a->slack_ms == b->slack_ms && a->device == b->device &&
+         a->precision == b->precision;
+}
+
+bool live_channels_agree(const PinfoldLive *a, const PinfoldLive *b) {
+  bool agree = true;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    const PinfoldLiveId id = PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_CHANNEL);
+    agree = agree && pinfold_live_get(a, id) == pinfold_live_get(b, id);
+  }
+  return agree;
 }
 
 void pinfold_player_reload(PinfoldPlayer *player) {
@@ -97,16 +128,44 @@ void pinfold_player_reload(PinfoldPlayer *player) {
   player_ask(player);
 }
 
-void player_name(PinfoldPlayer *player, Source *source) {
-  Wanted *wanted = &player->wanted;
-  source_unref(wanted->source);
-  reading_clear(&wanted->given);
-  wanted->source = source;
-  wanted->changed = true;
+/// Puts `source`, which it takes over, in place of the one that is wanted.
+static void name_layer(PinfoldPlayer *player, uint32_t l, Source *source) {
+  WantedLayer *layer = &player->wanted.layers[l];
+  source_unref(layer->source);
+  reading_clear(&layer->given);
+  layer->source = source;
+  player->wanted.changed = player->wanted.is_renamed = true;
 }
 
-static bool absorb_files(PinfoldPlayer *player, const Orders *orders) {
-  const Source *old = player->wanted.source;
+/// Undo names a file of a restored session by its path alone, and must find it as it was restored.
+static Source *restored_source(const PinfoldPlayer *player, uint32_t l, const char *path) {
+  const Source *source = player->requested[l];
+  if (!source || source->options.file_count != 1)
+    return NULL;
+  const PinfoldIrOptions *options = &source->options;
+  bool is_same = strcmp(options->files[0], path) == 0;
+  for (size_t i = 0; i < options->moved_count; i++)
+    is_same = is_same || (strcmp(options->moved[i].name, options->files[0]) == 0 &&
+                          strcmp(options->moved[i].path, path) == 0);
+  return is_same ? source_new(options, source->origin, false) : NULL;
+}
+
+static bool name_files(PinfoldPlayer *player, uint32_t l, const char *const *files, size_t count,
+                       bool keep_name) {
+  Source *source = count == 1 && !keep_name ? restored_source(player, l, files[0]) : NULL;
+  if (!source)
+    source = source_with_files(player->wanted.layers[l].source, files, count, keep_name);
+  if (!source)
+    return false;
+  name_layer(player, l, source);
+  // Once more, in case an earlier request cleared it meanwhile.
+  if (count)
+    note_named(player, l, true);
+  return true;
+}
+
+static bool absorb_first_layer(PinfoldPlayer *player, const Orders *orders) {
+  const Source *old = player->wanted.layers[0].source;
   const bool afresh = orders->counts.files[0] != player->seen.files[0];
   const char *files[PINFOLD_PLAYER_FILES];
   size_t count = 0;
@@ -117,44 +176,69 @@ static bool absorb_files(PinfoldPlayer *player, const Orders *orders) {
     count += *files[count] != '\0';
   }
   // Files that are added one by one stay named, as three of four may not load.
-  Source *source = source_with_files(old, files, count, !afresh);
-  if (!source)
+  if (!name_files(player, 0, files, count, !afresh))
     return false;
-  player_name(player, source);
-  // Once more, in case an earlier request cleared it meanwhile.
-  if (count)
-    atomic_store(&player->names_files, true);
   if (afresh) {
-    player->wanted.steps = 0;
+    player->wanted.layers[0].steps = 0;
     player->seen.steps = orders->steps_before_file;
   }
   return true;
 }
 
-static void absorb_controls(Wanted *wanted, const PinfoldControls *controls) {
+static bool absorb_files(PinfoldPlayer *player, const Orders *orders) {
+  const uint32_t *counts = orders->counts.files, *seen = player->seen.files;
+  bool is_done = memcmp(counts, seen, PINFOLD_PLAYER_FILES * sizeof *seen) == 0 ||
+                 absorb_first_layer(player, orders);
+  for (uint32_t l = 1; is_done && l < PINFOLD_LAYERS; l++) {
+    const char *file = orders->files[file_of_layer(l)];
+    if (counts[file_of_layer(l)] != seen[file_of_layer(l)])
+      is_done = name_files(player, l, &file, *file != '\0', false);
+  }
+  return is_done;
+}
+
+static void absorb_controls(PinfoldPlayer *player, const PinfoldControls *controls) {
+  Wanted *wanted = &player->wanted;
+  const PinfoldShaping fixed = shaping_part(&controls->shaping, false);
+  const PinfoldShaping fixed_before = shaping_part(&wanted->shaping, false);
+  const bool has_other_settings = !has_settings(&wanted->settings, controls);
+  wanted->changed |= atomic_load(&player->bakes) || has_other_settings ||
+                     wanted->layout != controls->layout || wanted->latency != controls->latency ||
+                     !shaping_equal(&fixed, &fixed_before);
   wanted->layout = controls->layout;
+  wanted->latency = controls->latency;
   wanted->shaping = controls->shaping;
-  wanted->settings_serial += !has_settings(&wanted->settings, controls);
+  wanted->settings_serial += has_other_settings;
   put_settings(&wanted->settings, controls);
-  wanted->changed = true;
 }
 
 bool player_absorb(PinfoldPlayer *player) {
   const Orders *orders = &player->order_slots[mailbox_newest(&player->order_box)];
   Wanted *wanted = &player->wanted;
-  if (memcmp(orders->counts.files, player->seen.files, sizeof player->seen.files) != 0 &&
-      !absorb_files(player, orders))
+  if (!absorb_files(player, orders))
     return false;
   if (orders->counts.controls != player->seen.controls)
-    absorb_controls(wanted, &orders->controls);
+    absorb_controls(player, &orders->controls);
+  if (orders->counts.live != player->seen.live) {
+    wanted->changed |=
+        atomic_load(&player->bakes) || !live_channels_agree(&wanted->live, &orders->live);
+    wanted->live = orders->live;
+  }
+  wanted->is_moving = orders->is_moving;
+  const bool strict = atomic_load(&player->strict);
+  wanted->changed |= strict != wanted->strict;
+  wanted->strict = strict;
   if (orders->counts.selection != player->seen.selection) {
     player->selection = orders->selection;
     player->selection_due = true;
   }
-  const int64_t steps = wanted->steps + orders->counts.steps - player->seen.steps;
-  wanted->steps = MAX(MIN(steps, MAX_STEPS), -MAX_STEPS);
-  wanted->reread |= atomic_exchange(&player->reload, false);
-  wanted->changed |= wanted->steps != 0 || wanted->reread;
+  WantedLayer *first = wanted->layers;
+  const int64_t steps = first->steps + orders->counts.steps - player->seen.steps;
+  first->steps = MAX(MIN(steps, MAX_STEPS), -MAX_STEPS);
+  const bool reload = atomic_exchange(&player->reload, false);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    wanted->layers[l].reread |= reload;
+  wanted->changed |= first->steps != 0 || reload;
   player->seen = orders->counts;
   return true;
 }
@@ -169,9 +253,47 @@ static Source *source_of(const PinfoldPlayerSetup *setup, const PinfoldRequest *
   return source_new(&options, request->origin, request->keep_name);
 }
 
+static void take_controls(PinfoldPlayer *player, const PinfoldRequest *request) {
+  Wanted *wanted = &player->wanted;
+  wanted->layout = request->options.layout;
+  wanted->latency = request->options.latency;
+  wanted->shaping = request->options.shaping;
+  wanted->live = request->live ? *request->live : (PinfoldLive){0};
+  atomic_store(&player->wet_share, pinfold_live_get(&wanted->live, PINFOLD_LIVE_MIX) / 100);
+}
+
+/// Takes over `source`. [holding `lock`]
+static void take_request(PinfoldPlayer *player, const PinfoldRequest *request, Source *source) {
+  const PinfoldIrOptions *options = &request->options;
+  const uint32_t l = request->layer;
+  WantedLayer *layer = &player->wanted.layers[l];
+  name_layer(player, l, source);
+  layer->steps = 0;
+  layer->reread = false;
+  if (request->loaded)
+    layer->given = (Reading){
+        source_ref(source),
+        request->loaded,
+        {options->layout, options->channel, options->latency, .shaping = options->shaping}};
+  source_unref(player->requested[l]);
+  player->requested[l] = *source->origin || options->moved_count ? source_ref(source) : NULL;
+  if (l == 0)
+    atomic_store(&player->bakes, !player->setup.live || options->slice_count);
+  if (!request->keep_controls && !player->setup.live)
+    take_controls(player, request);
+  if (request->settings) {
+    player->wanted.settings = *request->settings;
+    player->wanted.settings_serial++;
+  }
+  note_named(player, l, options->file_count > 0);
+}
+
 PinfoldStatus pinfold_player_request(PinfoldPlayer *player, const PinfoldRequest *request,
                                      PinfoldError *why) {
-  const PinfoldIrOptions *options = &request->options;
+  if (request->layer >= PINFOLD_LAYERS) {
+    pinfold_ir_free(request->loaded);
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "there are only %u layers", PINFOLD_LAYERS);
+  }
   Source *source = source_of(&player->setup, request);
   pthread_mutex_lock(&player->lock);
   if (!source || !player_absorb(player)) {
@@ -180,22 +302,7 @@ PinfoldStatus pinfold_player_request(PinfoldPlayer *player, const PinfoldRequest
     pinfold_ir_free(request->loaded);
     return FAIL_NO_MEMORY(why);
   }
-  Wanted *wanted = &player->wanted;
-  player_name(player, source);
-  wanted->steps = 0;
-  wanted->reread = false;
-  if (request->loaded)
-    wanted->given =
-        (Reading){source_ref(source), request->loaded, options->layout, options->shaping};
-  if (!request->keep_controls) {
-    wanted->layout = options->layout;
-    wanted->shaping = options->shaping;
-  }
-  if (request->settings) {
-    wanted->settings = *request->settings;
-    wanted->settings_serial++;
-  }
-  atomic_store(&player->names_files, options->file_count > 0);
+  take_request(player, request, source);
   if (!player->selecting)
     player_ask(player);
   pthread_mutex_unlock(&player->lock);

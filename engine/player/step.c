@@ -9,8 +9,7 @@
 
 typedef struct {
   Source *from;
-  PinfoldLayout layout;
-  const PinfoldShaping *shaping;
+  const ReadingOptions *options;
   PinfoldFileList *folder;
   size_t position;
   size_t stride; ///< One file on or back, modulo the folder's size.
@@ -32,7 +31,7 @@ static PinfoldStatus read_candidate(const Walk *walk, const char *path, Reading 
     Source *source = in_set ? source_with_files(walk->from, set->paths, set->count, false)
                             : source_with_files(walk->from, &path, 1, false);
     if (source)
-      status = reading_make(source, walk->layout, walk->shaping, reading, why);
+      status = reading_make(source, walk->options, NULL, reading, why);
     else
       status = FAIL_NO_MEMORY(why);
     source_unref(source);
@@ -52,11 +51,11 @@ static PinfoldStatus step_once(Walk *walk, Reading *reading, PinfoldError *why) 
   return FAIL(why, PINFOLD_BAD_FILE, "%s: no file beside it loads", original_of(walk->from));
 }
 
-PinfoldStatus reading_step(Source *source, int64_t steps, PinfoldLayout layout,
-                           const PinfoldShaping *shaping, Reading *reading, PinfoldError *why) {
+PinfoldStatus reading_step(Source *source, int64_t steps, const ReadingOptions *options,
+                           Reading *reading, PinfoldError *why) {
   if (source->options.file_count == 0)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "choose a file first, to step through its folder");
-  Walk walk = {.from = source, .layout = layout, .shaping = shaping};
+  Walk walk = {.from = source, .options = options};
   PinfoldStatus status = pinfold_ir_neighbours(original_of(source), &walk.folder, why);
   if (status || walk.folder->count == 0) {
     // The original's folder has gone: use that of the copy.

@@ -3,83 +3,161 @@
 #include "player/player.h"
 
 #include "base/error.h"
+#include "ir/blend/design.h"
+#include "player/sounding.h"
 #include "stream/engine.h"
 
 #include <malloc.h>
+#include <string.h>
+
+static const PinfoldShaping no_shaping;
+
+typedef struct {
+  Reading fresh; ///< Files that were read for this job.
+  PinfoldStatus status;
+  PinfoldError error;
+} JobLayer;
 
 typedef struct {
   Wanted wanted;
-  uint32_t block; ///< The period that the last load was for; 0 if the engine chose.
-  Reading fresh;  ///< Files that were read for this job, and are in the engine if `replaced`.
-  bool replaced;  ///< Other files sound now.
-  bool adjusted;  ///< The job's shaping and settings sound now.
+  JobLayer layers[PINFOLD_LAYERS];
+  uint32_t block;    ///< The period that the last load was for; 0 if the engine chose.
+  uint32_t replaced; ///< A bit for each layer whose fresh reading sounds now.
+  bool adjusted;     ///< The job's shaping and settings sound now.
   PinfoldStatus status;
   PinfoldError error;
 } Job;
 
-static bool suits(const Reading *reading, const Wanted *wanted) {
-  return reading->source == wanted->source && reading->layout == wanted->layout &&
-         reading_can_shape(reading, &wanted->shaping);
+/// Shaping is left for later where that gives the same result.
+static ReadingOptions options_for(const Wanted *wanted, uint32_t l) {
+  const PinfoldIrOptions *own = &wanted->layers[l].source->options;
+  const float channel =
+      pinfold_live_get(&wanted->live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_CHANNEL));
+  return (ReadingOptions){wanted->layout, channel > 0 ? (uint32_t)channel : own->channel,
+                          wanted->latency, own->slice_count ? wanted->shaping : no_shaping,
+                          wanted->strict};
 }
 
-static PinfoldStatus sound(PinfoldPlayer *player, const Reading *reading, Job *job,
-                           PinfoldError *why) {
-  const Wanted *wanted = &job->wanted;
-  if (!reading->ir && !player->played.reading.ir)
-    return PINFOLD_OK;
-  PinfoldSettings settings = wanted->settings;
-  settings.backend = settings.backend ? settings.backend : player->auto_backend;
-  settings.timing = settings.timing ? settings.timing : player->auto_timing;
-  const uint32_t block = atomic_load(&player->block);
-  job->block = settings.block = block ? block : settings.block;
+/// Whether the filter is to be the first layer's, with nothing but the shaping done to it.
+static bool is_only_shaped(const Wanted *wanted) {
+  bool is_so = wanted->bakes && memcmp(&wanted->live, &(PinfoldLive){0}, sizeof wanted->live) == 0;
+  for (uint32_t l = 1; l < PINFOLD_LAYERS; l++)
+    is_so = is_so && wanted->layers[l].source->options.file_count == 0;
+  return is_so;
+}
 
-  PinfoldFilter *filter = NULL;
-  PinfoldStatus status = reading_filter(reading, &wanted->shaping, &filter, why);
-  if (!status)
-    status = pinfold_load(player->engine, filter, &settings, why);
-  pinfold_filter_unref(filter);
-  if (status && why && reading->ir)
-    error_format(why, "%s: %s", reading->source->options.files[0], why->message);
+static bool can_shape(const Reading *reading, const Wanted *wanted) {
+  if (!reading->ir)
+    return true;
+  const PinfoldShaping *applied = &reading->options.shaping;
+  const bool is_slice = reading->source->options.slice_count > 0;
+  return reading->ir->filter &&
+         ((!is_slice && shaping_equal(applied, &no_shaping)) ||
+          ((is_slice || is_only_shaped(wanted)) && shaping_equal(applied, &wanted->shaping)));
+}
+
+static bool suits(const Reading *reading, const Source *source, const ReadingOptions *options,
+                  const Wanted *wanted) {
+  if (!reading->ir)
+    return source->options.file_count == 0;
+  const ReadingOptions *had = &reading->options;
+  return reading->source == source && had->layout == options->layout &&
+         had->channel == options->channel && had->latency == options->latency &&
+         can_shape(reading, wanted) && !reading_check(reading, wanted->strict, NULL);
+}
+
+/// Returns whether the layer has a fresh reading.
+static bool read_layer(PinfoldPlayer *player, Job *job, uint32_t l) {
+  WantedLayer *wanted = &job->wanted.layers[l];
+  JobLayer *layer = &job->layers[l];
+  const Reading *played = &player->played.layers[l].reading;
+  const ReadingOptions options = options_for(&job->wanted, l);
+  const bool rereads = wanted->reread && wanted->source->options.file_count > 0;
+  if (wanted->steps) {
+    layer->status =
+        reading_step(wanted->source, wanted->steps, &options, &layer->fresh, &layer->error);
+  } else if (!rereads && suits(played, wanted->source, &options, &job->wanted)) {
+    return false;
+  } else if (!rereads && wanted->given.ir &&
+             suits(&wanted->given, wanted->source, &options, &job->wanted)) {
+    layer->fresh = wanted->given;
+    wanted->given = (Reading){0};
+  } else {
+    layer->status =
+        reading_make(wanted->source, &options, played->ir, &layer->fresh, &layer->error);
+  }
+  // What strict refuses must not sound on in place of a file that fails: the fresh reading is
+  // empty.
+  return !layer->status || reading_check(played, options.strict, NULL);
+}
+
+/// Sounds the fresh readings of some layers, and the others' as they are played.
+static PinfoldStatus sound(PinfoldPlayer *player, Job *job, uint32_t fresh, PinfoldError *why) {
+  Readings readings;
+  const char *name = NULL;
+  for (uint32_t l = PINFOLD_LAYERS; l-- > 0;) {
+    const bool is_fresh = fresh >> l & 1;
+    const Reading *reading = is_fresh ? &job->layers[l].fresh : &player->played.layers[l].reading;
+    readings.layers[l] = reading;
+    if (reading->ir && (is_fresh || !fresh))
+      name = reading->source->options.files[0];
+    if (!can_shape(reading, &job->wanted))
+      return FAIL(why, PINFOLD_BAD_FILE, "%s: would have to be read again, and cannot be",
+                  reading->source->options.files[0]);
+  }
+  const uint32_t block = atomic_load(&player->block);
+  job->block = block ? block : job->wanted.settings.block;
+  const PinfoldStatus status = player_sound(player, &readings, &job->wanted, job->block, why);
+  if (status && name)
+    error_format(why, "%s: %s", name, why->message);
+  job->adjusted = !status;
   return status;
 }
 
-static void replace_files(PinfoldPlayer *player, Job *job) {
-  Wanted *wanted = &job->wanted;
-  if (wanted->steps) {
-    job->status = reading_step(wanted->source, wanted->steps, wanted->layout, &wanted->shaping,
-                               &job->fresh, &job->error);
-  } else if (!wanted->reread && suits(&wanted->given, wanted)) {
-    job->fresh = wanted->given;
-    wanted->given = (Reading){0};
-  } else {
-    job->status =
-        reading_make(wanted->source, wanted->layout, &wanted->shaping, &job->fresh, &job->error);
+/// The first failure is the one that is told.
+static void note_failure(Job *job, PinfoldStatus status, const PinfoldError *error) {
+  if (status && !job->status) {
+    job->status = status;
+    job->error = *error;
   }
-  if (!job->status)
-    job->status = sound(player, &job->fresh, job, &job->error);
-  job->replaced = job->adjusted = !job->status;
 }
 
-/// The controls also act on files that sound in place of ones that failed.
-static void adjust_files(PinfoldPlayer *player, Job *job) {
-  const Played *played = &player->played;
-  const Wanted *wanted = &job->wanted;
-  if (!played->reading.ir || !reading_can_shape(&played->reading, &wanted->shaping) ||
-      (shaping_equal(&played->shaping, &wanted->shaping) &&
-       played->settings_serial == wanted->settings_serial))
-    return;
-  const PinfoldStatus status =
-      sound(player, &played->reading, job, job->status ? NULL : &job->error);
-  job->adjusted = !status;
-  job->status = job->status ? job->status : status;
+static void replace_files(PinfoldPlayer *player, Job *job) {
+  uint32_t fresh = 0;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    fresh |= (uint32_t)read_layer(player, job, l) << l;
+  PinfoldError error;
+  const PinfoldStatus status = fresh ? sound(player, job, fresh, &error) : PINFOLD_OK;
+  job->replaced = status ? 0 : fresh;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    JobLayer *layer = &job->layers[l];
+    if (status && (fresh >> l & 1) && !layer->status) {
+      layer->status = status;
+      layer->error = error;
+    }
+    note_failure(job, layer->status, &layer->error);
+  }
+}
+
+static bool is_adjusted(const Played *played, const Wanted *wanted) {
+  const PinfoldShaping fixed = shaping_part(&wanted->shaping, false);
+  const PinfoldShaping fixed_before = shaping_part(&played->shaping, false);
+  if (played->settings_serial != wanted->settings_serial || !shaping_equal(&fixed, &fixed_before))
+    return false;
+  return !wanted->bakes || (shaping_equal(&played->shaping, &wanted->shaping) &&
+                            memcmp(&played->live, &wanted->live, sizeof wanted->live) == 0);
 }
 
 static void carry_out(PinfoldPlayer *player, Job *job) {
-  const Wanted *wanted = &job->wanted;
-  if (wanted->steps || wanted->reread || !suits(&player->played.reading, wanted))
+  PinfoldError error;
+  if (job->wanted.changed) {
     replace_files(player, job);
-  if (!job->replaced)
-    adjust_files(player, job);
+    // The controls also act on files that sound in place of ones that failed.
+    if (!job->replaced && player->played.present && !is_adjusted(&player->played, &job->wanted))
+      note_failure(job, sound(player, job, 0, &error), &error);
+  }
+  if (!job->adjusted)
+    note_failure(job, player_keep_up(player, &job->wanted, &error), &error);
 }
 
 static void take_job(PinfoldPlayer *player, Job *job) {
@@ -96,49 +174,67 @@ static void take_job(PinfoldPlayer *player, Job *job) {
     player->selecting = false;
   }
   Wanted *wanted = &player->wanted;
+  wanted->bakes = atomic_load(&player->bakes);
   job->wanted = *wanted;
-  source_ref(wanted->source);
-  wanted->changed = wanted->reread = false;
-  wanted->steps = 0;
-  wanted->given = (Reading){0};
+  wanted->changed = wanted->is_renamed = false;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    wanted->layers[l] = (WantedLayer){.source = source_ref(wanted->layers[l].source)};
   pthread_mutex_unlock(&player->lock);
 }
 
-/// Afterwards `job->fresh` holds what is no longer needed.
+/// Afterwards the job's fresh reading holds what is no longer needed. [holding `lock`]
+static void record_layer(PinfoldPlayer *player, Job *job, uint32_t l) {
+  PlayedLayer *played = &player->played.layers[l];
+  JobLayer *done = &job->layers[l];
+  const bool replaced = job->replaced >> l & 1;
+  if (replaced) {
+    const Reading old = played->reading;
+    played->reading = done->fresh;
+    done->fresh = old;
+  }
+  played->status = done->status;
+  played->error = done->status ? done->error : (PinfoldError){""};
+  // The name follows the sound, after a step or a failure, unless a newer one is waiting.
+  Source **named = &player->wanted.layers[l].source;
+  if (*named == job->wanted.layers[l].source && played->reading.ir &&
+      (replaced || !(*named)->keep_name)) {
+    source_unref(*named);
+    *named = source_ref(played->reading.source);
+  }
+}
+
 static void record(PinfoldPlayer *player, Job *job) {
   Played *played = &player->played;
   pthread_mutex_lock(&player->lock);
-  if (job->replaced) {
-    const Reading old = played->reading;
-    played->reading = job->fresh;
-    job->fresh = old;
+  played->present = 0;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    record_layer(player, job, l);
+    played->present |= (uint32_t)(played->layers[l].reading.ir != NULL) << l;
   }
   if (job->adjusted) {
     played->shaping = job->wanted.shaping;
+    played->live = job->wanted.live;
     played->settings_serial = job->wanted.settings_serial;
   }
   played->status = job->status;
   played->error = job->status ? job->error : (PinfoldError){""};
-  // The name follows the sound, after a step or a failure, unless a newer one is waiting.
-  Wanted *wanted = &player->wanted;
-  if (wanted->source == job->wanted.source && played->reading.ir &&
-      (job->replaced || !wanted->source->keep_name)) {
-    source_unref(wanted->source);
-    wanted->source = source_ref(played->reading.source);
-  }
   pthread_mutex_unlock(&player->lock);
 
-  const bool idle_step = job->wanted.steps && job->wanted.source->options.file_count == 0;
-  if (job->replaced || (job->status && !idle_step))
-    atomic_store(&player->passing, !job->status && !played->reading.ir);
+  const WantedLayer *first = job->wanted.layers;
+  const bool is_idle_step = first->steps && first->source->options.file_count == 0;
+  if (job->replaced || job->wanted.is_renamed || (job->status && !is_idle_step))
+    atomic_store(&player->passing, !job->status && !played->present);
 }
 
 /// A dense matrix's taps are half as large as its spectra. On the CPU nothing needs them in a
 /// hurry, so they are read again when the shaping, the settings or the period change.
 static void drop_dense_taps(PinfoldPlayer *player, uint32_t asked_block) {
   enum { DENSE_PATHS = 64, LONG_TAPS = 4096 };
-  PinfoldIr *ir = player->played.reading.ir;
-  const bool drops = ir && ir->in_memory && pinfold_filter_paths(ir->filter) >= DENSE_PATHS &&
+  PlayedLayer *first = player->played.layers;
+  PinfoldIr *ir = first->reading.ir;
+  const bool follows_levels = first->shaped.filter && levels_follow(&player->played.shaping);
+  const bool drops = player->played.present == 1 && !follows_levels && !player->setup.reloads &&
+                     ir->in_memory && pinfold_filter_paths(ir->filter) >= DENSE_PATHS &&
                      pinfold_filter_length(ir->filter) >= LONG_TAPS &&
                      engine_release_filter(player->engine);
   if (!drops) {
@@ -147,6 +243,7 @@ static void drop_dense_taps(PinfoldPlayer *player, uint32_t asked_block) {
   }
   pinfold_filter_unref(ir->filter);
   ir->filter = NULL;
+  shaped_clear(&first->shaped);
 #ifdef __GLIBC__
   malloc_trim(0); // The taps lay between blocks that stay, and free would keep their pages.
 #endif
@@ -165,7 +262,7 @@ static bool note_plan(PinfoldPlayer *player) {
   PinfoldStats stats;
   PinfoldPlan plan = {0};
   pinfold_stats(player->engine, &stats);
-  if (player->played.reading.ir)
+  if (player->played.present)
     pinfold_current_plan(player->engine, &plan);
   pthread_mutex_lock(&player->lock);
   player->played.plan = plan;
@@ -178,10 +275,9 @@ void player_work(PinfoldPlayer *player) {
   const uint64_t asked = atomic_load(&player->asked);
   Job job = {0};
   take_job(player, &job);
-  if (job.wanted.changed)
-    carry_out(player, &job);
+  carry_out(player, &job);
   const bool acted = job.wanted.changed || job.status;
-  const bool had_files = player->played.reading.ir != NULL;
+  const bool had_files = player->played.present;
   if (acted)
     record(player, &job);
   if (job.adjusted)
@@ -190,7 +286,7 @@ void player_work(PinfoldPlayer *player) {
 
   if (job.status)
     player_announce(player, PINFOLD_NEWS_FAILED);
-  else if (job.replaced && (had_files || player->played.reading.ir))
+  else if (job.replaced && (had_files || player->played.present))
     player_announce(player, PINFOLD_NEWS_LOADED);
   else if (job.adjusted && had_files)
     player_announce(player, PINFOLD_NEWS_CHANGED);
@@ -200,9 +296,11 @@ void player_work(PinfoldPlayer *player) {
     (void)player_publish(player);
   atomic_store(&player->served, asked);
 
-  reading_clear(&job.fresh);
-  reading_clear(&job.wanted.given);
-  source_unref(job.wanted.source);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    reading_clear(&job.layers[l].fresh);
+    reading_clear(&job.wanted.layers[l].given);
+    source_unref(job.wanted.layers[l].source);
+  }
 }
 
 PinfoldStatus pinfold_player_work(PinfoldPlayer *player, PinfoldError *why) {

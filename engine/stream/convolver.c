@@ -67,25 +67,28 @@ static DryMatch dry_match_of(const ConvolverRequest *request) {
 static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request,
                            PinfoldError *why) {
   const Convolver *outgoing = request->outgoing;
+  const PinfoldSettings *settings = &request->load->settings;
   const bool would_free = outgoing && outgoing->state->on_gpu &&
                           outgoing->prepared->references == 1 &&
-                          outgoing->state->layout.device == request->settings->device;
+                          outgoing->state->layout.device == settings->device;
   const DryMatch dry = dry_match_of(request);
   convolver->dry =
-      dry_path_new(request->choice->request.dimensions.inputs, convolver->outputs, &dry);
+      dry_path_new(request->choice->request.dimensions.inputs,
+                   convolver->outputs / (uint32_t)__builtin_popcount(convolver->layers), &dry);
   if (!convolver->dry)
     return FAIL_NO_MEMORY(why);
   // The stream must not sleep before the dry signal has died away too.
-  const uint32_t dry_reach =
-      dry.lag.ringing ? convolver->latency + dry.lag.delay + dry.lag.ringing : 0;
-  PinfoldStatus status = prepared_begin(request->filter, request->choice, request->settings,
-                                        &convolver->prepared, why);
+  const uint32_t dry_reach = dry.lag.ringing || request->load->filter_latency
+                                 ? convolver->latency + dry.lag.delay + dry.lag.ringing
+                                 : 0;
+  PinfoldStatus status =
+      prepared_begin(request->filter, request->choice, settings, &convolver->prepared, why);
   if (!status)
-    status = state_for(convolver->prepared, &convolver->plan, request->settings,
+    status = state_for(convolver->prepared, &convolver->plan, settings,
                        MAX(request->least_reach, dry_reach), outgoing ? outgoing->state : NULL,
                        &convolver->state, why);
   if (!status)
-    status = prepared_complete(&convolver->prepared, convolver->state->stage, request->settings,
+    status = prepared_complete(&convolver->prepared, convolver->state->stage, settings,
                                would_free ? outgoing->prepared->spectra : NULL, why);
   if (status)
     return status;
@@ -105,14 +108,18 @@ PinfoldStatus convolver_new(const ConvolverRequest *request, Convolver **convolv
                             PinfoldError *why) {
   static _Atomic uint64_t made_so_far;
   const Dimensions *dimensions = &request->choice->request.dimensions;
-  const PinfoldSettings *settings = request->settings;
+  const LoadRequest *load = request->load;
+  const PinfoldSettings *settings = &load->settings;
   Convolver *made = touched_new(sizeof *made);
   *convolver = NULL;
   if (!made)
     return FAIL_NO_MEMORY(why);
   made->plan = request->choice->plan;
   made->outputs = dimensions->outputs;
-  made->latency = made->plan.latency;
+  made->layers = (uint8_t)load->layering.present;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    made->levels[l] = glide_at(made->wanted_levels[l] = load->layering.levels[l]);
+  made->latency = made->plan.latency + load->filter_latency;
   made->block = made->plan.block;
   made->late = settings->late;
   made->serial = ++made_so_far;

@@ -14,17 +14,20 @@ struct Convolver {
   CpuHead *cpu_head;
   HeadFootprint footprint; ///< Of that.
   uint32_t outputs;
-  uint32_t latency;
+  uint32_t latency; ///< Of the dry signal: the plan's, and the filter's own.
   uint32_t block;
   PinfoldLate late;
   uint32_t covered_lanes; ///< As in PreparedFilter,
   bool standby_is_exact;  ///< as is this.
   bool cpu_head_is_whole; ///< It writes every output.
   bool overloads;         ///< It stands in for a GPU, and is too much for a live host's CPU.
+  uint8_t layers;         ///< As in Layering.
   LaneOutput lanes[PINFOLD_MAX_LEVELS];
   LaneOutput head;
   uint64_t serial; ///< No other convolver of the process has had it.
 
+  Glide levels[PINFOLD_LAYERS];
+  _Atomic float wanted_levels[PINFOLD_LAYERS];
   DryPath *dry;
   CpuHead *standby;
   float **standby_out;
@@ -44,7 +47,7 @@ struct Convolver {
 typedef struct {
   const PinfoldFilter *filter; ///< NULL for silence.
   const Choice *choice;
-  const PinfoldSettings *settings;
+  const LoadRequest *load;
   const Convolver *outgoing; ///< The one that it replaces, and whose state it may share; or NULL.
   uint32_t least_reach;      ///< Keeps history for a longer filter that is to follow.
 } ConvolverRequest;

@@ -17,8 +17,9 @@
 static PinfoldStatus make_request(const PinfoldFilter *filter, const Dimensions *stream,
                                   const PinfoldSettings *settings, uint32_t block_hint,
                                   LoadRequest *request, PinfoldError *why) {
-  *request = (LoadRequest){
-      .dimensions = dimensions_of(filter, stream->inputs, stream->outputs, stream->rate)};
+  *request = (LoadRequest){.dimensions =
+                               dimensions_of(filter, stream->inputs, stream->outputs, stream->rate),
+                           .filter_latency = filter ? filter->dry.latency : 0};
   const PinfoldStatus status = settings_complete(settings, block_hint, &request->settings, why);
   request->knows_block = block_hint || (settings && settings->block);
   if (!status)
@@ -29,7 +30,8 @@ static PinfoldStatus make_request(const PinfoldFilter *filter, const Dimensions 
 static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32_t outputs,
                                   PinfoldError *why) {
   LoadRequest *request = &engine->request;
-  *request = (LoadRequest){.dimensions = dimensions_of(NULL, inputs, outputs, engine->rate)};
+  *request = (LoadRequest){.dimensions = dimensions_of(NULL, inputs, outputs, engine->rate),
+                           .layering = ONE_LAYER};
   const PinfoldSettings silent = {.late = PINFOLD_LATE_WAIT};
   PinfoldStatus status = settings_complete(&silent, 0, &request->settings, why);
   if (status)
@@ -37,7 +39,7 @@ static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32
   Choice choice;
   choice_on_cpu(request, &choice);
   choice_explain(&choice, "no filter is loaded");
-  const ConvolverRequest silence = {.choice = &choice, .settings = &request->settings};
+  const ConvolverRequest silence = {.choice = &choice, .load = request};
   status = convolver_new(&silence, &engine->newest, why);
   if (status)
     return status;
@@ -109,8 +111,16 @@ PinfoldStatus pinfold_plan(const PinfoldFilter *filter, const PinfoldSettings *s
 
 PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
                            const PinfoldSettings *settings, PinfoldError *why) {
-  const Dimensions stream = {
-      .inputs = engine->stream.inputs, .outputs = engine->stream.outputs, .rate = engine->rate};
+  return engine_load_layers(engine, filter, &ONE_LAYER, settings, why);
+}
+
+PinfoldStatus engine_load_layers(PinfoldEngine *engine, PinfoldFilter *filter,
+                                 const Layering *layering, const PinfoldSettings *settings,
+                                 PinfoldError *why) {
+  const Dimensions stream = {.inputs = engine->stream.inputs,
+                             .outputs = engine->stream.outputs *
+                                        (uint32_t)__builtin_popcount(layering->present),
+                             .rate = engine->rate};
   if (filter && (filter->inputs != stream.inputs || filter->outputs != stream.outputs))
     return FAIL(why, PINFOLD_BAD_LAYOUT,
                 "the filter has %u inputs and %u outputs, the stream %u and %u", filter->inputs,
@@ -122,6 +132,7 @@ PinfoldStatus pinfold_load(PinfoldEngine *engine, PinfoldFilter *filter,
   PinfoldStatus status = make_request(filter, &stream, settings, engine->block_hint, &request, why);
   if (status)
     return status;
+  request.layering = *layering;
 
   const FloatMode callers_mode = float_mode_flush();
   pthread_mutex_lock(&engine->load_lock);
@@ -158,10 +169,38 @@ bool engine_release_filter(PinfoldEngine *engine) {
     pinfold_filter_unref(engine->filter);
     engine->filter = NULL;
     engine->request.dimensions =
-        dimensions_of(NULL, engine->stream.inputs, engine->stream.outputs, engine->rate);
+        dimensions_of(NULL, engine->stream.inputs, engine->newest->outputs, engine->rate);
   }
   pthread_mutex_unlock(&engine->load_lock);
   return stays;
+}
+
+PinfoldStatus engine_reserve_wet(PinfoldEngine *engine, const WetSettings *settings,
+                                 const Layering *layering, PinfoldError *why) {
+  Stream *stream = &engine->stream;
+  WetPath *path = stream->wet_path;
+  if (!path && layering->present == 1 && layering->levels[0] == 1 &&
+      wet_settings_are_plain(settings))
+    return PINFOLD_OK;
+  if (!path && !(path = wet_path_new(stream->outputs, engine->rate, settings)))
+    return FAIL_NO_MEMORY(why);
+  const bool has_room = wet_path_reserve(path, settings, layering->present);
+  stream->wet_path = path;
+  return has_room ? PINFOLD_OK : FAIL_NO_MEMORY(why);
+}
+
+bool engine_set_wet(PinfoldEngine *engine, const WetSettings *settings) {
+  WetPath *path = engine->stream.wet_path;
+  if (path)
+    wet_path_set(path, settings);
+  return path ? wet_path_has_room(path, settings) : wet_settings_are_plain(settings);
+}
+
+void engine_set_levels(PinfoldEngine *engine, const float levels[PINFOLD_LAYERS]) {
+  pthread_mutex_lock(&engine->load_lock);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    engine->newest->wanted_levels[l] = engine->request.layering.levels[l] = levels[l];
+  pthread_mutex_unlock(&engine->load_lock);
 }
 
 void engine_prefetch(const PinfoldEngine *engine) {

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { GLIDES_PER_SECOND = 50 };
-
 DryPath *dry_path_new(uint32_t inputs, uint32_t outputs, const DryMatch *match) {
   const uint32_t all_outputs = MAX(match->all_outputs, outputs);
   DryRoute routes[PINFOLD_MAX_CHANNELS];
@@ -28,44 +26,32 @@ DryPath *dry_path_new(uint32_t inputs, uint32_t outputs, const DryMatch *match) 
 }
 
 void mix_init(Mix *mix, uint32_t outputs, uint32_t rate) {
-  *mix = (Mix){.wet = {1, 1},
-               .lagged = {1, 1},
-               .glide_frames = rate / GLIDES_PER_SECOND,
+  *mix = (Mix){.wet = glide_at(1),
+               .lagged = glide_at(1),
+               .glide_frames = glide_frames(rate),
                .outputs = outputs};
 }
 
 void mix_set(Mix *mix, float dry, float wet) {
-  dry = isfinite(dry) ? dry : mix->dry.target;
-  wet = isfinite(wet) ? wet : mix->wet.target;
-  if (dry != mix->dry.target || wet != mix->wet.target) {
-    mix->dry.target = dry;
-    mix->wet.target = wet;
-    mix->lagged.target = wet != 0.0F ? 1.0F : 0.0F;
-    mix->frames_left = mix->glide_frames;
+  if (isfinite(dry))
+    glide_to(&mix->dry, dry, mix->glide_frames);
+  if (isfinite(wet)) {
+    glide_to(&mix->wet, wet, mix->glide_frames);
+    glide_to(&mix->lagged, wet != 0.0F ? 1.0F : 0.0F, mix->glide_frames);
   }
-}
-
-static float step_of(const Mix *mix, Gain gain) {
-  return mix->frames_left ? (gain.target - gain.value) / (float)mix->frames_left : 0.0F;
 }
 
 void mix_advance(Mix *mix, size_t frames) {
-  if (frames >= mix->frames_left) {
-    mix->dry.value = mix->dry.target;
-    mix->wet.value = mix->wet.target;
-    mix->lagged.value = mix->lagged.target;
-    mix->frames_left = 0;
-    return;
-  }
-  mix->dry.value += step_of(mix, mix->dry) * (float)frames;
-  mix->wet.value += step_of(mix, mix->wet) * (float)frames;
-  mix->lagged.value += step_of(mix, mix->lagged) * (float)frames;
-  mix->frames_left -= (uint32_t)frames;
+  glide_advance(&mix->dry, frames);
+  glide_advance(&mix->wet, frames);
+  glide_advance(&mix->lagged, frames);
 }
 
-/// The gain at frame `i`, which is exactly the target once the glide is over.
-static inline float gain_at(Gain gain, float step, int32_t frames_left, int32_t i) {
-  return gain.target - step * (float)MAX(frames_left - i, 0);
+void mix_scale_wet(const Mix *mix, uint32_t skip, uint32_t frames, float *const *out) {
+  Glide wet = mix->wet;
+  glide_advance(&wet, skip);
+  for (uint32_t c = 0; !glide_is_at(&wet, 1) && c < mix->outputs; c++)
+    glide_scale(&wet, out[c], out[c], frames);
 }
 
 /// Reads one channel of a history from frame to frame.
@@ -103,10 +89,9 @@ static void catch_up(DryPath *path, const History *history, uint64_t begin, uint
   path->begin = begin;
 }
 
-static void add_lagged(const Mix *mix, int32_t left, DryPath *path, const History *history,
-                       uint64_t frame, int32_t count, float *const *out) {
+static void add_lagged(const Mix *mix, DryPath *path, const History *history, uint64_t frame,
+                       int32_t count, float *const *out) {
   const Allpass lag = path->match.lag;
-  const float dry_step = step_of(mix, mix->dry), lagged_step = step_of(mix, mix->lagged);
   const uint64_t begin = atomic_load_explicit(&history->begin, memory_order_relaxed);
   if (path->next_frame != frame || path->begin != begin)
     catch_up(path, history, begin, frame);
@@ -118,33 +103,26 @@ static void add_lagged(const Mix *mix, int32_t left, DryPath *path, const Histor
     for (int32_t i = 0; i < count; i++) {
       const float plain = cursor_next(&now),
                   late = (float)allpass_step(&lag, &state, cursor_next(&past));
-      const float share = gain_at(mix->lagged, lagged_step, left, i);
+      const float share = glide_value(&mix->lagged, i);
       out[route->output][i] +=
-          (late * share + plain * (1 - share)) * route->gain * gain_at(mix->dry, dry_step, left, i);
+          (late * share + plain * (1 - share)) * route->gain * glide_value(&mix->dry, i);
     }
     route->state = state;
   }
 }
 
-void mix_apply(const Mix *mix, uint32_t skip, DryPath *path, const History *history, uint64_t frame,
-               uint32_t frames, float *const *out) {
-  const int32_t left = (int32_t)mix->frames_left - (int32_t)skip;
+void mix_add_dry(const Mix *mix, uint32_t skip, DryPath *path, const History *history,
+                 uint64_t frame, uint32_t frames, float *const *out) {
+  Mix moved = *mix;
+  mix_advance(&moved, skip);
   const int32_t count = (int32_t)frames;
-  const Gain wet = mix->wet;
-  const Gain dry = mix->dry;
-  const float wet_step = step_of(mix, wet);
-  const float dry_step = step_of(mix, dry);
-  for (uint32_t c = 0; c < mix->outputs; c++)
-    for (int32_t i = 0; i < count; i++)
-      out[c][i] *= gain_at(wet, wet_step, left, i);
-  if (dry.value == 0.0F && dry.target == 0.0F)
-    return;
   const Allpass *lag = &path->match.lag;
-  if ((lag->delay || lag->order) && (mix->lagged.value != 0.0F || mix->lagged.target != 0.0F)) {
-    add_lagged(mix, left, path, history, frame, count, out);
+  if ((lag->delay || lag->order) && !glide_is_at(&moved.lagged, 0)) {
+    add_lagged(&moved, path, history, frame, count, out);
     return;
   }
 
+  const Glide dry = moved.dry;
   const uint64_t begin = atomic_load_explicit(&history->begin, memory_order_relaxed);
   const int32_t forgotten = (int32_t)MIN(MAX(begin, frame) - frame, frames);
   for (int32_t done = forgotten, run; done < count; done += run) {
@@ -155,7 +133,7 @@ void mix_apply(const Mix *mix, uint32_t skip, DryPath *path, const History *hist
       float *to = out[route->output] + done;
       const float gain = route->gain;
       for (int32_t i = 0; i < run; i++)
-        to[i] += from[i] * gain * gain_at(dry, dry_step, left, done + i);
+        to[i] += from[i] * gain * glide_value(&dry, done + i);
     }
   }
 }

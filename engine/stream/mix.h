@@ -5,10 +5,7 @@
 
 #include "lane/filter.h"
 #include "lane/history.h"
-
-typedef struct {
-  float value, target;
-} Gain;
+#include "stream/glide.h"
 
 typedef struct {
   uint16_t input, output;
@@ -29,9 +26,8 @@ typedef struct {
 DryPath *dry_path_new(uint32_t inputs, uint32_t outputs, const DryMatch *match);
 
 typedef struct {
-  Gain dry, wet;
-  Gain lagged; ///< The share of the dry signal that has the filter's lag: none while wet is off.
-  uint32_t frames_left; ///< Until all have their targets.
+  Glide dry, wet;
+  Glide lagged; ///< The share of the dry signal that has the filter's lag: none while wet is off.
   uint32_t glide_frames;
   uint32_t outputs;
 } Mix;
@@ -45,13 +41,20 @@ void mix_set(Mix *mix, float dry, float wet);
 /// Moves the glide on.
 void mix_advance(Mix *mix, size_t frames);
 
-static inline bool mix_is_wet_only(const Mix *mix) {
-  return mix->frames_left == 0 && mix->dry.value == 0.0F && mix->wet.value == 1.0F;
+static inline bool mix_has_dry(const Mix *mix) {
+  return !glide_is_at(&mix->dry, 0);
 }
 
-/// Scales the wet signal in `out` and adds the history from `frame`. The glide stands `skip`
-/// frames further on than it was advanced.
-void mix_apply(const Mix *mix, uint32_t skip, DryPath *path, const History *history, uint64_t frame,
-               uint32_t frames, float *const *out);
+static inline bool mix_is_wet_only(const Mix *mix) {
+  return !mix_has_dry(mix) && glide_is_at(&mix->wet, 1);
+}
+
+// For these two, the glide stands `skip` frames further on than it was advanced.
+
+void mix_scale_wet(const Mix *mix, uint32_t skip, uint32_t frames, float *const *out);
+
+/// Adds the history from `frame`.
+void mix_add_dry(const Mix *mix, uint32_t skip, DryPath *path, const History *history,
+                 uint64_t frame, uint32_t frames, float *const *out);
 
 #endif

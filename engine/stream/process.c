@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/float_mode.h"
 #include "base/samples.h"
+#include "stream/chunk.h"
 #include "stream/health.h"
 #include "stream/render.h"
 
@@ -30,49 +31,6 @@ static void count(_Atomic uint64_t *counter, uint64_t more) {
 static void report(Stream *stream, HealthEvent event) {
   stream->state->events |= 1U << event;
   maintenance_wake(&stream->maintenance);
-}
-
-/// Renders the last `frames` frames of a convolver's history, `skip` frames into the chunk.
-static void render_mixed(Stream *stream, Convolver *convolver, uint32_t skip, uint32_t frames,
-                         float *const *out, Call *call) {
-  const State *state = convolver->state;
-  const bool had_failed = state_has_failed(state);
-  convolver_render(convolver, frames, out, call);
-  if (!had_failed && state_has_failed(state))
-    maintenance_wake(&stream->maintenance);
-  if (!mix_is_wet_only(&stream->mix))
-    mix_apply(&stream->mix, skip, convolver->dry, &state->history,
-              state_end(state) - frames - convolver->latency, frames, out);
-}
-
-/// Renders `incoming` for the chunk that `current` has just taken in, to the scratch buffers.
-static void render_incoming(Stream *stream, uint32_t frames, Call *call) {
-  State *state = stream->incoming->state;
-  for (uint32_t done = 0, run = frames; done < frames; done += run) {
-    if (state != stream->state) {
-      run = MIN(frames - done, state_room(state));
-      history_copy(&state->history, &stream->state->history, state->followed, run);
-      state->followed += run;
-    }
-    for (uint32_t c = 0; c < stream->outputs; c++)
-      stream->fading[c] = stream->scratch + c * STREAM_SCRATCH_FRAMES + done;
-    render_mixed(stream, stream->incoming, done, run, stream->fading, call);
-  }
-}
-
-/// Linear, since the two signals are alike: a filter that is swapped for itself changes nothing.
-static void crossfade(Stream *stream, uint32_t frames) {
-  const float step = 1.0F / (float)stream->incoming->fade_frames;
-  const uint32_t left = stream->incoming->fade_frames - stream->faded;
-  const int32_t blended = (int32_t)MIN(frames, left);
-  for (uint32_t c = 0; c < stream->outputs; c++) {
-    float *out = stream->wet[c];
-    const float *next = stream->scratch + c * STREAM_SCRATCH_FRAMES;
-    for (int32_t i = 0; i < blended; i++)
-      out[i] += (next[i] - out[i]) * step * (float)((int32_t)stream->faded + i);
-    samples_copy(out + blended, next + blended, frames - (uint32_t)blended);
-  }
-  stream->faded += (uint32_t)blended;
 }
 
 /// In a call that may wait, a failed GPU must change no sample: waits for the convolver that takes
@@ -104,24 +62,25 @@ static bool needs_rescue(const State *state, Call *call) {
   return state_has_failed(state) && !call_is_live(call);
 }
 
-static void fade_chunk(Stream *stream, uint32_t frames, Call *call) {
-  render_incoming(stream, frames, call);
-  crossfade(stream, frames);
+static void fade_chunk(Stream *stream, Chunk *chunk, Call *call) {
+  chunk_fade(stream, chunk, call);
   if (stream->faded == stream->incoming->fade_frames || needs_rescue(stream->incoming->state, call))
     stream_finish_fade(stream);
 }
 
-/// Renders the chunk that the current convolver has just taken in.
-static void render_chunk(Stream *stream, uint32_t frames, Call *call) {
+static void render_chunk(Stream *stream, Chunk *chunk, Call *call) {
   const bool missed_before = call->missed;
-  render_mixed(stream, stream->current, 0, frames, stream->wet, call);
+  chunk_render(stream, chunk, call);
   if (stream->incoming && stream->is_warm && !needs_rescue(stream->state, call))
-    fade_chunk(stream, frames, call);
-  while (needs_rescue(stream->state, call) && (stream->incoming || await_rescue(stream, frames))) {
+    fade_chunk(stream, chunk, call);
+  while (needs_rescue(stream->state, call) &&
+         (stream->incoming || await_rescue(stream, chunk->wet.frames))) {
     call->missed = missed_before;
     stream->faded = stream->incoming->fade_frames;
-    fade_chunk(stream, frames, call);
+    fade_chunk(stream, chunk, call);
   }
+  if (chunk->path)
+    chunk_finish(stream, chunk);
 }
 
 static void wait_for_primer(const State *state, Call *call) {
@@ -142,7 +101,8 @@ static State *newest_state(const Stream *stream) {
 static uint32_t process_chunk(Stream *stream, const float *const *in, float *const *out,
                               size_t skip, size_t most, Call *call) {
   uint32_t frames = (uint32_t)MIN(most, state_room(stream->state));
-  bool uses_scratch = stream->incoming != NULL;
+  Chunk chunk = chunk_begin(stream);
+  bool uses_scratch = stream->incoming || chunk.path;
   float *unwanted = stream->scratch + stream->outputs * STREAM_SCRATCH_FRAMES;
   for (uint32_t c = 0; c < stream->outputs; c++) {
     const bool wanted = out && out[c];
@@ -151,6 +111,7 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
   }
   if (uses_scratch)
     frames = MIN(frames, STREAM_SCRATCH_FRAMES);
+  chunk.wet.frames = frames;
   wait_for_primer(newest_state(stream), call);
   if (stream->incoming && !stream->is_warm)
     warm_incoming(stream, frames, call);
@@ -160,7 +121,7 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
   stream->silent_run = appended.sounded ? 0 : stream->silent_run + frames;
   if (appended.bad_samples)
     count(&stream->bad_samples, appended.bad_samples);
-  render_chunk(stream, frames, call);
+  render_chunk(stream, &chunk, call);
   state_publish_position(newest_state(stream));
   return frames;
 }
@@ -169,8 +130,11 @@ static uint32_t process_chunk(Stream *stream, const float *const *in, float *con
 /// would park and answer the next sound late, nor while a successor takes over the history.
 static bool may_sleep(const Stream *stream) {
   const State *state = stream->state;
-  return stream->silent_run > state->reach && !stream->incoming && !state->on_gpu &&
-         state->write_limit == NO_LIMIT && !stream->pending && !stream->fresh;
+  if (stream->silent_run <= state->reach || stream->incoming || state->on_gpu ||
+      state->write_limit != NO_LIMIT || stream->pending || stream->fresh)
+    return false;
+  const WetPath *path = stream->wet_path;
+  return !path || wet_path_is_idle(path) || wet_path_is_at_rest(path);
 }
 
 static void sleep_through(Stream *stream, size_t frames) {
@@ -216,6 +180,8 @@ static void run_call(Stream *stream, const float *const *in, float *const *out, 
   if (stream->fresh) {
     stream_settle(stream, &call);
     mix_advance(&stream->mix, SIZE_MAX);
+    if (stream->wet_path)
+      wet_path_interrupt(stream->wet_path);
     stream->fresh = false;
   }
   // What was slept of a grain is made up, so that calls keep ending on block boundaries.

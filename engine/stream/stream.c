@@ -32,6 +32,7 @@ void stream_free(Stream *stream) {
   convolver_free(stream->current);
   free((void *)stream->wet);
   free(stream->scratch);
+  wet_path_free(stream->wet_path);
 }
 
 Convolver *stream_withdraw(Stream *stream) {

@@ -7,6 +7,7 @@
 #include "stream/convolver.h"
 #include "stream/maintenance.h"
 #include "stream/mix.h"
+#include "stream/wet/path.h"
 
 typedef struct {
   // The audio thread's own, or another thread's between stream_seize and stream_release.
@@ -29,6 +30,7 @@ typedef struct {
   _Atomic PinfoldPace pace;
   _Atomic PinfoldLate late;   ///< The newest convolver's.
   Convolver *_Atomic pending; ///< It follows the newest of `current` and `incoming`.
+  WetPath *_Atomic wet_path;  ///< NULL until it is first needed.
   _Atomic uint64_t calls, misses, stand_ins, bad_samples;
 
   Mix mix;
@@ -45,7 +47,7 @@ typedef struct {
   Maintenance maintenance;
 } Stream;
 
-enum { STREAM_SCRATCH_FRAMES = 4096 };
+enum { STREAM_SCRATCH_FRAMES = BUS_FRAMES };
 
 /// Takes over `first`, a convolver, also on failure. [not audio]
 PinfoldStatus stream_init(Stream *stream, Convolver *first, PinfoldError *why);

@@ -32,7 +32,7 @@ void engine_report(PinfoldEngine *engine, const Choice *choice, const PinfoldPla
   engine->backend = plan->backend;
   engine->timing = plan->timing;
   engine->reported_health = choice->health;
-  engine->latency = plan->latency;
+  engine->latency = engine->newest->latency;
   engine->plans++;
 }
 
@@ -116,7 +116,7 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
                              PinfoldError *why) {
   const ConvolverRequest wanted = {.filter = filter,
                                    .choice = choice,
-                                   .settings = &request->settings,
+                                   .load = request,
                                    .outgoing = engine->newest,
                                    .least_reach = least_reach};
   PinfoldStatus status = memory_check(choice->plan.host_bytes, why);

@@ -25,7 +25,7 @@ typedef struct {
   PinfoldBackend backend; ///< Of the newest filter that was loaded, as are the next three.
   PinfoldTiming timing;
   PinfoldHealth health;
-  uint32_t latency;     ///< In frames.
+  uint32_t latency;     ///< In frames: the plan's, and the filter's own.
   uint32_t plans;       ///< Grows with each new plan, also one that the engine makes by itself.
   bool settling;        ///< A filter waits to be faded in, or is fading in.
   uint64_t misses;      ///< Calls whose output lacked a late part.

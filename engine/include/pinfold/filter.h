@@ -62,6 +62,14 @@ PINFOLD_API PinfoldStatus pinfold_filter_set_sourced_path(PinfoldFilter *filter,
                                                           uint32_t output, size_t length,
                                                           PinfoldError *why);
 
+/// States the filter's own delay, such as half the length of a linear-phase one. An engine adds it
+/// to the latency that it reports, and delays the dry signal by it. [owner]
+PINFOLD_API PinfoldStatus pinfold_filter_set_latency(PinfoldFilter *filter, uint32_t frames,
+                                                     PinfoldError *why);
+
+/// [any thread]
+PINFOLD_API PINFOLD_REALTIME uint32_t pinfold_filter_latency(const PinfoldFilter *filter);
+
 /// Reads `count` taps of a path from tap `first`, with zeros past its end. [not audio]
 PINFOLD_API PinfoldStatus pinfold_filter_read(const PinfoldFilter *filter, uint32_t input,
                                               uint32_t output, size_t first, size_t count,

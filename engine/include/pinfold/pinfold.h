@@ -20,6 +20,8 @@
 #include <pinfold/engine.h>
 #include <pinfold/filter.h>
 #include <pinfold/ir.h>
+#include <pinfold/live.h>
+#include <pinfold/motion.h>
 #include <pinfold/player.h>
 #include <pinfold/setting_table.h>
 #include <pinfold/settings.h>

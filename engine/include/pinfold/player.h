@@ -8,16 +8,33 @@
 //
 // Audio passes through until a file is named. While a named file is missing, with no earlier one,
 // the wet signal is silent.
+//
+// Each of PINFOLD_LAYERS layers has files of its own. Where a function names no layer, it means the
+// first.
 #ifndef PINFOLD_PLAYER_H
 #define PINFOLD_PLAYER_H
 
 #include <pinfold/engine.h>
 #include <pinfold/ir.h>
+#include <pinfold/live.h>
 
 /// The files that pinfold_player_set_file can put side by side.
 #define PINFOLD_PLAYER_FILES 4u
 
 typedef struct PinfoldPlayer PinfoldPlayer;
+
+/// One layer, in the terms of PinfoldReport. The library may add fields at its end.
+typedef struct {
+  const char *const *files;
+  size_t file_count;
+  const PinfoldIrFile *linked;
+  size_t linked_count;
+  const char *origin;
+  PinfoldStatus status;
+  const char *error;
+  bool sounding;
+  uint32_t own_inputs, own_outputs; ///< Of what sounds, as in PinfoldIr.
+} PinfoldLayerReport;
 
 /// The state of a player at one moment. The library allocates it, and may add fields at its end.
 typedef struct {
@@ -34,6 +51,8 @@ typedef struct {
   size_t warning_count;
   bool sounding;    ///< A filter from files is in the engine.
   PinfoldPlan plan; ///< Its plan.
+  /// The files above are those of the first layer. The rest is of all layers together.
+  const PinfoldLayerReport *layers[PINFOLD_LAYERS];
 } PinfoldReport;
 
 typedef enum {
@@ -59,6 +78,16 @@ typedef struct {
   PinfoldStatus (*select)(void *context, PinfoldPlayer *player, uint32_t number, PinfoldError *why);
   void *context;
   bool no_meters; ///< The meters stay at zero, which makes each call cheaper.
+  /// For controls that move. Layout, shaping and live controls then come only from
+  /// pinfold_player_set_controls and pinfold_player_set_live. What pinfold/live.h names acts on the
+  /// stream and glides. What remakes the filter is taken up at most four times in a second of
+  /// audio. Without this, all is made part of the filter, so a change is as smooth as a change of
+  /// file.
+  bool live;
+  bool channel_controls; ///< Each input and output has a gain and a peak meter.
+  /// Files will be read again. A dense matrix then keeps its taps, which is half as much memory
+  /// again, so that only the paths whose files have changed are read.
+  bool reloads;
   uint64_t reserved[3];
 } PinfoldPlayerSetup;
 
@@ -70,10 +99,12 @@ typedef struct {
   PinfoldIr *loaded;
   const PinfoldSettings *settings; ///< NULL keeps them.
   const char *origin; ///< Where the first file was copied from; steps go through that folder.
-  bool keep_controls; ///< Layout and shaping stay as they are, whatever `options` says.
+  bool keep_controls; ///< Layout, shaping and latency stay, whatever `options` says.
   /// The files stay named even if they fail while earlier ones sound, as saved state must.
   bool keep_name;
-  uint64_t reserved[4];
+  const PinfoldLive *live; ///< Goes with the shaping. NULL: the defaults.
+  uint32_t layer;          ///< Whose files these are. The others keep theirs.
+  uint64_t reserved[2];
 } PinfoldRequest;
 
 /// What knobs set. Back end, timing, slack, device and precision replace those of the settings.
@@ -85,7 +116,8 @@ typedef struct {
   float slack_ms;
   uint32_t device;
   PinfoldPrecision precision;
-  uint32_t reserved[6];
+  uint32_t latency; ///< As in PinfoldIrOptions.
+  uint32_t reserved[5];
 } PinfoldControls;
 
 /// All but `clipped` cover the calls since the meters were last read.
@@ -122,6 +154,11 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_reload(PinfoldPlayer *player);
 PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_file(PinfoldPlayer *player, uint32_t index,
                                                           const char *path);
 
+/// Names the one file of a layer; "" empties it. False if the layer or the path is too large.
+/// [audio thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_layer(PinfoldPlayer *player, uint32_t layer,
+                                                           const char *path);
+
 /// Moves `steps` files on through the folder, or back, in natural order and round its ends. Files
 /// that do not load are passed over. With no file named, it does nothing. [audio thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_step(PinfoldPlayer *player, int32_t steps);
@@ -133,10 +170,17 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_select(PinfoldPlayer *player, u
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_controls(PinfoldPlayer *player,
                                                               const PinfoldControls *controls);
 
+/// Likewise. [audio thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_live(PinfoldPlayer *player,
+                                                          const PinfoldLive *live);
+
 // Work
 
 /// Whether there is work to do, or work is under way. [any thread]
 PINFOLD_API PINFOLD_REALTIME bool pinfold_player_busy(const PinfoldPlayer *player);
+
+/// Whether some of it is more than the upkeep of a live control, and so worth showing. [any thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_loading(const PinfoldPlayer *player);
 
 /// Carries out all requests made so far, after any work that another thread is doing, and gives the
 /// status of the report. [not audio]
@@ -173,8 +217,13 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_mix(PinfoldPlayer *player, 
 /// Glides to the dry signal alone at unity gain, and back. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_bypass(PinfoldPlayer *player, bool bypass);
 
-/// As pinfold_set_block. A live player, or one that is told to drop late results, also follows the
-/// length of its calls by itself. [any thread]
+/// For a crossover: nothing but the filter reaches the outputs. There is no bypass, no dry signal
+/// and no passing through. Files whose own matrix has other channels than the stream are refused,
+/// and fall silent if they sound already. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_strict(PinfoldPlayer *player, bool strict);
+
+/// As pinfold_set_block. A player in a live host, or one that is told to drop late results, also
+/// follows the length of its calls by itself. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_block(PinfoldPlayer *player, uint32_t block);
 
 /// As pinfold_set_pace. [any thread]
@@ -183,5 +232,23 @@ PINFOLD_API PINFOLD_REALTIME void pinfold_player_set_pace(PinfoldPlayer *player,
 /// Reads the meters and starts them afresh; so it has one caller. [any thread]
 PINFOLD_API PINFOLD_REALTIME void pinfold_player_meters(PinfoldPlayer *player,
                                                         PinfoldMeters *meters);
+
+typedef enum { PINFOLD_INPUT = 0, PINFOLD_OUTPUT = 1 } PinfoldSide;
+
+/// Sets a channel's linear gain, which glides over 5 ms. It acts on the dry signal and the bypass
+/// too. False if the gain is not finite, or the setup has no such channel control. [any thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_channel_gain(PinfoldPlayer *player,
+                                                                  PinfoldSide side,
+                                                                  uint32_t channel, float gain);
+
+/// Silences a channel likewise, and keeps its gain for later. [any thread]
+PINFOLD_API PINFOLD_REALTIME bool pinfold_player_set_channel_mute(PinfoldPlayer *player,
+                                                                  PinfoldSide side,
+                                                                  uint32_t channel, bool mute);
+
+/// Reads the largest magnitude on each channel, and starts afresh; so it has one caller. Inputs are
+/// measured before their gains, and outputs after. All are 0 without channel controls. [any thread]
+PINFOLD_API PINFOLD_REALTIME void pinfold_player_channel_peaks(PinfoldPlayer *player,
+                                                               PinfoldSide side, float *peaks);
 
 #endif
