@@ -22,6 +22,8 @@
 // A stream with so many others is in a crowd, unless it is itself a large load.
 enum { CROWD = 8, USUAL_LARGE_BLOCK = 1024 };
 #define MOST_LOAD_IN_CROWD 0.1
+// A crowd's batches queue up behind another program's time slice, and take time to work off.
+#define CROWD_SLACK_ON_CUFFT_MS 5.3F
 // Above this share of a core, the head of hybrid timing leaves the host too little of its period.
 #define MOST_HEAD_LOAD 0.25
 // What is left is for the host, and for the cost model's error.
@@ -90,8 +92,13 @@ static void plan_on(const LoadRequest *request, PinfoldBackend backend, PinfoldT
   plan_make(&choice->request, &choice->plan);
   choice->request.crowded =
       request->others >= CROWD && !settings->offline && choice->plan.cpu_load < MOST_LOAD_IN_CROWD;
-  if (choice->request.crowded)
-    plan_make(&choice->request, &choice->plan);
+  if (!choice->request.crowded)
+    return;
+  if (backend == PINFOLD_BACKEND_CUFFT && timing == PINFOLD_TIMING_HYBRID &&
+      settings->slack_ms == 0)
+    choice->request.slack =
+        MAX(choice->request.slack, frames_in(CROWD_SLACK_ON_CUFFT_MS, request->dimensions.rate));
+  plan_make(&choice->request, &choice->plan);
 }
 
 static PinfoldTiming timing_or_hybrid(const LoadRequest *request) {

@@ -48,11 +48,9 @@ static CostModel host_cost_model(const PlanRequest *request) {
   // Offline, no short job waits behind a long transform, so partitions may be longer still.
   if (request->offline)
     model.largest_partition *= 4;
-  // In a crowd nothing stays in the cache, and the workers are awake anyway.
-  if (request->crowded) {
+  // In a crowd nothing stays in the cache.
+  if (request->crowded)
     model.product_cached = model.product;
-    model.job = model.job / 8;
-  }
   return model;
 }
 
