@@ -33,7 +33,12 @@ typedef struct {
   PinfoldNormalise normalise; ///< By one factor for the whole matrix.
   float gain_db;
   bool onset; ///< As `trim`, and on to 1 ms before the direct sound, if noise precedes that.
-  uint32_t reserved[9];
+  /// These three come first. The response is given this `decay_seconds` of pinfold_analyse, with
+  /// the stretch allowed for. One that falls by 60 dB within 0.15 s is no reverb, and stays.
+  float reverb_time_ms;
+  float reverb_lows_percent;  ///< Then 100 doubles the time below 250 Hz, and -50 halves it.
+  float reverb_highs_percent; ///< The same above 4 kHz.
+  uint32_t reserved[6];
 } PinfoldShaping;
 
 /// The fields of PinfoldShaping by number, for code that treats them alike. The list only grows.
@@ -53,9 +58,12 @@ typedef enum {
   PINFOLD_SHAPE_HIGH_CUT = 12,
   PINFOLD_SHAPE_WIDTH = 13,
   PINFOLD_SHAPE_ONSET = 14,
+  PINFOLD_SHAPE_REVERB_TIME = 15,
+  PINFOLD_SHAPE_REVERB_LOWS = 16,
+  PINFOLD_SHAPE_REVERB_HIGHS = 17,
 } PinfoldShapeId;
 
-#define PINFOLD_SHAPE_COUNT 15u
+#define PINFOLD_SHAPE_COUNT 18u
 
 typedef enum {
   PINFOLD_PARAMETER_NUMBER = 0,

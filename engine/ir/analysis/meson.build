@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: ISC
-ir_sources += files('analysis.c', 'levels.c', 'phase.c', 'spectrum.c', 'visit.c')
+ir_sources += files('analysis.c', 'decay.c', 'levels.c', 'phase.c', 'spectrum.c', 'visit.c')

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "ir/shaping/reverb_time.h"
 #include "lane/filter.h"
 
 #include <pinfold/devices.h>
@@ -32,7 +33,8 @@ static double largest_gpu_bytes(void) {
 
 PinfoldStatus shaping_check_cost(const PinfoldFilter *filter, const PinfoldShaping *shaping,
                                  uint32_t first, uint32_t count, PinfoldError *why) {
-  if (!filter->source.read || !(shaping->trim || shaping->onset || shaping->normalise))
+  if (!filter->source.read ||
+      !(shaping->trim || shaping->onset || shaping->normalise || reverb_time_is_set(shaping)))
     return PINFOLD_OK;
   bool *counted = calloc(filter->response_count + 1, sizeof *counted);
   if (!counted)

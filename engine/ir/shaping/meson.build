@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: ISC
-ir_sources += files('cost.c', 'generator.c', 'lag.c', 'parameters.c', 'resample.c', 'shaping.c')
+ir_sources += files('cost.c', 'generator.c', 'lag.c', 'parameters.c', 'resample.c',
+  'reverb_bands.c', 'reverb_time.c', 'shaping.c')

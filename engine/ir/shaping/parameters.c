@@ -57,6 +57,15 @@ static const Field fields[PINFOLD_SHAPE_COUNT] = {
       LINEAR(-100, 100, 100)}},
     {AT(onset),
      {"onset", "onset", "Onset", "", "Start at the direct sound, even behind noise", TOGGLE}},
+    {AT(reverb_time_ms),
+     {"reverb-time", "reverb_time", "Reverb time", "ms",
+      "The time that the reverb takes to fall by 60 dB", LOGARITHMIC(60000, 20000)}},
+    {AT(reverb_lows_percent),
+     {"reverb-lows", "reverb_lows", "Low reverb time", "%", "Longer or shorter reverb below 250 Hz",
+      LINEAR(-75, 300, 200)}},
+    {AT(reverb_highs_percent),
+     {"reverb-highs", "reverb_highs", "High reverb time", "%",
+      "Longer or shorter reverb above 4 kHz", LINEAR(-75, 300, 200)}},
 };
 
 const PinfoldParameter *pinfold_shaping_parameter(PinfoldShapeId id) {

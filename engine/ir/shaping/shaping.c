@@ -10,7 +10,9 @@
 #include "ir/shaping/generator.h"
 #include "ir/shaping/lag.h"
 #include "ir/shaping/parameters.h"
+#include "ir/shaping/reverb_time.h"
 #include "lane/filter.h"
+#include "stream/wet/biquad.h"
 
 #include <pinfold/analysis.h>
 
@@ -19,7 +21,6 @@
 
 #define DIRECT_BELOW_PEAK 0.1F // ISO 3382's start of a response.
 #define BEFORE_DIRECT_MS 1.0F
-#define LOWEST_CUT_HZ 1.0
 
 typedef struct {
   float peak, share;
@@ -60,36 +61,6 @@ PinfoldStatus pinfold_leading_silence(const PinfoldFilter *filter, size_t *frame
   return first_above(filter, SILENCE_BELOW_PEAK, frames, why);
 }
 
-/// A second-order Butterworth filter.
-typedef struct {
-  double b0, b1, a1, a2; ///< b2 is b0.
-  size_t ringing;        ///< Frames until it has died away; 0 if the filter is off.
-} Cut;
-
-static Cut design_cut(double hz, uint32_t rate, bool passes_high) {
-  if (hz == 0 || (!passes_high && hz >= 0.49 * rate))
-    return (Cut){0};
-  const double k = tan(M_PI * fmin(fmax(hz, LOWEST_CUT_HZ) / rate, 0.49));
-  const double norm = 1 / (1 + M_SQRT2 * k + k * k);
-  Cut cut = {.b0 = passes_high ? norm : k * k * norm,
-             .a1 = 2 * (k * k - 1) * norm,
-             .a2 = (1 - M_SQRT2 * k + k * k) * norm};
-  cut.b1 = (passes_high ? -2 : 2) * cut.b0;
-  cut.ringing = 2 + (size_t)ceil(log(1e-6) / log(sqrt(cut.a2)));
-  return cut;
-}
-
-static void apply_cut(const Cut *cut, float *taps, size_t length) {
-  double s1 = 0, s2 = 0;
-  for (size_t i = 0; cut->ringing && i < length; i++) {
-    const double in = taps[i], sum = cut->b0 * in + s1;
-    const double out = fabs(sum) < 1e-30 ? 0 : sum; // Keeps clear of denormals.
-    s1 = cut->b1 * in - cut->a1 * out + s2;
-    s2 = cut->b0 * in - cut->a2 * out;
-    taps[i] = (float)out;
-  }
-}
-
 /// A PinfoldShaping in frames, for one filter.
 typedef struct {
   PinfoldFilter *from;
@@ -98,7 +69,7 @@ typedef struct {
   double decay; ///< The envelope's factor from one frame to the next.
   bool reverse;
   Resampling stretch;
-  Cut low_cut, high_cut;
+  Biquad low_cut, high_cut;
   float crossfeed; ///< The share of the other output in each of two.
 } Edit;
 
@@ -123,9 +94,9 @@ static GeneratedPath describe(const void *context, uint32_t input, uint32_t outp
     return (GeneratedPath){0};
   if (stretches(edit))
     length = resample_length(&edit->stretch, length);
-  return (GeneratedPath){edit->predelay + length + edit->low_cut.ringing + edit->high_cut.ringing,
-                         edit->crossfeed != 0 ? 2 * input + output
-                                              : filter_response_of(edit->from, input, output)};
+  return (GeneratedPath){
+      edit->predelay + length + biquad_ringing(&edit->low_cut) + biquad_ringing(&edit->high_cut),
+      edit->crossfeed != 0 ? 2 * input + output : filter_response_of(edit->from, input, output)};
 }
 
 static PinfoldStatus read_kept(const Edit *edit, uint32_t input, uint32_t output, float *taps,
@@ -182,8 +153,8 @@ static PinfoldStatus produce(void *context, uint32_t input, uint32_t output, flo
   if (!status && apart)
     status = resample_add(&edit->stretch, apart, kept, delayed, why);
   free(apart);
-  apply_cut(&edit->low_cut, delayed, length - edit->predelay);
-  apply_cut(&edit->high_cut, delayed, length - edit->predelay);
+  biquad_apply(&edit->low_cut, delayed, length - edit->predelay);
+  biquad_apply(&edit->high_cut, delayed, length - edit->predelay);
   return status;
 }
 
@@ -234,8 +205,8 @@ static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shap
       .decay = shaping->decay_ms > 0 ? pow(1e-3, 1000 / ((double)shaping->decay_ms * rate)) : 1,
       .reverse = shaping->reverse,
       .stretch = {rate, stretched, (uint32_t)ceil(RESAMPLE_FULL_LEAD * fmax(stretched / rate, 1))},
-      .low_cut = design_cut(shaping->low_cut_hz, rate, true),
-      .high_cut = design_cut(shaping->high_cut_hz, rate, false),
+      .low_cut = biquad_cut(shaping->low_cut_hz, rate, true),
+      .high_cut = biquad_cut(shaping->high_cut_hz, rate, false),
       .crossfeed = filter->outputs == 2 ? -shaping->width_percent / 200 : 0,
   };
   return PINFOLD_OK;
@@ -244,7 +215,9 @@ static PinfoldStatus plan_edit(PinfoldFilter *filter, const PinfoldShaping *shap
 /// The dry signal follows what resampling does to the time, and not what was asked for.
 static PinfoldStatus match_dry(const Edit *edit, DryMatch *dry, PinfoldError *why) {
   if (edit->reverse)
-    *dry = (DryMatch){.first_output = dry->first_output, .all_outputs = dry->all_outputs};
+    *dry = (DryMatch){.first_output = dry->first_output,
+                      .all_outputs = dry->all_outputs,
+                      .latency = dry->latency};
   const PinfoldStatus status = lag_trim(dry, edit->silence, why);
   return !status && stretches(edit) ? lag_resample(dry, &edit->stretch, why) : status;
 }
@@ -252,9 +225,8 @@ static PinfoldStatus match_dry(const Edit *edit, DryMatch *dry, PinfoldError *wh
 static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
                                  uint64_t memory, PinfoldFilter **edited, PinfoldError *why) {
   bool edits = false;
-  for (unsigned id = 0; id < PINFOLD_SHAPE_COUNT; id++)
-    if (id != PINFOLD_SHAPE_GAIN && id != PINFOLD_SHAPE_NORMALISE)
-      edits = edits || pinfold_shaping_get(shaping, id) != 0;
+  for (PinfoldShapeId id = PINFOLD_SHAPE_PREDELAY; id <= PINFOLD_SHAPE_ONSET; id++)
+    edits = edits || pinfold_shaping_get(shaping, id) != 0;
   if (!edits) {
     *edited = pinfold_filter_ref(filter);
     return PINFOLD_OK;
@@ -283,6 +255,17 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
   return generator_build(&generator, memory, edited, why);
 }
 
+static PinfoldStatus time_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
+                                 uint64_t memory, PinfoldFilter **timed, PinfoldError *why) {
+  if (!reverb_time_is_set(shaping)) {
+    *timed = pinfold_filter_ref(filter);
+    return PINFOLD_OK;
+  }
+  size_t direct;
+  const PinfoldStatus status = first_above(filter, DIRECT_BELOW_PEAK, &direct, why);
+  return status ? status : reverb_time_apply(filter, shaping, direct, memory, timed, why);
+}
+
 PinfoldStatus shaping_measure(const PinfoldFilter *filter, PinfoldNormalise by, float *level_db,
                               PinfoldError *why) {
   if (by == PINFOLD_NORMALISE_LOUDNESS)
@@ -306,9 +289,12 @@ PinfoldStatus shape_filter(PinfoldFilter *filter, const PinfoldShaping *shaping,
                              .predelay_ms = shaping->predelay_ms};
     before.low_cut_hz = before.high_cut_hz = before.width_percent = before.predelay_ms = 0;
   }
-  PinfoldFilter *measured = NULL, *edited = NULL;
+  PinfoldFilter *timed = NULL, *measured = NULL, *edited = NULL;
   float level_db = 0;
-  PinfoldStatus status = edit_filter(filter, &before, memory, &measured, why);
+  PinfoldStatus status = time_filter(filter, shaping, memory, &timed, why);
+  if (!status)
+    status = edit_filter(timed, &before, memory, &measured, why);
+  pinfold_filter_unref(timed);
   if (!status && shaping->normalise)
     status = shaping_measure(measured, shaping->normalise, &level_db, why);
   if (!status)
