@@ -26,6 +26,7 @@ static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
                                "@prefix rsz: <http://lv2plug.in/ns/ext/resize-port#> .\n"
                                "@prefix state: <http://lv2plug.in/ns/ext/state#> .\n"
+                               "@prefix time: <http://lv2plug.in/ns/ext/time#> .\n"
                                "@prefix ui: <http://lv2plug.in/ns/extensions/ui#> .\n"
                                "@prefix units: <http://lv2plug.in/ns/extensions/units#> .\n"
                                "@prefix urid: <http://lv2plug.in/ns/ext/urid#> .\n"
@@ -37,7 +38,12 @@ static const struct {
                               [PORT_GROUP_FILE] = {"file", "File"},
                               [PORT_GROUP_SHAPING] = {"shaping", "Shaping"},
                               [PORT_GROUP_ENGINE] = {"engine", "Engine"},
-                              [PORT_GROUP_METERS] = {"meters", "Meters"}};
+                              [PORT_GROUP_METERS] = {"meters", "Meters"},
+                              [PORT_GROUP_EQUALISER] = {"equaliser", "Equaliser"},
+                              [PORT_GROUP_LAYER] = {"layer1", "Layer 1"},
+                              {"layer2", "Layer 2"},
+                              {"layer3", "Layer 3"},
+                              {"layer4", "Layer 4"}};
 
 static FILE *out;
 static bool with_editor;
@@ -60,9 +66,9 @@ static void put_text(const char *predicate, const char *text) {
 static const char *unit_of(const char *unit) {
   static const char microseconds[] = "[ a units:Unit ; rdfs:label \"microseconds\" ; "
                                      "units:symbol \"µs\" ; units:render \"%.0f µs\" ]";
-  static const char *const units[][2] = {{"dB", "units:db"},        {"ms", "units:ms"},
-                                         {"Hz", "units:hz"},        {"%", "units:pc"},
-                                         {"frames", "units:frame"}, {"us", microseconds}};
+  static const char *const units[][2] = {
+      {"dB", "units:db"},        {"ms", "units:ms"},   {"Hz", "units:hz"},  {"%", "units:pc"},
+      {"frames", "units:frame"}, {"us", microseconds}, {"BPM", "units:bpm"}};
   for (size_t i = 0; i < sizeof units / sizeof units[0]; i++)
     if (strcmp(unit, units[i][0]) == 0)
       return units[i][1];
@@ -91,11 +97,11 @@ static void put_atom_port(const PluginInfo *plugin, PortId id) {
   put_port_head("atom:AtomPort", port.output, port_index(plugin, id), port.symbol, port.name);
   put_text("    rdfs:comment", port.help);
   put("    atom:bufferType atom:Sequence ;\n"
-      "    atom:supports patch:Message ;\n"
+      "    atom:supports patch:Message%s ;\n"
       "    lv2:designation lv2:control ;\n"
       "    lv2:portProperty lv2:connectionOptional ;\n"
       "    rsz:minimumSize %u\n  ] ;\n",
-      ATOM_PORT_BYTES);
+      port.output ? "" : ", time:Position", ATOM_PORT_BYTES);
 }
 
 static void put_port_properties(PortId id, const PortInfo *port) {
@@ -107,6 +113,8 @@ static void put_port_properties(PortId id, const PortInfo *port) {
     put("    lv2:portProperty %s ;\n", kinds[port->kind]);
   if (port->since)
     put("    lv2:portProperty lv2:connectionOptional ;\n");
+  if (port->logarithmic && port->minimum > 0)
+    put("    lv2:portProperty pprops:logarithmic ;\n");
   if (id == PORT_ENABLED)
     put("    lv2:designation lv2:enabled ;\n");
   if (id == PORT_FREEWHEEL)
@@ -115,16 +123,19 @@ static void put_port_properties(PortId id, const PortInfo *port) {
     put("    lv2:designation lv2:latency ;\n    lv2:portProperty lv2:reportsLatency ;\n");
 }
 
+static void put_number(const char *predicate, const PortInfo *port, float value) {
+  put("%s %.*f ;\n", predicate, port->kind == PORT_KIND_NUMBER ? 3 : 0, (double)value);
+}
+
 static void put_control_port(const PluginInfo *plugin, PortId id) {
   const PortInfo port = port_info(id);
   put_port_head("lv2:ControlPort", port.output, port_index(plugin, id), port.symbol, port.name);
   put_text("    rdfs:comment", port.help);
   put_port_properties(id, &port);
-  const int decimals = port.kind == PORT_KIND_NUMBER;
   if (!port.output)
-    put("    lv2:default %.*f ;\n", decimals, (double)port.initial);
-  put("    lv2:minimum %.*f ;\n    lv2:maximum %.*f ;\n", decimals, (double)port.minimum, decimals,
-      (double)port.maximum);
+    put_number("    lv2:default", &port, port.initial);
+  put_number("    lv2:minimum", &port, port.minimum);
+  put_number("    lv2:maximum", &port, port.maximum);
   if (unit_of(port.unit))
     put("    units:unit %s ;\n", unit_of(port.unit));
   for (unsigned i = 0; port.kind == PORT_KIND_CHOICE && i <= (unsigned)port.maximum; i++) {
@@ -173,11 +184,13 @@ static void put_plugin(const PluginInfo *plugin) {
     put("  ui:ui <" EDITOR_URI "> ;\n");
   for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
     put("  patch:writable <%s> ;\n", property_table[PROPERTY_OF_FILE(i)].uri);
+  for (uint32_t layer = 1; layer < plugin_layers(plugin); layer++)
+    put("  patch:writable <%s> ;\n", property_table[property_of_layer(layer)].uri);
   for (PropertyId id = PROPERTY_PLAN; id <= PROPERTY_ERROR; id++)
     put("  patch:readable <%s> ;\n", property_table[id].uri);
   for (uint32_t index = 0; index < plugin->inputs + plugin->outputs; index++)
     put_audio_port(plugin, index);
-  for (PortId id = 0; id < PORT_COUNT; id++)
+  for (PortId id = 0; id < plugin_port_end(plugin); id++)
     (port_info(id).kind == PORT_KIND_ATOM ? put_atom_port : put_control_port)(plugin, id);
   put("  pg:mainInput <%s:inputs> ;\n  pg:mainOutput <%s:outputs> .\n", plugin->uri, plugin->uri);
 }

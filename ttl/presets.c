@@ -11,19 +11,30 @@ typedef struct {
   struct {
     PortId id;
     float value;
-  } changes[3];
+  } changes[4];
 } Preset;
 
+#define LOUDNESS                                                                                   \
+  { PORT_LEVEL_BY, PINFOLD_NORMALISE_LOUDNESS - PINFOLD_NORMALISE_PEAK }
+
 static const Preset presets[] = {
-    {"room", "Small room", true, {{PORT_DRY, 0}, {PORT_WET, -12}}},
-    {"plate", "Bright plate", true, {{PORT_DRY, 0}, {PORT_WET, -12}, {PORT_LOW_CUT, 120}}},
-    {"hall", "Concert hall", true, {{PORT_DRY, 0}, {PORT_WET, -10}}},
-    {"cathedral", "Cathedral", true, {{PORT_DRY, 0}, {PORT_WET, -9}}},
-    {"cabinets",
-     "Level cabinets",
-     false,
-     {{PORT_NORMALISE, PINFOLD_NORMALISE_PEAK}, {PORT_TRIM, 1}}},
+    {"room", "Small room", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -12}}},
+    {"plate",
+     "Bright plate",
+     true,
+     {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -12}, {PORT_LOW_CUT, 120}}},
+    {"hall", "Concert hall", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -10}}},
+    {"cathedral", "Cathedral", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -9}}},
+    {"cabinets", "Level cabinets", false, {LOUDNESS, {PORT_TRIM, 1}}},
 };
+
+/// A preset that keeps the files also keeps how their layers are blended.
+static bool is_set_by(const Preset *preset, PortId id) {
+  if (id >= PORT_FIRST_LAYER && !preset->room)
+    return false;
+  return id == PORT_DRY || id == PORT_WET || id == PORT_MIX || port_changes_filter(id) ||
+         (port_is_live(id) && !port_info(id).output);
+}
 
 static float value_in(const Preset *preset, PortId id) {
   for (size_t i = 0; i < sizeof preset->changes / sizeof preset->changes[0]; i++)
@@ -44,8 +55,8 @@ static void write_settings(FILE *out, const PluginInfo *plugin, const Preset *pr
   else
     (void)fputs("  state:state [ <" STATE_KEY_KEEP_FILES "> true ] ;\n", out);
   for (PortId id = 0; id < PORT_COUNT; id++)
-    if (id == PORT_DRY || id == PORT_WET || port_changes_filter(id))
-      (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.1f ] ;\n",
+    if (is_set_by(preset, id))
+      (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.3f ] ;\n",
                     port_info(id).symbol, (double)value_in(preset, id));
 }
 

@@ -8,7 +8,7 @@ common_dep = declare_dependency(
   include_directories: common_include,
   link_with: static_library('pinfold-common', base_text_sources,
     'console.c', 'copies.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'saved.c',
-    'shared_flags.c', 'utf8.c',
+    'shared_flags.c', 'test_sound.c', 'utf8.c',
     'export.c', 'wave_header.c',
     include_directories: common_include,
     dependencies: common_deps,

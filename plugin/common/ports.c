@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "common/ports.h"
 
+#include "base/numbers.h"
 #include "common/protocol.h"
 
 #include <pinfold/setting_table.h>
@@ -29,6 +30,30 @@ const PluginInfo plugin_table[PLUGIN_COUNT] = {
 static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed",
                                        "No GPU: on the CPU"};
 
+static const char *const level_bys[] = {"As Normalise", "Loudness", "Output"};
+static const char *const test_sounds[] = {"Auto", "Drum", "Chord", "Click"};
+
+static const struct {
+  const char *label;
+  float quarters;
+} notes[] = {{"Off", 0},
+             {"1/128", 1 / 32.0F},
+             {"1/64", 1 / 16.0F},
+             {"1/32 triplet", 1 / 12.0F},
+             {"1/32", 1 / 8.0F},
+             {"1/16 triplet", 1 / 6.0F},
+             {"1/32 dotted", 3 / 16.0F},
+             {"1/16", 1 / 4.0F},
+             {"1/8 triplet", 1 / 3.0F},
+             {"1/16 dotted", 3 / 8.0F},
+             {"1/8", 1 / 2.0F},
+             {"1/4 triplet", 2 / 3.0F},
+             {"1/8 dotted", 3 / 4.0F},
+             {"1/4", 1}};
+
+#define USUAL_TEMPO 120.0F
+#define LONGEST_NOTE_MS 2000.0F
+
 #define RANGE(low, high) .minimum = (low), .maximum = (high)
 #define TOGGLE .kind = PORT_KIND_TOGGLE, RANGE(0, 1)
 #define TRIGGER .kind = PORT_KIND_TRIGGER, RANGE(0, 1)
@@ -40,7 +65,8 @@ static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed
 #define ENGINE .group = PORT_GROUP_ENGINE
 #define METER .group = PORT_GROUP_METERS, .output = true
 #define PEAK RANGE(LEVEL_OFF_DB, LEVEL_KNOB_MAXIMUM_DB), .initial = LEVEL_OFF_DB
-#define SHAPING(id) .port = {.group = PORT_GROUP_SHAPING}, FROM_SHAPING, id
+#define SHAPES .group = PORT_GROUP_SHAPING
+#define SHAPING(id, ...) .port = {SHAPES, __VA_ARGS__}, FROM_SHAPING, id
 
 typedef struct {
   PortInfo port; ///< What a table leaves open.
@@ -48,7 +74,8 @@ typedef struct {
   unsigned row; ///< In that table.
 } Entry;
 
-static const Entry entries[PORT_COUNT] = {
+/// The ports from PORT_MIX on are the library's live controls.
+static const Entry entries[PORT_MIX] = {
     [PORT_CONTROL] = {.port = {"control", "Control", "Messages to the plugin", "",
                                .kind = PORT_KIND_ATOM}},
     [PORT_NOTIFY] = {.port = {"notify", "Notify", "Messages from the plugin", "",
@@ -64,9 +91,9 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_LAYOUT] = {.port = {"layout", "Layout", "How the file's channels become paths", "",
                               CHOICE(PINFOLD_LAYOUT_PACKED), FILES}},
     [PORT_GAIN] = {SHAPING(PINFOLD_SHAPE_GAIN)},
-    [PORT_NORMALISE] = {.port = {.group = PORT_GROUP_SHAPING, .maximum = PINFOLD_NORMALISE_PEAK},
-                        FROM_SHAPING,
-                        PINFOLD_SHAPE_NORMALISE},
+    [PORT_NORMALISE] = {SHAPING(PINFOLD_SHAPE_NORMALISE, .maximum = PINFOLD_NORMALISE_PEAK,
+                                .help =
+                                    "Level by energy or by peak response, unless Level by is set")},
     [PORT_PREDELAY] = {SHAPING(PINFOLD_SHAPE_PREDELAY)},
     [PORT_TRIM] = {SHAPING(PINFOLD_SHAPE_TRIM)},
     [PORT_START] = {SHAPING(PINFOLD_SHAPE_START)},
@@ -108,11 +135,41 @@ static const Entry entries[PORT_COUNT] = {
     [PORT_STAND_INS] = {.port = {"stand_ins", "Stand-ins",
                                  "Blocks in which the CPU stood in for a late GPU", "",
                                  INTEGER(1000000), METER, .since = 4}},
-    [PORT_ONSET] = {.port = {.group = PORT_GROUP_SHAPING, .since = 4},
-                    FROM_SHAPING,
-                    PINFOLD_SHAPE_ONSET},
+    [PORT_ONSET] = {SHAPING(PINFOLD_SHAPE_ONSET, .since = 4)},
     [PORT_PRECISION] = {.port = {ENGINE, .since = 4}, FROM_SETTING, PINFOLD_SETTING_PRECISION},
+    [PORT_LEVEL_BY] =
+        {.port = {"level_by", "Level by",
+                  "Loudness to compare IRs, or output against clipping; in place of Normalise", "",
+                  CHOICE(2), SHAPES, .since = 6}},
+    [PORT_REVERB_TIME] = {SHAPING(PINFOLD_SHAPE_REVERB_TIME, .since = 6)},
+    [PORT_REVERB_LOWS] = {SHAPING(PINFOLD_SHAPE_REVERB_LOWS, .since = 6)},
+    [PORT_REVERB_HIGHS] = {SHAPING(PINFOLD_SHAPE_REVERB_HIGHS, .since = 6)},
+    [PORT_PREDELAY_NOTE] = {.port = {"predelay_note", "Predelay note",
+                                     "A note value at the host's tempo, in place of Predelay", "",
+                                     CHOICE(COUNT_OF(notes) - 1), SHAPES, .since = 6}},
+    [PORT_TEMPO] = {.port = {"tempo", "Tempo", "The host's; 0 if it has given none", "BPM",
+                             RANGE(0, 1000), METER, .since = 6}},
+    [PORT_FILTER_LATENCY] = {.port = {"filter_latency", "Filter latency",
+                                      "The filter's own delay, for the host to make up for",
+                                      "frames", INTEGER(131072), FILES, .since = 6}},
+    [PORT_PEAK_LATENCY] =
+        {.port = {"peak_latency", "Latency at peak",
+                  "The filter's own delay is where its peak lies, as in a linear-phase filter", "",
+                  TOGGLE, FILES, .since = 6}},
+    [PORT_STRICT] =
+        {.port = {"strict", "Strict",
+                  "For crossovers: no bypass, no dry signal, and no file of another shape", "",
+                  TOGGLE, MIX, .since = 6}},
+    [PORT_LISTEN] = {.port = {"listen", "Listen", "Plays a short test sound through the plugin", "",
+                              TRIGGER, FILES, .since = 6}},
+    [PORT_LISTEN_SOUND] = {.port = {"listen_sound", "Listen to",
+                                    "Auto is the chord for a short IR, and the drum for a long one",
+                                    "", CHOICE(TEST_SOUND_CLICK), FILES, .since = 6}},
 };
+
+_Static_assert(PORT_OF_LAYER(0, 0) == PORT_FIRST_LAYER &&
+                   PORT_OF_LAYER(PINFOLD_LAYERS, 0) == PORT_COUNT,
+               "released ports keep their indices");
 
 const PluginInfo *plugin_find(const char *uri) {
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
@@ -128,7 +185,8 @@ static PortInfo described_by(PortInfo port, const PinfoldParameter *parameter) {
                                    [PINFOLD_PARAMETER_CHOICE] = PORT_KIND_CHOICE};
   port.symbol = port.symbol ? port.symbol : parameter->symbol;
   port.name = port.name ? port.name : parameter->label;
-  port.help = parameter->help;
+  port.help = port.help ? port.help : parameter->help;
+  port.logarithmic = parameter->logarithmic;
   port.unit = parameter->unit;
   port.kind = kinds[parameter->kind];
   port.minimum = parameter->minimum;
@@ -144,7 +202,28 @@ static PortInfo setting_port(const Entry *entry) {
   return port;
 }
 
+static bool chooses_channel(PortId id) {
+  for (uint32_t layer = 0; layer < PINFOLD_LAYERS; layer++)
+    if (id == PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL))
+      return true;
+  return false;
+}
+
+static PortInfo live_port(PortId id) {
+  const PinfoldLiveInfo *live = pinfold_live_info(id - PORT_MIX);
+  const unsigned per_layer = PORT_OF_LAYER(1, 0) - PORT_FIRST_LAYER;
+  PortInfo port = {.group = id == PORT_MIX ? PORT_GROUP_MIX : PORT_GROUP_EQUALISER,
+                   .initial = live->initial,
+                   .since = 6};
+  port = described_by(port, &live->parameter);
+  if (id >= PORT_FIRST_LAYER)
+    port.group = (PortGroup)(PORT_GROUP_LAYER + (id - PORT_FIRST_LAYER) / per_layer);
+  return port;
+}
+
 PortInfo port_info(PortId id) {
+  if (id >= PORT_MIX)
+    return live_port(id);
   const Entry *entry = &entries[id];
   switch (entry->table) {
   case FROM_LEVEL:
@@ -159,19 +238,43 @@ PortInfo port_info(PortId id) {
 }
 
 const char *port_label(PortId id, unsigned value) {
-  const Entry *entry = &entries[id];
-  switch (entry->table) {
-  case FROM_SHAPING:
-    return pinfold_shaping_parameter((PinfoldShapeId)entry->row)->choices[value];
-  case FROM_SETTING:
-    return pinfold_setting_info((PinfoldSettingId)entry->row)->labels[value + entry->port.output];
+  switch (id) {
+  case PORT_LAYOUT:
+    return pinfold_layout_info((PinfoldLayout)value)->label;
+  case PORT_STATUS:
+    return statuses[value];
+  case PORT_LEVEL_BY:
+    return level_bys[value];
+  case PORT_PREDELAY_NOTE:
+    return notes[value].label;
+  case PORT_LISTEN_SOUND:
+    return test_sounds[value];
   default:
-    return id == PORT_STATUS ? statuses[value] : pinfold_layout_info((PinfoldLayout)value)->label;
+    break;
   }
+  if (id >= PORT_MIX)
+    return pinfold_live_info(id - PORT_MIX)->parameter.choices[value];
+  const Entry *entry = &entries[id];
+  if (entry->table == FROM_SHAPING)
+    return pinfold_shaping_parameter((PinfoldShapeId)entry->row)->choices[value];
+  return pinfold_setting_info((PinfoldSettingId)entry->row)->labels[value + entry->port.output];
 }
 
 bool port_changes_filter(PortId id) {
-  return id == PORT_LAYOUT || entries[id].table == FROM_SHAPING;
+  if (id >= PORT_MIX)
+    return chooses_channel(id);
+  if (entries[id].table == FROM_SHAPING)
+    return !port_is_live(id);
+  return id == PORT_LAYOUT || id == PORT_LEVEL_BY || id == PORT_FILTER_LATENCY ||
+         id == PORT_PEAK_LATENCY;
+}
+
+bool port_is_live(PortId id) {
+  if (id >= PORT_MIX)
+    return id != PORT_MIX && !chooses_channel(id);
+  if (entries[id].table == FROM_SHAPING)
+    return pinfold_shaping_is_live((PinfoldShapeId)entries[id].row);
+  return id == PORT_PREDELAY_NOTE || id == PORT_TEMPO;
 }
 
 float port_value(PortId id, float value) {
@@ -197,12 +300,52 @@ PinfoldControls port_controls(const float values[PORT_COUNT]) {
       .slack_ms = port_value(PORT_SLACK, values[PORT_SLACK]),
       .device = (uint32_t)port_value(PORT_DEVICE, values[PORT_DEVICE]),
       .precision = (PinfoldPrecision)port_value(PORT_PRECISION, values[PORT_PRECISION]),
+      .latency = values[PORT_PEAK_LATENCY] > 0
+                     ? PINFOLD_LATENCY_PEAK
+                     : (uint32_t)port_value(PORT_FILTER_LATENCY, values[PORT_FILTER_LATENCY]),
   };
-  for (PortId id = 0; id < PORT_COUNT; id++)
+  for (PortId id = 0; id < PORT_MIX; id++)
     if (entries[id].table == FROM_SHAPING)
       pinfold_shaping_set(&controls.shaping, (PinfoldShapeId)entries[id].row,
                           port_value(id, values[id]));
+  controls.shaping.normalise = port_normalise(values);
+  controls.shaping.predelay_ms = port_predelay(values);
   return controls;
+}
+
+PinfoldLive port_live(const float values[PORT_COUNT]) {
+  PinfoldLive live = {0};
+  for (PortId id = PORT_MIX; id < PORT_COUNT; id++)
+    pinfold_live_set(&live, id - PORT_MIX, values[id]);
+  return live;
+}
+
+void port_mix(const float values[PORT_COUNT], float *dry, float *wet) {
+  const PinfoldLive live = port_live(values);
+  *dry = port_gain(PORT_DRY, values[PORT_DRY]);
+  *wet = port_gain(PORT_WET, values[PORT_WET]);
+  pinfold_live_mix(&live, dry, wet);
+  *dry = values[PORT_STRICT] > 0 ? 0 : *dry;
+}
+
+PinfoldNormalise port_normalise(const float values[PORT_COUNT]) {
+  const float later = port_value(PORT_LEVEL_BY, values[PORT_LEVEL_BY]);
+  return (PinfoldNormalise)(later > 0 ? PINFOLD_NORMALISE_PEAK + later
+                                      : port_value(PORT_NORMALISE, values[PORT_NORMALISE]));
+}
+
+float port_normalise_value(PortId id, PinfoldNormalise normalise) {
+  if (normalise > PINFOLD_NORMALISE_PEAK)
+    return id == PORT_LEVEL_BY ? (float)(normalise - PINFOLD_NORMALISE_PEAK) : 0;
+  return id == PORT_NORMALISE ? (float)normalise : 0;
+}
+
+float port_predelay(const float values[PORT_COUNT]) {
+  const unsigned note = (unsigned)port_value(PORT_PREDELAY_NOTE, values[PORT_PREDELAY_NOTE]);
+  if (!note)
+    return port_value(PORT_PREDELAY, values[PORT_PREDELAY]);
+  const float tempo = values[PORT_TEMPO] > 0 ? values[PORT_TEMPO] : USUAL_TEMPO;
+  return fminf(notes[note].quarters * 60000 / tempo, LONGEST_NOTE_MS);
 }
 
 AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {

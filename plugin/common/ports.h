@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: ISC
 // The one table of plugins and ports. The Turtle, the plugins and the editor are all made from it.
 //
-// A plugin's ports are its audio inputs, its audio outputs, and then each PortId in order. Indices
-// and symbols never change: new ports go at the end. [any thread]
+// A plugin's ports are its audio inputs, its audio outputs, and then each PortId in order, up to
+// its plugin_port_end. Indices and symbols never change: new ports go at the end. [any thread]
 #ifndef PINFOLD_COMMON_PORTS_H
 #define PINFOLD_COMMON_PORTS_H
 
 #include "common/levels.h"
 
+#include <pinfold/live.h>
 #include <pinfold/player.h>
 
 #define PLUGIN_COUNT 7u
@@ -63,8 +64,32 @@ typedef enum {
   PORT_STAND_INS,
   PORT_ONSET,
   PORT_PRECISION,
-  PORT_COUNT,
+  PORT_LEVEL_BY, ///< The kinds of normalising past the range of PORT_NORMALISE: see port_normalise.
+  PORT_REVERB_TIME,
+  PORT_REVERB_LOWS,
+  PORT_REVERB_HIGHS,
+  PORT_PREDELAY_NOTE, ///< Stands in for PORT_PREDELAY, unless it is 0.
+  PORT_TEMPO,         ///< The host's, in quarter notes a minute; 0 if it has given none.
+  PORT_FILTER_LATENCY,
+  PORT_PEAK_LATENCY, ///< Stands in for PORT_FILTER_LATENCY.
+  PORT_STRICT,
+  PORT_LISTEN,       ///< A test sound is added to the input each time that this rises above zero.
+  PORT_LISTEN_SOUND, ///< A TestSound.
+  PORT_MIX,          ///< The first of the live controls, which follow in their own order.
+  PORT_FIRST_LAYER = PORT_MIX + 16,
+  PORT_COUNT = PORT_FIRST_LAYER + 28,
 } PortId;
+
+#define PORT_OF_LIVE(id) ((PortId)(PORT_MIX + (id)))
+#define PORT_OF_BAND(band, control) PORT_OF_LIVE(PINFOLD_LIVE_BAND(band, control))
+#define PORT_OF_LAYER(layer, control) PORT_OF_LIVE(PINFOLD_LIVE_LAYER(layer, control))
+
+typedef enum {
+  TEST_SOUND_AUTO, ///< The chord for a short IR, and the drum for a long one.
+  TEST_SOUND_DRUM,
+  TEST_SOUND_CHORD,
+  TEST_SOUND_CLICK,
+} TestSound;
 
 typedef enum {
   STATUS_NO_IR = 0, ///< Audio passes through.
@@ -90,14 +115,16 @@ typedef enum {
   PORT_GROUP_SHAPING,
   PORT_GROUP_ENGINE,
   PORT_GROUP_METERS,
-  PORT_GROUP_COUNT,
+  PORT_GROUP_EQUALISER,
+  PORT_GROUP_LAYER, ///< That of the first layer. The others follow.
+  PORT_GROUP_COUNT = PORT_GROUP_LAYER + PINFOLD_LAYERS,
 } PortGroup;
 
 typedef struct {
   const char *symbol;
   const char *name;
   const char *help;
-  const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames" or "".
+  const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames", "BPM" or "".
   PortKind kind;
   PortGroup group;
   bool output;
@@ -105,10 +132,21 @@ typedef struct {
   /// The plugins' minor version that added it; 0 for the first release. Hosts may leave a later
   /// port unconnected.
   uint32_t since;
+  bool logarithmic; ///< Best shown on a log scale. A minimum of 0 is then a stop of its own.
 } PortInfo;
 
 /// NULL if there is no such plugin.
 const PluginInfo *plugin_find(const char *uri);
+
+/// Those with one or two inputs have them all, and the rest have one, with no ports of its own.
+static inline uint32_t plugin_layers(const PluginInfo *plugin) {
+  return plugin->inputs <= 2 ? PINFOLD_LAYERS : 1;
+}
+
+/// The first PortId that the plugin lacks.
+static inline PortId plugin_port_end(const PluginInfo *plugin) {
+  return plugin_layers(plugin) > 1 ? PORT_COUNT : PORT_FIRST_LAYER;
+}
 
 static inline uint32_t port_index(const PluginInfo *plugin, PortId id) {
   return plugin->inputs + plugin->outputs + (uint32_t)id;
@@ -117,7 +155,7 @@ static inline uint32_t port_index(const PluginInfo *plugin, PortId id) {
 /// PORT_COUNT for an audio port, or past the last port.
 static inline PortId port_at(const PluginInfo *plugin, uint32_t index) {
   const uint32_t id = index - port_index(plugin, PORT_CONTROL);
-  return id < PORT_COUNT ? (PortId)id : PORT_COUNT;
+  return id < plugin_port_end(plugin) ? (PortId)id : PORT_COUNT;
 }
 
 PortInfo port_info(PortId id);
@@ -125,8 +163,11 @@ PortInfo port_info(PortId id);
 /// What people call a value of a choice.
 const char *port_label(PortId id, unsigned value);
 
-/// Whether the port changes the filter's taps.
+/// Whether a change of the port remakes the filter.
 bool port_changes_filter(PortId id);
+
+/// Whether it changes the wet signal on the stream instead. PORT_TEMPO may.
+bool port_is_live(PortId id);
 
 /// What a control's value stands for: in range, whole where it must be, and the default for a NaN.
 float port_value(PortId id, float value);
@@ -134,8 +175,25 @@ float port_value(PortId id, float value);
 /// The linear gain for a value of PORT_DRY or PORT_WET.
 float port_gain(PortId id, float value);
 
-/// The layout, shaping and settings that the controls ask for. `values` is indexed by PortId.
+// Below, `values` is indexed by PortId, and holds PORT_TEMPO too.
+
+/// The layout, shaping and settings that the controls ask for.
 PinfoldControls port_controls(const float values[PORT_COUNT]);
+
+PinfoldLive port_live(const float values[PORT_COUNT]);
+
+/// The linear gains that Dry, Wet and Mix come to. Strict allows no dry signal.
+void port_mix(const float values[PORT_COUNT], float *dry, float *wet);
+
+/// What PORT_NORMALISE and PORT_LEVEL_BY come to. The first keeps its released range, as some hosts
+/// store a value as a share of that.
+PinfoldNormalise port_normalise(const float values[PORT_COUNT]);
+
+/// The value that either of the two needs for `normalise`.
+float port_normalise_value(PortId id, PinfoldNormalise normalise);
+
+/// The predelay in ms: that of the note value, if one is chosen. With no tempo, it is 120.
+float port_predelay(const float values[PORT_COUNT]);
 
 /// The value of PORT_BACKEND.
 static inline float port_backend(PinfoldBackend backend) {

@@ -6,27 +6,32 @@
 // names. After each piece of work it sends those that have changed, and PROPERTY_IR. They come in
 // the order of PropertyId, so PROPERTY_IR ends a series. Meters and status are control outputs.
 //
-// What sounds is pinfold_ir_load of the non-empty files, with `moved` from PROPERTY_LINKED, the
-// plugin's inputs and outputs, PROPERTY_RATE, and the layout and shaping of port_controls.
+// Each layer is pinfold_ir_load of its non-empty files, with its linked files as `moved`, the
+// plugin's inputs and outputs, PROPERTY_RATE, its channel, and the layout of port_controls. What
+// sounds is their pinfold_blend, with that shaping and port_live.
 #ifndef PINFOLD_COMMON_PROTOCOL_H
 #define PINFOLD_COMMON_PROTOCOL_H
 
 #define PINFOLD_URN "urn:pinfold:"
 #define EDITOR_URI PINFOLD_URN "editor"
 
-/// Saved state has the four files and PROPERTY_ORIGIN under their own URIs, and these. Later
-/// versions may add keys, and keep the meaning of those that are there. Since version 2, names and
-/// paths are escaped as in saved.h. A key's type never changes, as Carla keeps the first it saw.
-#define STATE_VERSION 2
+/// Saved state has the files and origins under their own URIs, and these. Later versions may add
+/// keys, and keep the meaning of those that are there. Since version 2, names and paths are escaped
+/// as in saved.h. A key's type never changes, as Carla keeps the first it saw.
+#define STATE_VERSION 3
 #define STATE_KEY_VERSION PINFOLD_URN "version"
-/// atom:Int: how many files and linked files there are, as Carla keeps the keys of earlier saves.
-/// Without them, all that are there count.
-#define STATE_KEY_FILE_COUNT PINFOLD_URN "fileCount"
-#define STATE_KEY_LINKED_COUNT PINFOLD_URN "linkedCount"
 /// Any value: a preset with this key changes the controls alone. Empty state drops the files.
 #define STATE_KEY_KEEP_FILES PINFOLD_URN "keepFiles"
-#define STATE_KEY_LINKED_NAME PINFOLD_URN "linked:%zu:name" ///< atom:String, counted from 1.
-#define STATE_KEY_LINKED_PATH PINFOLD_URN "linked:%zu:path" ///< atom:Path.
+
+// The keys of a layer. They follow PINFOLD_URN for the first, and since version 3 such as
+// "urn:pinfold:layer2:" for the others.
+
+/// atom:Int: how many files and linked files there are, as Carla keeps the keys of earlier saves.
+/// Without them, all that are there count.
+#define LAYER_KEY_FILE_COUNT "fileCount"
+#define LAYER_KEY_LINKED_COUNT "linkedCount"
+#define LAYER_KEY_LINKED_NAME "linked:%zu:name" ///< atom:String, counted from 1.
+#define LAYER_KEY_LINKED_PATH "linked:%zu:path" ///< atom:Path.
 
 /// The bytes that the plugins ask for in each atom port.
 #define ATOM_PORT_BYTES 32768u
@@ -38,19 +43,35 @@ typedef enum {
   PROPERTY_WARNING, ///< atom:String: the loader's warnings, one a line.
   PROPERTY_ERROR,   ///< atom:String: why the last request failed, or "".
   PROPERTY_ORIGIN,  ///< atom:String: where the IR was before a session took a copy of it.
-  /// atom:Tuple of atom:String, a name and a path for each file that a .conf names. It is empty if
-  /// it would not fit the port.
+  PROPERTY_ORIGIN2, ///< The same for the further layers.
+  PROPERTY_ORIGIN3,
+  PROPERTY_ORIGIN4,
+  /// atom:Tuple of atom:String, a name and a path for each file that a configuration names. It is
+  /// empty if it would not fit the port.
   PROPERTY_LINKED,
-  /// atom:Path, writable, as are the rest: files whose channels go beside those of the first.
-  PROPERTY_IR4,
+  PROPERTY_LINKED2, ///< The same for the further layers.
+  PROPERTY_LINKED3,
+  PROPERTY_LINKED4,
+  PROPERTY_LAYER4, ///< atom:Path, writable, as are the rest: the file of a layer, or "".
+  PROPERTY_LAYER3,
+  PROPERTY_LAYER2,
+  PROPERTY_IR4, ///< Files whose channels go beside those of the first, in the first layer.
   PROPERTY_IR3,
   PROPERTY_IR2,
-  PROPERTY_IR, ///< Setting it drops the other three, so send it first. "" is no file.
+  PROPERTY_IR, ///< Setting it drops the three above, so send it first. The other layers stay.
   PROPERTY_COUNT,
 } PropertyId;
 
 /// The property of the file with that index, from 0 to PINFOLD_PLAYER_FILES - 1.
 #define PROPERTY_OF_FILE(index) ((PropertyId)(PROPERTY_IR - (index)))
+
+/// The file of a layer, counted from 0.
+static inline PropertyId property_of_layer(unsigned layer) {
+  return layer ? (PropertyId)(PROPERTY_LAYER2 + 1 - layer) : PROPERTY_IR;
+}
+
+#define PROPERTY_OF_ORIGIN(layer) ((PropertyId)(PROPERTY_ORIGIN + (layer)))
+#define PROPERTY_OF_LINKED(layer) ((PropertyId)(PROPERTY_LINKED + (layer)))
 
 typedef struct {
   const char *uri;

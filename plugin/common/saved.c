@@ -20,28 +20,31 @@ void saved_free(Saved *saved) {
   free(saved->origin);
 }
 
-PinfoldStatus saved_take_over(PinfoldPlayer *player, const PinfoldReport *report) {
+PinfoldStatus saved_take_over(PinfoldPlayer *player, uint32_t layer,
+                              const PinfoldLayerReport *report) {
   const PinfoldRequest request = {.options = {.files = report->files,
                                               .file_count = report->file_count,
                                               .moved = report->linked,
                                               .moved_count = report->linked_count},
                                   .origin = report->origin,
                                   .keep_controls = true,
-                                  .keep_name = true};
+                                  .keep_name = true,
+                                  .layer = layer};
   return pinfold_player_request(player, &request, NULL);
 }
 
-PinfoldStatus saved_request(PinfoldPlayer *player, const Saved *saved) {
+PinfoldStatus saved_request(PinfoldPlayer *player, uint32_t layer, const Saved *saved) {
   const char *files[PINFOLD_PLAYER_FILES];
   memcpy(files, saved->files, sizeof files);
   // Where the session's copy is lost, the original may still be there.
   if (saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
     files[0] = saved->origin;
-  return saved_take_over(player, &(PinfoldReport){.files = files,
-                                                  .file_count = saved->file_count,
-                                                  .linked = saved->linked,
-                                                  .linked_count = saved->linked_count,
-                                                  .origin = saved->origin});
+  return saved_take_over(player, layer,
+                         &(PinfoldLayerReport){.files = files,
+                                               .file_count = saved->file_count,
+                                               .linked = saved->linked,
+                                               .linked_count = saved->linked_count,
+                                               .origin = saved->origin});
 }
 
 /// Judges the character at `*at` in `name`, and moves on.

@@ -5,7 +5,7 @@
 
 #include <pinfold/player.h>
 
-/// It owns each text, from malloc.
+/// Those of one layer. It owns each text, from malloc.
 typedef struct {
   char *files[PINFOLD_PLAYER_FILES];
   size_t file_count;
@@ -17,10 +17,11 @@ typedef struct {
 void saved_free(Saved *saved);
 
 /// Names the files, which stay named even if they fail. The controls stay as they are.
-PinfoldStatus saved_request(PinfoldPlayer *player, const Saved *saved);
+PinfoldStatus saved_request(PinfoldPlayer *player, uint32_t layer, const Saved *saved);
 
 /// The same for the files that another player has.
-PinfoldStatus saved_take_over(PinfoldPlayer *player, const PinfoldReport *report);
+PinfoldStatus saved_take_over(PinfoldPlayer *player, uint32_t layer,
+                              const PinfoldLayerReport *report);
 
 // Hosts write names into URIs, Turtle and XML, and not all of them escape what they should. A plain
 // name is one that every host gives back as it is.

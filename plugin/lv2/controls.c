@@ -5,14 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-enum { READINGS_PER_SECOND = 25 };
+enum { READINGS_PER_SECOND = 25, GLIDES_PER_SECOND = 50 };
 
 static const PortId shown_ids[SHOWN_COUNT] = {
     [SHOWN_LATENCY] = PORT_LATENCY,     [SHOWN_MISSES] = PORT_MISSES,
     [SHOWN_STAND_INS] = PORT_STAND_INS, [SHOWN_BACKEND] = PORT_BACKEND,
     [SHOWN_CLIPPING] = PORT_CLIPPING,   [SHOWN_STATUS] = PORT_STATUS,
     [SHOWN_LEVEL_IN] = PORT_LEVEL_IN,   [SHOWN_LEVEL_OUT] = PORT_LEVEL_OUT,
-    [SHOWN_CALL_TIME] = PORT_CALL_TIME, [SHOWN_LOAD] = PORT_LOAD};
+    [SHOWN_CALL_TIME] = PORT_CALL_TIME, [SHOWN_LOAD] = PORT_LOAD,
+    [SHOWN_TEMPO] = PORT_TEMPO};
 
 /// A place from here on is that of a knob.
 enum { FIRST_KNOB = SHOWN_COUNT };
@@ -39,19 +40,51 @@ void controls_connect(Instance *self, PortId id, float *port) {
     self->knob_ports[place - FIRST_KNOB] = port ? port : &self->knobs[place - FIRST_KNOB];
 }
 
+static void hold_gains(Instance *self, float values[PORT_COUNT], bool freewheel) {
+  Handover *handover = &self->handover;
+  handover->is_under_way |= atomic_load(&self->awaits_controls);
+  const bool holds = handover->is_under_way && !freewheel;
+  for (unsigned g = 0; g <= PINFOLD_LAYERS; g++) {
+    const PortId id = g < PINFOLD_LAYERS ? PORT_OF_LAYER(g, PINFOLD_LAYER_GAIN) : PORT_GAIN;
+    const float before = handover->gains_db[g], wanted = port_value(id, values[id]);
+    if (holds && wanted < before)
+      handover->falling_frames = self->rate / GLIDES_PER_SECOND;
+    values[id] = handover->gains_db[g] = holds ? fminf(wanted, before) : wanted;
+  }
+}
+
+static void follow_handover(Instance *self, uint32_t frames, bool files_sound) {
+  Handover *handover = &self->handover;
+  handover->falling_frames =
+      frames && frames < handover->falling_frames ? handover->falling_frames - frames : 0;
+  handover->is_under_way = !files_sound;
+  self->controls_due |= files_sound;
+}
+
 void controls_apply(Instance *self) {
   float values[PORT_COUNT] = {0};
   for (PortId id = 0; id < PORT_COUNT; id++)
     if (self->places[id] >= FIRST_KNOB)
       values[id] = self->knobs[self->places[id] - FIRST_KNOB];
+  values[PORT_TEMPO] = self->tempo;
+  // A live callback must not begin to wait because of a stray value just above zero.
+  const bool freewheel = values[PORT_FREEWHEEL] >= 0.5F;
+  hold_gains(self, values, freewheel);
   const PinfoldControls controls = port_controls(values);
+  const PinfoldLive live = port_live(values);
   pinfold_player_set_controls(self->player, &controls);
+  pinfold_player_set_live(self->player, &live);
+  pinfold_player_set_strict(self->player, values[PORT_STRICT] > 0);
   pinfold_player_set_mix(self->player, port_gain(PORT_DRY, values[PORT_DRY]),
                          port_gain(PORT_WET, values[PORT_WET]));
   pinfold_player_set_bypass(self->player, port_value(PORT_ENABLED, values[PORT_ENABLED]) == 0);
-  // A live callback must not begin to wait because of a stray value just above zero.
-  const bool freewheel = values[PORT_FREEWHEEL] >= 0.5F;
   pinfold_player_set_pace(self->player, freewheel ? PINFOLD_PACE_FREEWHEEL : PINFOLD_PACE_UNKNOWN);
+  if (freewheel)
+    self->listening = (TestPlayer){0};
+}
+
+static float value_of(const Instance *self, PortId id) {
+  return port_value(id, *self->knob_ports[self->places[id] - FIRST_KNOB]);
 }
 
 static bool is_pressed(const Instance *self, PortId id) {
@@ -66,6 +99,10 @@ __attribute__((cold)) static void take_changes(Instance *self) {
     pinfold_player_step(self->player, steps);
     self->outbox.edited = true;
   }
+  if (is_pressed(self, PORT_LISTEN) && self->report)
+    self->listening = test_sound_start((TestSound)value_of(self, PORT_LISTEN_SOUND),
+                                       &self->report->plan, self->rate);
+  self->controls_due = false;
   for (unsigned knob = 0; knob < KNOB_COUNT; knob++)
     self->knobs[knob] = *self->knob_ports[knob];
   controls_apply(self);
@@ -80,8 +117,8 @@ static uint32_t bits_at(const float *value) {
 
 void controls_read(Instance *self) {
   // With no branch between them, the loads all miss the cache at the same time.
-  uint32_t changes = 0;
-#pragma GCC unroll 64
+  uint32_t changes = self->controls_due;
+#pragma GCC unroll 128
   for (unsigned knob = 0; knob < KNOB_COUNT; knob++)
     changes |= bits_at(self->knob_ports[knob]) ^ bits_at(&self->knobs[knob]);
   if (changes)
@@ -131,6 +168,8 @@ void controls_write(Instance *self, uint32_t frames, bool loading) {
     read_meters(self);
   PinfoldStats stats;
   pinfold_stats(self->engine, &stats);
+  if (self->handover.is_under_way)
+    follow_handover(self, frames, !loading && !stats.settling);
   // Changed or not, as a host need not keep an output's buffer from one call to the next.
   float *const *ports = self->shown_ports;
   *ports[SHOWN_LATENCY] = (float)stats.latency;
@@ -143,4 +182,5 @@ void controls_write(Instance *self, uint32_t frames, bool loading) {
   *ports[SHOWN_LEVEL_OUT] = display->level_out;
   *ports[SHOWN_CALL_TIME] = display->call_time;
   *ports[SHOWN_LOAD] = display->load;
+  *ports[SHOWN_TEMPO] = self->tempo;
 }

@@ -6,6 +6,7 @@
 #include "common/copies.h"
 #include "common/ports.h"
 #include "common/protocol.h"
+#include "common/test_sound.h"
 
 #include <lv2/atom/forge.h>
 #include <lv2/log/logger.h>
@@ -16,21 +17,21 @@
 
 typedef struct {
   LV2_URID get, set, put, property, value, body;
-  LV2_URID state_changed;
+  LV2_URID state_changed, position, tempo;
   LV2_URID nominal_block, maximum_block, sample_rate;
   LV2_URID properties[PROPERTY_COUNT];
 } Uris;
 
 /// What is still to be sent on the notify port.
 typedef struct {
-  uint16_t due; ///< A bit for each PropertyId.
+  uint32_t due; ///< A bit for each PropertyId.
   bool edited;  ///< A file was chosen, and the host is told once that is done.
 } Outbox;
 
-_Static_assert(PROPERTY_COUNT <= 16, "`due` has a bit for each property");
+_Static_assert(PROPERTY_COUNT <= 32, "`due` has a bit for each property");
 
-static inline uint16_t property_bit(PropertyId id) {
-  return (uint16_t)(1U << id);
+static inline uint32_t property_bit(PropertyId id) {
+  return 1U << id;
 }
 
 /// The output controls, as Instance keeps them.
@@ -45,6 +46,7 @@ typedef enum {
   SHOWN_LEVEL_OUT,
   SHOWN_CALL_TIME,
   SHOWN_LOAD,
+  SHOWN_TEMPO,
   SHOWN_COUNT,
 } Shown;
 
@@ -57,6 +59,14 @@ typedef struct {
   uint32_t frames_since_reading;
   uint32_t clipping_frames; ///< For how much longer the clipping port is on.
 } Display;
+
+/// A state that is restored in mid-stream has gains that suit its own files. So a gain that falls
+/// does so before they sound, and one that rises waits until they do.
+typedef struct {
+  bool is_under_way;
+  uint32_t falling_frames;
+  float gains_db[PINFOLD_LAYERS + 1]; ///< As the player has them: each layer's, then that of all.
+} Handover;
 
 typedef struct {
   // Each call reads the fields down to `audio`, mostly from a cold cache. So they stay together.
@@ -72,8 +82,12 @@ typedef struct {
   uint8_t inputs, audio_ports;
   uint8_t outcome; ///< The PluginStatus that `report` comes to.
   bool has_run;
+  bool controls_due;   ///< They are passed on again, though no port has changed.
   atomic_bool running; ///< There has been a call since activation.
+  float tempo;
   Display display;
+  TestPlayer listening;
+  Handover handover;
   /// No pointer is NULL: a port that is not connected has its own value, or `unseen`.
   const float *knob_ports[KNOB_COUNT];
   float knobs[KNOB_COUNT]; ///< As last read.
@@ -103,6 +117,9 @@ void controls_init(Instance *self);
 
 /// `port` may be NULL. [audio thread]
 void controls_connect(Instance *self, PortId id, float *port);
+
+/// The value of a float, double or int; 0 for anything else. [any thread]
+double number_in(const Instance *self, LV2_URID type, uint32_t size, const void *value);
 
 /// Passes changed controls to the player. [audio thread]
 void controls_read(Instance *self);

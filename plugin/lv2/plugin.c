@@ -11,6 +11,7 @@
 #include <lv2/options/options.h>
 #include <lv2/parameters/parameters.h>
 #include <lv2/patch/patch.h>
+#include <lv2/time/time.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,6 +27,8 @@ static void map_uris(Instance *self) {
       .value = map->map(map->handle, LV2_PATCH__value),
       .body = map->map(map->handle, LV2_PATCH__body),
       .state_changed = map->map(map->handle, LV2_STATE__StateChanged),
+      .position = map->map(map->handle, LV2_TIME__Position),
+      .tempo = map->map(map->handle, LV2_TIME__beatsPerMinute),
       .sample_rate = map->map(map->handle, LV2_PARAMETERS__sampleRate),
       .nominal_block = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
       .maximum_block = map->map(map->handle, LV2_BUF_SIZE__maxBlockLength),
@@ -43,16 +46,8 @@ static uint32_t positive_whole(double value) {
 
 /// 0 unless it is a positive number.
 static uint32_t option_value(const Instance *self, const LV2_Options_Option *option) {
-  const LV2_Atom_Forge *forge = &self->forge;
-  if (!option->value)
-    return 0;
-  if (option->type == forge->Int && option->size == sizeof(int32_t))
-    return positive_whole(*(const int32_t *)option->value);
-  if (option->type == forge->Float && option->size == sizeof(float))
-    return positive_whole(*(const float *)option->value);
-  if (option->type == forge->Double && option->size == sizeof(double))
-    return positive_whole(*(const double *)option->value);
-  return 0;
+  return option->value ? positive_whole(number_in(self, option->type, option->size, option->value))
+                       : 0;
 }
 
 /// 0 if the host does not say.
@@ -82,7 +77,8 @@ static PinfoldPlayer *new_player(Instance *self, uint32_t rate) {
                                     .own_thread = can_load && !self->worker,
                                     .environment = true,
                                     .warn = log_line,
-                                    .context = self};
+                                    .context = self,
+                                    .live = true};
   PinfoldPlayer *player;
   PinfoldError why;
   if (pinfold_player_new(&setup, &player, &why))
@@ -155,6 +151,10 @@ static void activate(LV2_Handle handle) {
   Instance *self = handle;
   pinfold_player_reset(self->player);
   controls_reset_display(self);
+  self->listening = (TestPlayer){0};
+  self->handover = (Handover){0};
+  atomic_store(&self->awaits_controls, false);
+  self->controls_due = true;
   // The host may have emptied its queue meanwhile.
   atomic_store(&self->work_queued, false);
 }
@@ -170,7 +170,9 @@ static void prefetch(const Instance *self) {
 
 __attribute__((cold)) static void call_worker(Instance *self) {
   // This call may have come before the host had set them all.
-  if (atomic_exchange(&self->awaits_controls, false))
+  const bool restored = atomic_exchange(&self->awaits_controls, false);
+  self->handover.is_under_way |= restored;
+  if (restored || self->handover.falling_frames)
     return;
   // One message at a time is enough. If the queue is full, the next call tries again.
   if (!atomic_exchange(&self->work_queued, true) && !schedule_work(self->worker))
@@ -200,6 +202,31 @@ static void notify(Instance *self, bool loading) {
     *port = (LV2_Atom_Sequence){.atom = {sizeof port->body, self->sequence_type}};
 }
 
+/// Adds the test sound to the first two inputs. Those belong to the host, so the sums are made in
+/// the outputs, and processed in place.
+__attribute__((cold)) static void process_with_test_sound(Instance *self, uint32_t frames) {
+  const float *in[PLUGIN_MAX_CHANNELS] = {NULL};
+  float *const *out = self->audio + self->inputs;
+  const unsigned last = self->inputs > 1;
+  bool possible = true;
+  for (unsigned i = 0; i < self->inputs; i++) {
+    in[i] = self->audio[i];
+    possible &= i <= last ? in[i] && out[i] : in[i] != out[0] && in[i] != out[1];
+  }
+  if (possible) {
+    for (uint32_t f = 0; f < frames; f++) {
+      const float sound = test_sound_next(&self->listening), left = in[0][f], right = in[last][f];
+      out[0][f] = left + sound;
+      out[last][f] = right + sound;
+    }
+    in[0] = out[0];
+    in[last] = out[last];
+  } else {
+    self->listening = (TestPlayer){0};
+  }
+  pinfold_player_process(self->player, in, out, frames);
+}
+
 static void run(LV2_Handle handle, uint32_t frames) {
   Instance *self = handle;
   prefetch(self);
@@ -209,11 +236,14 @@ static void run(LV2_Handle handle, uint32_t frames) {
   controls_read(self);
   if (pinfold_player_busy(self->player) && self->worker)
     call_worker(self);
-  pinfold_player_process(self->player, (const float *const *)self->audio,
-                         self->audio + self->inputs, frames);
+  if (self->listening.frames_left)
+    process_with_test_sound(self, frames);
+  else
+    pinfold_player_process(self->player, (const float *const *)self->audio,
+                           self->audio + self->inputs, frames);
   self->block = frames ? frames : self->block;
   // In this order, so that work which has ended is in the report.
-  const bool loading = pinfold_player_busy(self->player);
+  const bool loading = pinfold_player_loading(self->player);
   follow_report(self);
   controls_write(self, frames, loading);
   notify(self, loading);
@@ -259,10 +289,12 @@ static bool change_rate(Instance *self, uint32_t rate) {
   self->clipped = 0;
   controls_reset_display(self);
   // PINFOLD_IR must not go on sounding in place of a file that fails.
-  if (!saved_request(player, &(Saved){0}))
+  if (!saved_request(player, 0, &(Saved){0}))
     (void)pinfold_player_work(player, NULL);
   controls_apply(self);
-  const bool named = !saved_take_over(player, report);
+  bool named = true;
+  for (uint32_t layer = 0; layer < plugin_layers(self->plugin); layer++)
+    named &= !saved_take_over(player, layer, report->layers[layer]);
   (void)pinfold_player_work(player, NULL);
   pinfold_report_free(report);
   return named;

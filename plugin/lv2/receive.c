@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: ISC
-// Reads patch:Set and patch:Get. LV2's own iterators trust every size, so these are checked here.
+// Reads patch:Set, patch:Get and time:Position. LV2's own iterators trust every size, so these are
+// checked here.
 #include "instance.h"
 
+#include <float.h>
 #include <string.h>
 
 /// Items that each have a header which ends in an LV2_Atom: a sequence's events, or an object's
@@ -64,6 +66,26 @@ static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom
     if (names(self, property, PROPERTY_OF_FILE(index)))
       self->outbox.edited |=
           pinfold_player_set_file(self->player, index, (const char *)(value + 1));
+  for (uint32_t layer = 1; layer < plugin_layers(self->plugin); layer++)
+    if (names(self, property, property_of_layer(layer)))
+      self->outbox.edited |=
+          pinfold_player_set_layer(self->player, layer, (const char *)(value + 1));
+}
+
+double number_in(const Instance *self, LV2_URID type, uint32_t size, const void *value) {
+  if (type == self->forge.Int && size == sizeof(int32_t))
+    return *(const int32_t *)value;
+  if (type == self->forge.Float && size == sizeof(float))
+    return *(const float *)value;
+  return type == self->forge.Double && size == sizeof(double) ? *(const double *)value : 0;
+}
+
+static void receive_tempo(Instance *self, const LV2_Atom *value) {
+  const double tempo = value ? number_in(self, value->type, value->size, value + 1) : 0;
+  if (!(tempo > 0 && tempo <= FLT_MAX) || (float)tempo == self->tempo)
+    return;
+  self->tempo = (float)tempo;
+  self->controls_due = true;
 }
 
 void messages_receive(Instance *self) {
@@ -82,5 +104,7 @@ void messages_receive(Instance *self) {
       receive_get(self, property);
     else if (message->body.otype == self->uris.set)
       receive_set(self, property, field_of(message, self->uris.value));
+    else if (message->body.otype == self->uris.position)
+      receive_tempo(self, field_of(message, self->uris.tempo));
   }
 }

@@ -12,7 +12,13 @@ enum {
 };
 
 static bool is_file(PropertyId id) {
-  return id >= PROPERTY_IR4;
+  return id >= PROPERTY_LAYER4;
+}
+
+/// The layer whose linked files the property lists, or NULL.
+static const PinfoldLayerReport *linking(const PinfoldReport *report, PropertyId id) {
+  return id >= PROPERTY_LINKED && id <= PROPERTY_LINKED4 ? report->layers[id - PROPERTY_LINKED]
+                                                         : NULL;
 }
 
 /// "" for a property that is not one text.
@@ -21,10 +27,15 @@ static const char *text_of(const PinfoldReport *report, PropertyId id) {
     return report->plan.reason;
   if (id == PROPERTY_ERROR)
     return report->error;
-  if (id == PROPERTY_ORIGIN)
-    return report->origin;
+  for (unsigned layer = 0; layer < PINFOLD_LAYERS; layer++) {
+    const PinfoldLayerReport *files = report->layers[layer];
+    if (id == PROPERTY_OF_ORIGIN(layer))
+      return files->origin;
+    if (id == property_of_layer(layer))
+      return files->file_count ? files->files[0] : "";
+  }
   const size_t index = (size_t)(PROPERTY_IR - id);
-  return is_file(id) && index < report->file_count ? report->files[index] : "";
+  return id >= PROPERTY_IR4 && index < report->file_count ? report->files[index] : "";
 }
 
 static size_t string_bytes(const char *text) {
@@ -32,7 +43,7 @@ static size_t string_bytes(const char *text) {
 }
 
 /// 0 where the list is too long to send.
-static size_t linked_bytes(const PinfoldReport *report) {
+static size_t linked_bytes(const PinfoldLayerReport *report) {
   size_t bytes = 0;
   for (size_t i = 0; i < report->linked_count && bytes <= LONG_VALUE_BYTES; i++)
     bytes += string_bytes(report->linked[i].name) + string_bytes(report->linked[i].path);
@@ -53,8 +64,8 @@ static size_t warning_bytes(const PinfoldReport *report, size_t *count) {
 
 static size_t value_bytes(const PinfoldReport *report, PropertyId id) {
   size_t count;
-  if (id == PROPERTY_LINKED)
-    return linked_bytes(report);
+  if (linking(report, id))
+    return linked_bytes(linking(report, id));
   return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text_of(report, id));
 }
 
@@ -71,8 +82,9 @@ static uint64_t digest_of(const Instance *self, const PinfoldReport *report, Pro
   uint64_t digest = add_to_digest(0, text_of(report, id));
   for (size_t i = 0; id == PROPERTY_WARNING && i < report->warning_count; i++)
     digest = add_to_digest(digest, report->warnings[i]);
-  for (size_t i = 0; id == PROPERTY_LINKED && i < report->linked_count; i++)
-    digest = add_to_digest(digest, report->linked[i].path);
+  const PinfoldLayerReport *layer = linking(report, id);
+  for (size_t i = 0; layer && i < layer->linked_count; i++)
+    digest = add_to_digest(digest, layer->linked[i].path);
   return digest;
 }
 
@@ -104,7 +116,7 @@ static void forge_warnings(LV2_Atom_Forge *forge, const PinfoldReport *report) {
   lv2_atom_forge_pad(forge, bytes);
 }
 
-static void forge_linked(LV2_Atom_Forge *forge, const PinfoldReport *report) {
+static void forge_linked(LV2_Atom_Forge *forge, const PinfoldLayerReport *report) {
   const size_t count = linked_bytes(report) ? report->linked_count : 0;
   LV2_Atom_Forge_Frame tuple;
   lv2_atom_forge_tuple(forge, &tuple);
@@ -121,8 +133,8 @@ static void forge_value(Instance *self, const PinfoldReport *report, PropertyId 
     lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->block));
   else if (id == PROPERTY_WARNING)
     forge_warnings(forge, report);
-  else if (id == PROPERTY_LINKED)
-    forge_linked(forge, report);
+  else if (linking(report, id))
+    forge_linked(forge, linking(report, id));
   else
     forge_text(forge, is_file(id) ? forge->Path : forge->String, text_of(report, id));
 }
@@ -153,6 +165,10 @@ static void forge_property(Instance *self, const PinfoldReport *report, Property
 static void send_properties(Instance *self, const PinfoldReport *report) {
   const LV2_Atom_Forge *forge = &self->forge;
   const size_t capacity = forge->size - forge->offset;
+  for (unsigned layer = plugin_layers(self->plugin); layer < PINFOLD_LAYERS; layer++)
+    self->outbox.due &=
+        ~(property_bit(property_of_layer(layer)) | property_bit(PROPERTY_OF_ORIGIN(layer)) |
+          property_bit(PROPERTY_OF_LINKED(layer)));
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
     if (!(self->outbox.due & property_bit(id)))
       continue;
@@ -162,7 +178,7 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
       forge_property(self, report, id);
     else if (bytes <= capacity)
       return;
-    self->outbox.due &= (uint16_t)~property_bit(id);
+    self->outbox.due &= ~property_bit(id);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include <lv2/core/lv2_util.h>
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,18 +19,33 @@
 enum { MAX_LINKED = PINFOLD_MAX_CHANNELS * PINFOLD_MAX_CHANNELS };
 
 typedef struct {
-  char name[64], path[64];
-} LinkedKeys;
+  char uri[80];
+} Key;
 
-static LinkedKeys linked_keys(size_t index) {
-  LinkedKeys keys;
-  (void)snprintf(keys.name, sizeof keys.name, STATE_KEY_LINKED_NAME, index + 1);
-  (void)snprintf(keys.path, sizeof keys.path, STATE_KEY_LINKED_PATH, index + 1);
-  return keys;
+/// `format` is one of the LAYER_KEYs.
+__attribute__((format(printf, 2, 3))) static Key layer_key(unsigned layer, const char *format,
+                                                           ...) {
+  Key key = {PINFOLD_URN};
+  if (layer)
+    (void)snprintf(key.uri, sizeof key.uri, "%s:", property_table[property_of_layer(layer)].uri);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(key.uri + strlen(key.uri), sizeof key.uri - strlen(key.uri), format, arguments);
+  va_end(arguments);
+  return key;
 }
 
-static const char *file_key(size_t index) {
-  return property_table[PROPERTY_OF_FILE(index)].uri;
+/// Only the first layer has files side by side.
+static size_t most_files(unsigned layer) {
+  return layer ? 1 : PINFOLD_PLAYER_FILES;
+}
+
+static const char *file_key(unsigned layer, size_t index) {
+  return property_table[layer ? property_of_layer(layer) : PROPERTY_OF_FILE(index)].uri;
+}
+
+static const char *origin_key(unsigned layer) {
+  return property_table[PROPERTY_OF_ORIGIN(layer)].uri;
 }
 
 /// One save or restore. After the first failure, which `status` keeps, the rest does nothing.
@@ -77,19 +93,18 @@ static void put_file(Transfer *to, const char *key, const char *path) {
   free(saved);
 }
 
-static void put_report(Transfer *to, const PinfoldReport *report) {
+static void put_layer(Transfer *to, unsigned layer, const PinfoldLayerReport *report) {
   const LV2_URID string = to->self->forge.String;
-  put_number(to, STATE_KEY_VERSION, STATE_VERSION);
-  put_number(to, STATE_KEY_FILE_COUNT, report->file_count);
-  put_number(to, STATE_KEY_LINKED_COUNT, report->linked_count);
-  for (uint32_t i = 0; i < report->file_count && i < PINFOLD_PLAYER_FILES; i++)
-    put_file(to, file_key(i), report->files[i]);
+  put_number(to, layer_key(layer, LAYER_KEY_FILE_COUNT).uri, report->file_count);
+  put_number(to, layer_key(layer, LAYER_KEY_LINKED_COUNT).uri, report->linked_count);
+  for (size_t i = 0; i < MIN(report->file_count, most_files(layer)); i++)
+    put_file(to, file_key(layer, i), report->files[i]);
   if (report->file_count)
-    put_name(to, property_table[PROPERTY_ORIGIN].uri, string, report->origin);
+    put_name(to, origin_key(layer), string, report->origin);
   for (size_t i = 0; i < report->linked_count; i++) {
-    const LinkedKeys keys = linked_keys(i);
-    put_name(to, keys.name, string, report->linked[i].name);
-    put_file(to, keys.path, report->linked[i].path);
+    put_name(to, layer_key(layer, LAYER_KEY_LINKED_NAME, i + 1).uri, string,
+             report->linked[i].name);
+    put_file(to, layer_key(layer, LAYER_KEY_LINKED_PATH, i + 1).uri, report->linked[i].path);
   }
 }
 
@@ -109,7 +124,9 @@ LV2_State_Status state_save(LV2_Handle instance, LV2_State_Store_Function store,
   Transfer to = {self, .store = store, .handle = handle,
                  .session = session_files(features, &self->copies)};
   pthread_mutex_lock(&self->copies_lock);
-  put_report(&to, report);
+  put_number(&to, STATE_KEY_VERSION, STATE_VERSION);
+  for (unsigned layer = 0; layer < plugin_layers(self->plugin); layer++)
+    put_layer(&to, layer, report->layers[layer]);
   pthread_mutex_unlock(&self->copies_lock);
   pinfold_report_free(report);
   return to.status;
@@ -193,11 +210,12 @@ static char *get_file(Transfer *from, const char *key, const char *original) {
   return is_there ? copy : path;
 }
 
-static void get_linked(Transfer *from, Saved *saved) {
-  const size_t most = MIN((size_t)get_count(from, STATE_KEY_LINKED_COUNT), MAX_LINKED);
+static void get_linked(Transfer *from, unsigned layer, Saved *saved) {
+  const size_t most =
+      MIN((size_t)get_count(from, layer_key(layer, LAYER_KEY_LINKED_COUNT).uri), MAX_LINKED);
   for (size_t room = 0; saved->linked_count < most; saved->linked_count++) {
-    const LinkedKeys keys = linked_keys(saved->linked_count);
-    char *name = get_name(from, keys.name);
+    const size_t number = saved->linked_count + 1;
+    char *name = get_name(from, layer_key(layer, LAYER_KEY_LINKED_NAME, number).uri);
     if (!name)
       return;
     if (saved->linked_count == room) {
@@ -209,7 +227,8 @@ static void get_linked(Transfer *from, Saved *saved) {
       }
       saved->linked = more;
     }
-    saved->linked[saved->linked_count] = (PinfoldIrFile){name, get_file(from, keys.path, name)};
+    saved->linked[saved->linked_count] = (PinfoldIrFile){
+        name, get_file(from, layer_key(layer, LAYER_KEY_LINKED_PATH, number).uri, name)};
   }
 }
 
@@ -221,15 +240,15 @@ static char *lost_file(Transfer *from, const char *original) {
   return name;
 }
 
-static Saved get_saved(Transfer *from) {
+static Saved get_saved(Transfer *from, unsigned layer) {
   Saved saved = {0};
-  const long count = get_count(from, STATE_KEY_FILE_COUNT);
+  const long count = get_count(from, layer_key(layer, LAYER_KEY_FILE_COUNT).uri);
   if (count)
-    saved.origin = get_name(from, property_table[PROPERTY_ORIGIN].uri);
-  for (size_t i = 0; i < MIN((size_t)count, PINFOLD_PLAYER_FILES); i++) {
+    saved.origin = get_name(from, origin_key(layer));
+  for (size_t i = 0; i < MIN((size_t)count, most_files(layer)); i++) {
     const char *original = i == 0 ? saved.origin : NULL;
-    char *path = get_file(from, file_key(i), original);
-    if (!path && (count > 0 || get(from, file_key(i)).type == from->self->forge.URID))
+    char *path = get_file(from, file_key(layer, i), original);
+    if (!path && (count > 0 || get(from, file_key(layer, i)).type == from->self->forge.URID))
       path = lost_file(from, original);
     if (path)
       saved.files[saved.file_count++] = path;
@@ -241,7 +260,7 @@ static Saved get_saved(Transfer *from) {
   // A preset names none, and Carla gives its file as a link in a folder of its own.
   if (!saved.origin)
     saved.origin = realpath(saved.files[0], NULL);
-  get_linked(from, &saved);
+  get_linked(from, layer, &saved);
   return saved;
 }
 
@@ -275,35 +294,45 @@ static bool get_default(Instance *self, Saved *saved) {
   char *file = variable && *variable ? strdup(variable) : NULL;
   *saved = (Saved){.files = {file}, .file_count = file != NULL};
   PinfoldReport *report = NULL;
-  const bool same = !pinfold_player_report(self->player, &report, NULL) &&
-                    report->file_count == saved->file_count &&
-                    (!file || are_one_file(report->files[0], file));
+  bool same = !pinfold_player_report(self->player, &report, NULL) &&
+              report->file_count == saved->file_count &&
+              (!file || are_one_file(report->files[0], file));
+  for (unsigned layer = 1; same && layer < PINFOLD_LAYERS; layer++)
+    same = report->layers[layer]->file_count == 0;
   pinfold_report_free(report);
   return !same;
 }
 
 /// `worker` is restore's own, which a host gives where audio may go on meanwhile.
-static LV2_State_Status load_saved(Instance *self, const Saved *saved,
+static LV2_State_Status load_saved(Instance *self, const Saved saved[PINFOLD_LAYERS],
                                    const LV2_Worker_Schedule *worker) {
   // Hosts set the controls after the state, so a load that began here would sound with the earlier
   // shaping. In mid-stream it is left to the callback, which sees them.
   const bool deferred = worker && self->worker && atomic_load(&self->running);
   atomic_store(&self->awaits_controls, deferred);
-  const LV2_State_Status status =
-      saved_request(self->player, saved) ? LV2_STATE_ERR_NO_SPACE : LV2_STATE_SUCCESS;
+  LV2_State_Status status = LV2_STATE_SUCCESS;
+  for (unsigned layer = 0; layer < plugin_layers(self->plugin); layer++)
+    status = saved_request(self->player, layer, &saved[layer]) ? LV2_STATE_ERR_NO_SPACE : status;
   if (!status && !deferred && !(worker && schedule_work(worker)))
     (void)pinfold_player_work(self->player, NULL);
   return status;
 }
 
 static void restore_files(Transfer *from, const LV2_Worker_Schedule *worker) {
-  const bool empty = from->version < 0 && !from->salvage && !get(from, file_key(0)).bytes;
-  Saved saved = empty ? (Saved){0} : get_saved(from);
-  if (!from->status && from->version > 0 && from->folder)
-    adopt_copies(from, &saved);
-  if (!from->status && (!empty || get_default(from->self, &saved)))
-    from->status = load_saved(from->self, &saved, worker);
-  saved_free(&saved);
+  const unsigned layers = plugin_layers(from->self->plugin);
+  bool empty = from->version < 0 && !from->salvage;
+  for (unsigned layer = 0; layer < layers; layer++)
+    empty = empty && !get(from, file_key(layer, 0)).bytes;
+  Saved saved[PINFOLD_LAYERS] = {0};
+  for (unsigned layer = 0; !empty && layer < layers; layer++) {
+    saved[layer] = get_saved(from, layer);
+    if (!from->status && from->version > 0 && from->folder)
+      adopt_copies(from, &saved[layer]);
+  }
+  if (!from->status && (!empty || get_default(from->self, &saved[0])))
+    from->status = load_saved(from->self, saved, worker);
+  for (unsigned layer = 0; layer < layers; layer++)
+    saved_free(&saved[layer]);
 }
 
 LV2_State_Status state_restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,

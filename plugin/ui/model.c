@@ -21,7 +21,7 @@ bool model_note(Model *model, PortId id, float value) {
   if (model->values[id] == held)
     return false;
   model->values[id] = held;
-  model->picture_due |= port_changes_filter(id);
+  model->picture_due |= port_changes_filter(id) || port_is_live(id);
   return true;
 }
 

@@ -2,7 +2,8 @@
 -- The part of test_ardour.sh that runs inside Ardour.
 --   create SESSION FOLDER FRAMES   plays FOLDER/in.wav through the mono plugin, exports, saves
 --   reopen SESSION FOLDER FRAMES   opens that session and exports
--- The export is FOLDER/create.wav or FOLDER/reopen.wav.
+--   ramp SESSION FOLDER FRAMES [NAME FROM TO]...   the same, with those controls automated
+-- The export is FOLDER/STEP.wav. The CPU time that it took is printed.
 local step, session, folder, frames = arg[1], arg[2], arg[3], tonumber(arg[4])
 local NAME = "test"
 local FORMAT_ID = "50464c44-0000-4000-8000-00000000000f"
@@ -91,12 +92,33 @@ local function wait_for_latency()
   error("Ardour saw no latency")
 end
 
+local function add_ramp(name, from, to)
+  local insert = Session:route_by_name(NAME):nth_plugin(0)
+  local plugin, index = insert:to_insert():plugin(0), 0
+  for port = 0, plugin:parameter_count() - 1 do
+    if plugin:parameter_is_control(port) then
+      if plugin:parameter_label(port) == name then
+        local list = ARDOUR.LuaAPI.plugin_automation(insert, index)
+        list:add(Temporal.timepos_t(0), from, false, false)
+        list:add(Temporal.timepos_t(frames), to, false, false)
+        local parameter = Evoral.Parameter(ARDOUR.AutomationType.PluginAutomation, 0, port)
+        insert:to_automatable():automation_control(parameter, false):set_automation_state(ARDOUR.AutoState.Play)
+        return
+      end
+      index = index + 1
+    end
+  end
+  error("no control " .. name)
+end
+
 local function export()
   local job = Session:simple_export()
   job:set_folder(folder)
   job:set_name(step)
   job:set_range(0, frames)
+  local start = os.clock()
   assert(job:set_preset(PRESET_ID) and job:check_outputs() and job:run_export(), "cannot export")
+  io.stdout:write(("exported in %.3f s\n"):format(os.clock() - start)):flush()
 end
 
 if step == "create" then
@@ -108,5 +130,8 @@ end
 wait_for_latency()
 save()
 io.stdout:write("saved\n"):flush()
+for first = 5, #arg, 3 do
+  add_ramp(arg[first], tonumber(arg[first + 1]), tonumber(arg[first + 2]))
+end
 export()
 close_session()

@@ -20,11 +20,22 @@
 
 enum { MAX_ENTRIES = 16, MAX_URIS = 128, CONTROL_PORT = 4, NOTIFY_PORT = 5 };
 
-static const char *const keys[] = {STATE_KEY_VERSION,           PINFOLD_URN "ir",
-                                   PINFOLD_URN "ir2",           PINFOLD_URN "ir3",
-                                   PINFOLD_URN "ir4",           PINFOLD_URN "origin",
-                                   PINFOLD_URN "linked:1:name", PINFOLD_URN "linked:1:path",
-                                   STATE_KEY_FILE_COUNT,        STATE_KEY_LINKED_COUNT};
+static const char *const keys[] = {STATE_KEY_VERSION,
+                                   PINFOLD_URN "ir",
+                                   PINFOLD_URN "ir2",
+                                   PINFOLD_URN "ir3",
+                                   PINFOLD_URN "ir4",
+                                   PINFOLD_URN "origin",
+                                   PINFOLD_URN "linked:1:name",
+                                   PINFOLD_URN "linked:1:path",
+                                   PINFOLD_URN "fileCount",
+                                   PINFOLD_URN "linkedCount",
+                                   PINFOLD_URN "layer2",
+                                   PINFOLD_URN "origin2",
+                                   PINFOLD_URN "layer2:fileCount",
+                                   PINFOLD_URN "layer2:linked:1:name",
+                                   PINFOLD_URN "layer2:linked:1:path",
+                                   PINFOLD_URN "layer4"};
 static const char *const types[] = {LV2_ATOM__Path, LV2_ATOM__String, LV2_ATOM__Int,
                                     LV2_ATOM__Tuple, LV2_ATOM__URID};
 

@@ -9,6 +9,7 @@
 #include <lv2/parameters/parameters.h>
 #include <lv2/patch/patch.h>
 #include <lv2/state/state.h>
+#include <lv2/time/time.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,7 @@ static void call_work(Host *host) {
   const LV2_Worker_Interface *worker =
       lilv_instance_get_extension_data(host->instance, LV2_WORKER__interface);
   worker->work(lilv_instance_get_handle(host->instance), NULL, NULL, sizeof message, &message);
+  atomic_fetch_sub(&host->jobs_open, 1);
 }
 
 static LV2_Worker_Status schedule_work(LV2_Worker_Schedule_Handle handle, uint32_t size,
@@ -82,6 +84,7 @@ static LV2_Worker_Status schedule_work(LV2_Worker_Schedule_Handle handle, uint32
     test_die("this host's queue only counts its messages");
   if (atomic_load(&host->queue_full))
     return LV2_WORKER_ERR_NO_SPACE;
+  atomic_fetch_add(&host->jobs_open, 1);
   if (host->setup.worker == WORKER_INLINE)
     call_work(host);
   else
@@ -225,6 +228,16 @@ void host_get(Host *host, const char *property) {
   add_message(host, LV2_PATCH__Get, property, NULL);
 }
 
+void host_set_tempo(Host *host, float bpm) {
+  LV2_Atom_Forge *forge = &host->forge;
+  LV2_Atom_Forge_Frame position;
+  lv2_atom_forge_frame_time(forge, 0);
+  lv2_atom_forge_object(forge, &position, 0, host_urid(LV2_TIME__Position));
+  lv2_atom_forge_key(forge, host_urid(LV2_TIME__beatsPerMinute));
+  lv2_atom_forge_float(forge, bpm);
+  lv2_atom_forge_pop(forge, &position);
+}
+
 static size_t heard_index(const Host *host, LV2_URID key) {
   size_t index = 0;
   while (host->heard[index].key && host->heard[index].key != key)
@@ -296,11 +309,13 @@ int host_settle(Host *host) {
   TestAudio nothing = test_audio_silence(HOST_CHANNELS, 1, host->setup.rate);
   const float *status = host_port(host, "status");
   const double deadline = test_now() + 60;
-  host_run(host, &nothing, &nothing, 0, 0);
-  while (*status == LOADING) {
+  for (;;) {
+    const bool was_idle = atomic_load(&host->jobs_open) == 0;
+    host_run(host, &nothing, &nothing, 0, 0);
+    if (*status != LOADING && was_idle && atomic_load(&host->jobs_open) == 0)
+      break;
     if (!(host->setup.worker == WORKER_MANUAL && host_work(host)) && !test_pause_before(deadline))
       test_die("the plugin is still loading");
-    host_run(host, &nothing, &nothing, 0, 0);
   }
   test_audio_free(&nothing);
   return (int)*status;

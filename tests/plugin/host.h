@@ -18,7 +18,7 @@
 #define URN "urn:pinfold:"
 #define HOST_RATE 48000u
 #define HOST_CHANNELS 64u
-#define HOST_PORTS 192u
+#define HOST_PORTS 256u
 #define HOST_ATOM_BYTES 32768u
 
 /// The values of the `status` port.
@@ -62,13 +62,14 @@ typedef struct {
   LV2_Atom_Forge_Frame events;
   AtomPort control, notify;
   uint32_t notify_capacity;
-  Heard heard[16];        ///< The last text of each property that was sent.
+  Heard heard[32];        ///< The last text of each property that was sent.
   unsigned state_changes; ///< The state:StateChanged messages so far.
 
   LV2_Log_Log log;
   atomic_uint log_lines;
 
   LV2_Worker_Schedule schedule;
+  atomic_int jobs_open; ///< Scheduled, and not yet done.
   atomic_bool queue_full;
   atomic_bool quit;
   sem_t jobs;
@@ -93,6 +94,9 @@ float *host_port(Host *host, const char *symbol);
 void host_set(Host *host, const char *property, const char *path);
 void host_get(Host *host, const char *property);
 
+/// Adds a time:Position with that tempo.
+void host_set_tempo(Host *host, float bpm);
+
 /// What the plugin last sent for a path or string property; NULL if nothing yet.
 const char *host_heard(const Host *host, const char *property);
 void host_forget(Host *host);
@@ -107,7 +111,7 @@ void host_run(Host *host, const TestAudio *in, TestAudio *out, size_t first, siz
 void host_play(Host *host, const TestAudio *in, TestAudio *out, size_t first, size_t end,
                size_t block);
 
-/// Calls of no frames, until nothing is loading. Gives the status.
+/// Calls of no frames, until nothing is loading and the worker is idle. Gives the status.
 int host_settle(Host *host);
 
 /// Names a file and settles.

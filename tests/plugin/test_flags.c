@@ -60,7 +60,8 @@ static void each_shaping_parameter_has_a_port_of_its_own(void **state) {
   unsigned found = 0;
   for (PortId port = 0; port < PORT_COUNT; port++) {
     float values[PORT_COUNT] = {0};
-    values[port] = 1;
+    // These two stand in for others.
+    values[port] = port == PORT_LEVEL_BY || port == PORT_PREDELAY_NOTE ? 0 : 1;
     const PinfoldControls controls = port_controls(values);
     for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++) {
       if (pinfold_shaping_get(&controls.shaping, id) == 0)

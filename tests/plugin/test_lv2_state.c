@@ -98,6 +98,64 @@ static void a_conf_brings_its_files_along(void **state) {
   host_free(host);
 }
 
+/// Each layer has a configuration, and they name files of one name.
+static void layers_survive_saving_and_moving(void **state) {
+  (void)state;
+  const char *library = scratch_folder("layered");
+  scratch_folder("layered/a");
+  scratch_folder("layered/b");
+  write_tap("layered/a/ir.wav", 0.25F);
+  write_tap("layered/b/ir.wav", 0.125F);
+  static const char conf[] = "/convolver/new 2 2 64 64\n/impulse/read 1 1 1 0 0 0 1 ir.wav\n"
+                             "/impulse/read 2 2 1 0 0 0 1 ir.wav\n";
+  const char *fourth = test_scratch_text("layered/b/50:50.conf", conf);
+  Host *host = host_new((HostSetup){0});
+  host_set(host, URN "ir", write_tap("layered/first.wav", 1));
+  host_set(host, URN "layer2", test_scratch_text("layered/a/50:50.conf", conf));
+  host_set(host, URN "layer4", fourth);
+  *host_port(host, "layer2_invert") = 1;
+  assert_int_equal(host_settle(host), READY);
+  host_save(host, test_scratch("layers"));
+  host_free(host);
+  moved(library, "layered-gone");
+  const char *session = moved(test_scratch("layers"), "layers-moved");
+  host = opened(session, READY);
+  assert_db_below(host_error(host, NULL, 0.875), EXACT_DB);
+  assert_string_equal(host_heard(host, URN "origin4"), fourth);
+  host_save(host, test_scratch("layers-again"));
+  host_free(host);
+  moved(session, "layers-gone");
+  host = opened(test_scratch("layers-again"), READY);
+  assert_int_equal(host_set_rate(host, 44100), 0);
+  assert_int_equal(host_set_rate(host, HOST_RATE), 0);
+  assert_db_below(host_error(host, NULL, 0.875), EXACT_DB);
+
+  // A session with fewer layers empties the rest.
+  host_restore(host, session_with(write_tap("alone.wav", 0.5F), "alone"), true);
+  assert_int_equal(host_settle(host), READY);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  assert_string_equal(host_heard(host, URN "layer4"), "");
+  host_free(host);
+}
+
+static void a_missing_layer_keeps_its_name_and_the_others_sound(void **state) {
+  (void)state;
+  Host *host = host_new((HostSetup){0});
+  host_set(host, URN "ir", write_tap("there.wav", 0.5F));
+  host_set(host, URN "layer3", test_scratch("not-yet.wav"));
+  assert_int_equal(host_settle(host), FAILED);
+  host_save(host, test_scratch("gap"));
+  host_free(host);
+  host = opened(test_scratch("gap"), FAILED);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  host_save(host, test_scratch("gap-again"));
+  host_free(host);
+  write_tap("not-yet.wav", 0.25F);
+  host = opened(test_scratch("gap-again"), READY);
+  assert_db_below(host_error(host, NULL, 0.75), EXACT_DB);
+  host_free(host);
+}
+
 static void saving_never_replaces_a_namesake(void **state) {
   (void)state;
   scratch_folder("taken");
@@ -173,6 +231,30 @@ static void state_of_version_1_opens(void **state) {
   unsetenv("PINFOLD_GPU_MODULE");
 }
 
+/// It sets the controls that have since become live.
+static void state_of_version_1_sounds_as_it_did(void **state) {
+  (void)state;
+  char *session = test_format("%s-tone", getenv("PINFOLD_STATE_1"));
+  char *path = test_format("%s/heard.txt", session);
+  size_t size;
+  char *text = test_file_bytes(path, &size), *at = text;
+  TestAudio heard = test_audio_silence(4, 96, HOST_RATE);
+  for (size_t i = 0; i < 4 * heard.frames; i++)
+    heard.samples[i % 4][i / 4] = strtof(at, &at);
+  test_audio_write(&heard, test_scratch("heard.wav"));
+  Host *host = host_new((HostSetup){0});
+  host_set(host, URN "layer2", write_tap("stray.wav", 1));
+  host_settle(host);
+  host_restore(host, session, false);
+  assert_int_equal(host_settle(host), READY);
+  assert_db_below(host_error(host, test_scratch("heard.wav"), 1), -90);
+  host_free(host);
+  test_audio_free(&heard);
+  free(text);
+  free(path);
+  free(session);
+}
+
 static void rooms_load_and_survive_two_saves(void **state) {
   (void)state;
   static const char *const rooms[] = {"room", "plate", "hall", "cathedral"};
@@ -192,6 +274,7 @@ static void rooms_load_and_survive_two_saves(void **state) {
   host_settle(host);
   *host_port(host, "dry") = -60;
   *host_port(host, "wet") = 0;
+  *host_port(host, "level_by") = 0;
   for (int save = 0; save < 2; save++) {
     const char *session = test_scratch(save ? "preset-2" : "preset-1");
     host_save(host, session);
@@ -215,24 +298,29 @@ static void the_cabinet_preset_levels_the_file_that_is_there(void **state) {
 }
 
 /// Hosts restore the state first and set the controls after it, and a call may fall between.
-static void a_live_restore_never_sounds_with_the_earlier_shaping(void **state) {
+static void a_live_restore_is_never_louder_than_either_state(void **state) {
   (void)state;
   enum { PART = 4800, BLOCK = 64 };
-  const char *session = session_with(write_tap("strong.wav", 0.5F), "strong");
-  TestAudio in = steady(2, 2 * PART, 1);
-  TestAudio out = test_audio_silence(2, 2 * PART, HOST_RATE);
-  for (size_t between = 0; between <= BLOCK; between += BLOCK) {
+  const char *files[] = {write_tap("weak.wav", 0.05F), write_tap("strong.wav", 0.5F)};
+  const char *sessions[] = {session_with(files[0], "weak"), session_with(files[1], "strong")};
+  const float gains_db[] = {20, 0};
+  TestAudio in = steady(2, 3 * PART, 1);
+  TestAudio out = test_audio_silence(2, 3 * PART, HOST_RATE);
+  for (size_t variant = 0; variant < 4; variant++) {
+    const size_t from = variant % 2, between = variant / 2 * BLOCK;
     Host *host = host_new((HostSetup){.worker = WORKER_INLINE});
-    *host_port(host, "gain") = 20;
-    assert_int_equal(host_load(host, write_tap("weak.wav", 0.05F)), READY);
+    *host_port(host, "gain") = gains_db[from];
+    assert_int_equal(host_load(host, files[from]), READY);
     host_play(host, &in, &out, 0, PART, BLOCK);
-    host_restore(host, session, true);
-    *host_port(host, "gain") = 20;
+    host_restore(host, sessions[!from], true);
+    *host_port(host, "gain") = gains_db[from];
     host_play(host, &in, &out, PART, PART + between, BLOCK);
-    *host_port(host, "gain") = 0;
-    host_play(host, &in, &out, PART + between, 2 * PART, BLOCK);
-    assert_db_below(error_from(&out, &in, 0.5, 0, 2 * PART), EXACT_DB);
-    assert_non_null(strstr(host_heard(host, URN "ir"), "strong.wav"));
+    *host_port(host, "gain") = gains_db[!from];
+    host_play(host, &in, &out, PART + between, 3 * PART, BLOCK);
+    for (size_t i = 0; i < out.frames; i++)
+      assert_true(out.samples[0][i] < 0.50001F);
+    assert_db_below(error_from(&out, &in, 0.5, 2 * PART, 3 * PART), EXACT_DB);
+    assert_non_null(strstr(host_heard(host, URN "ir"), from ? "weak.wav" : "strong.wav"));
     host_free(host);
   }
   test_audio_free(&in);
@@ -278,6 +366,13 @@ static void state_as_carla_keeps_it_opens(void **state) {
                      {0}};
   Host *host = host_new((HostSetup){0});
   assert_int_equal(restore_entries(host, entries), LV2_STATE_SUCCESS);
+  assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
+  int32_t none = 0;
+  Entry layered[] = {{URN "ir", LV2_ATOM__Path, ir, strlen(ir)},
+                     {URN "layer2", LV2_ATOM__Path, stale, strlen(stale)},
+                     {URN "layer2:fileCount", LV2_ATOM__Int, &none, sizeof none},
+                     {0}};
+  assert_int_equal(restore_entries(host, layered), LV2_STATE_SUCCESS);
   assert_db_below(host_error(host, NULL, 0.5), EXACT_DB);
   files = 0;
   assert_int_equal(restore_entries(host, entries), LV2_STATE_SUCCESS);
@@ -380,15 +475,18 @@ int main(void) {
       cmocka_unit_test(restore_works_before_and_after_activate),
       cmocka_unit_test(a_moved_session_is_whole_without_the_original),
       cmocka_unit_test(a_conf_brings_its_files_along),
+      cmocka_unit_test(layers_survive_saving_and_moving),
+      cmocka_unit_test(a_missing_layer_keeps_its_name_and_the_others_sound),
       cmocka_unit_test(saving_never_replaces_a_namesake),
       cmocka_unit_test(a_missing_file_is_silent_and_keeps_its_name),
       cmocka_unit_test(a_file_that_is_still_loading_is_saved),
       cmocka_unit_test(steps_go_on_in_the_original_folder),
       cmocka_unit_test(a_session_with_no_file_passes_audio_through),
       cmocka_unit_test(state_of_version_1_opens),
+      cmocka_unit_test(state_of_version_1_sounds_as_it_did),
       cmocka_unit_test(rooms_load_and_survive_two_saves),
       cmocka_unit_test(the_cabinet_preset_levels_the_file_that_is_there),
-      cmocka_unit_test(a_live_restore_never_sounds_with_the_earlier_shaping),
+      cmocka_unit_test(a_live_restore_is_never_louder_than_either_state),
       cmocka_unit_test(state_as_carla_keeps_it_opens),
       cmocka_unit_test(steps_go_on_where_a_linked_file_lies),
       cmocka_unit_test(empty_state_gives_what_a_new_instance_has),

@@ -30,6 +30,13 @@ static void lv2_run_is_clean(void **state) {
       *host_port(host, "next") = call % 90 == 20 ? 1 : 0;
       *host_port(host, "gain") = call % 60 < 30 ? 0 : -3;
       *host_port(host, "wet") = -(float)(call % 10);
+      if (call % 130 == 10)
+        host_set(host, URN "layer2", call / 130 % 2 ? "" : rig->files[0]);
+      host_set_tempo(host, 60 + (float)call);
+      *host_port(host, "predelay_note") = (float)(call / 40 % 14);
+      *host_port(host, "listen") = call % 100 == 5 ? 1 : 0;
+      *host_port(host, "bell1_gain") = (float)(call % 7);
+      *host_port(host, "layer2_delay") = 0.01F * (float)(call % 30);
       host->notify.sequence.atom.size = host->notify_capacity;
       guard_begin();
       lilv_instance_run(host->instance, call < CALLS / 2 ? 64 : 200);

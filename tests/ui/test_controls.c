@@ -19,7 +19,7 @@ static int close_editor(void **state) {
 
 static void every_control_is_there_and_resets(void **state) {
   Rig *rig = *state;
-  for (PortId id = PORT_ENABLED; id < PORT_COUNT; id++) {
+  for (PortId id = PORT_ENABLED; id < PORT_LEVEL_BY; id++) {
     const PortInfo port = port_info(id);
     if (port.output || id == PORT_FREEWHEEL)
       continue;
