@@ -443,6 +443,20 @@ static void a_cut_file_is_refused_and_nothing_is_printed(void **state) {
   assert_true(printed.st_size == 0 && by_host.st_size > 0);
 }
 
+static void text_of_variable_length_is_read_with_care(void **state) {
+  (void)state;
+  const char *path = SOFA(.m = 3, .data = THREE_PLACES,
+                          .declare = "double SourcePosition(M, C);"
+                                     "string SourcePosition:Type = \"spherical\";");
+  assert_takes(path, 2, "", "3.1 2.1", NULL);
+  size_t size;
+  char *bytes = test_file_bytes(path, &size), *text = memmem(bytes, size, "spherical", 9);
+  assert_non_null(text);
+  text[-5] = 0x7f; // The highest byte of its length, which makes HDF5 1.10 crash.
+  must_refuse(OPTIONS(test_scratch_bytes("heap.sofa", bytes, size)), PINFOLD_BAD_FILE, "damaged");
+  free(bytes);
+}
+
 static void *load_often(void *path) {
   for (int round = 0; round < 10; round++) {
     PinfoldIr *ir = must_load(OPTIONS(path));
@@ -485,6 +499,7 @@ int main(void) {
       cmocka_unit_test(a_refusal_gives_the_cause),
       cmocka_unit_test(a_file_holds_its_own_data),
       cmocka_unit_test(a_cut_file_is_refused_and_nothing_is_printed),
+      cmocka_unit_test(text_of_variable_length_is_read_with_care),
       cmocka_unit_test(threads_load_at_once),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

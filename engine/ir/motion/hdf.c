@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/common/list.h"
-#include "ir/motion/hdf_library.h"
+#include "ir/motion/hdf_heap.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -218,6 +218,8 @@ static void count_values(HdfFile *file, HdfVariable *variable) {
   const int64_t kind = check(file, h5->H5Tget_class(type));
   if (kind != H5T_FLOAT && kind != H5T_INTEGER)
     hdf_fail(file, PINFOLD_BAD_FILE, "%s does not hold numbers", variable->name);
+  if (file->status)
+    return;
   const hid_t storage = hold(file, h5->H5Dget_create_plist(variable->id));
   const int64_t layout = check(file, h5->H5Pget_layout(storage));
   if (layout == H5D_VIRTUAL || h5->H5Pget_external_count(storage) > 0)
@@ -273,10 +275,10 @@ static void read_text(HdfFile *file, hid_t attribute, HdfText *text) {
   if (check(file, h5->H5Tget_class(type)) != H5T_STRING || h5->H5Tget_size(type) > file->bytes)
     return;
   if (h5->H5Tis_variable_str(type) > 0) {
-    char *whole = NULL;
-    if (check(file, h5->H5Aread(attribute, type, &whole)) >= 0 && whole)
-      copy_text(text, whole);
-    h5->H5free_memory(whole);
+    HdfText start = {""};
+    if (!hdf_heap_read(h5, file->path, attribute, type, start.text, sizeof start.text))
+      hdf_fail(file, PINFOLD_BAD_FILE, "damaged: the text of an attribute cannot be read");
+    copy_text(text, start.text);
     return;
   }
   char *whole = allocate(file, h5->H5Tget_size(type) + 1, 1);

@@ -7,15 +7,15 @@
 
 // clang-format off
 #define HDF_FUNCTIONS(X) \
-  X(H5dont_atexit) X(H5open) X(H5free_memory) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Ewalk2) \
-  X(H5Idec_ref) X(H5Fopen) X(H5Fget_filesize) X(H5Lexists) X(H5Rcreate) X(H5Zfilter_avail) \
-  X(H5Pcreate) X(H5Pset_file_locking) X(H5Pset_chunk_cache) X(H5Pset_elink_cb) X(H5Pget_layout) \
+  X(H5dont_atexit) X(H5open) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Ewalk2) X(H5Idec_ref) \
+  X(H5Fopen) X(H5Fget_filesize) X(H5Lexists) X(H5Rcreate) X(H5Zfilter_avail) X(H5Pcreate) \
+  X(H5Pset_file_locking) X(H5Pset_chunk_cache) X(H5Pset_elink_cb) X(H5Pget_layout) \
   X(H5Pget_chunk) X(H5Pget_external_count) X(H5Pget_nfilters) X(H5Pget_filter2) X(H5Dopen2) \
   X(H5Dget_space) X(H5Dget_type) X(H5Dget_create_plist) X(H5Dget_storage_size) X(H5Dread) \
   X(H5Aexists) X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread) X(H5Screate_simple) \
   X(H5Sselect_hyperslab) X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_ndims) \
   X(H5Sget_simple_extent_npoints) X(H5Tcreate) X(H5Tinsert) X(H5Tget_class) X(H5Tget_size) \
-  X(H5Tis_variable_str)
+  X(H5Tis_variable_str) X(H5Tregister) X(H5Tunregister)
 
 #define HDF_IDS(X) \
   X(H5T_NATIVE_FLOAT_g) X(H5T_NATIVE_DOUBLE_g) X(H5T_NATIVE_INT_g) X(H5T_STD_REF_OBJ_g) \

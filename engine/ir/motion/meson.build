@@ -16,4 +16,6 @@ engine_deps += declare_dependency(
   dependencies: hdf5_dep.partial_dependency(compile_args: true).as_system(),
   compile_args: '-DHDF5_SONAME="@0@"'.format(hdf5_soname.stdout().strip()),
 )
-ir_sources += files('hdf.c', 'hdf_library.c', 'sofa.c', 'sofa_geometry.c', 'sofa_table.c')
+ir_sources += files(
+  'hdf.c', 'hdf_heap.c', 'hdf_library.c', 'sofa.c', 'sofa_geometry.c', 'sofa_table.c',
+)
