@@ -219,6 +219,22 @@ static void every_angle_of_the_head_counts(void **state) {
   bank_close(&bank);
 }
 
+static void a_turntable_under_an_arc_gives_any_direction(void **state) {
+  (void)state;
+  Bank bank = bank_of(24 * 5);
+  for (uint32_t set = 0; set < bank.sets; set++) {
+    const uint32_t row = set / 24;
+    bank.listeners[set].head = axes_of_pose(15.0 * (set % 24), 0, 0);
+    bank.sources[set] = vector_towards(0, 30.0 * row - 30);
+  }
+  Chooser *chooser = chooser_new(&bank, true);
+  const Choice choice = pick(chooser, &(PinfoldMotion){.directions = {{135, 30}}, .pose.yaw = 15});
+  assert_near(vector_angle(bank_heard(&bank, choice.parts->set, 0), vector_towards(120, 30)), 0,
+              1e-6);
+  chooser_free(chooser);
+  bank_close(&bank);
+}
+
 static void any_number_gives_a_set_of_the_bank(void **state) {
   (void)state;
   static const float numbers[] = {0, 90, 3e38F, -1e-40F, INFINITY, NAN};
@@ -250,6 +266,7 @@ int main(void) {
       cmocka_unit_test(an_upright_ring_mixes_by_angle),
       cmocka_unit_test(places_are_mixed_on_a_line_a_floor_and_in_a_room),
       cmocka_unit_test(every_angle_of_the_head_counts),
+      cmocka_unit_test(a_turntable_under_an_arc_gives_any_direction),
       cmocka_unit_test(any_number_gives_a_set_of_the_bank),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -332,12 +332,25 @@ static void pick_at(const Chooser *chooser, const Tree *tree, const double *plac
   take_mix(bank, &mix, choice);
 }
 
-/// The room's source that is nearest to `direction`.
+/// How badly a source stands in for `direction`. A turn of the head can mend its azimuth, but not
+/// its elevation.
+static double misfit(const Chooser *chooser, Vector bearing, Vector direction) {
+  if (!chooser->varies.turns)
+    return -vector_dot(bearing, direction);
+  return fabs(remainder(vector_azimuth(bearing) - vector_azimuth(direction), 360)) +
+         4 * fabs(vector_elevation(bearing) - vector_elevation(direction));
+}
+
 static const Group *group_towards(const Chooser *chooser, Vector direction) {
   const Group *best = chooser->groups;
-  for (const Group *group = best; group < chooser->groups + chooser->group_count; group++)
-    if (vector_dot(group->bearing, direction) > vector_dot(best->bearing, direction) + 1e-9)
+  double least = INFINITY;
+  for (const Group *group = best; group < chooser->groups + chooser->group_count; group++) {
+    const double own = misfit(chooser, group->bearing, direction);
+    if (own < least - 1e-9) {
       best = group;
+      least = own;
+    }
+  }
   return best;
 }
 
