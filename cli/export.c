@@ -4,7 +4,7 @@
 #include "base/ascii.h"
 #include "commands.h"
 #include "common/console.h"
-#include "options.h"
+#include "loaded.h"
 #include "output.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@
 #define MOST_LOST_UNSAID 0.01F
 
 typedef struct {
-  const PinfoldFilter *filter;
+  PinfoldFilter *filter;
   ExportSpec spec;
   const char *path;
   ExportResult result;
@@ -80,14 +80,18 @@ int export_main(int argc, char **argv) {
   job.path = line.operands[0];
   job.spec.format = (SampleFormat)format;
   job.spec.raw = check_name(&line, job.path);
-  PinfoldIr *ir = options_load(&options);
-  job.filter = ir ? ir->filter : NULL;
-  const bool good = ir && options_spared(ir, job.path, "export") && save(&job);
+  Loaded loaded;
+  PinfoldError why;
+  bool good = !loaded_read(&loaded, &options, &why) &&
+              !pinfold_mix_down(loaded.filter, loaded.dry, loaded.wet, &job.filter, &why);
+  good = (good || FAILED("%s", why.message)) && loaded_is_spared(&loaded, job.path, "export") &&
+         save(&job);
   if (good) {
-    options_warn(ir);
+    loaded_warn(&loaded);
     warn(&job);
   }
-  pinfold_ir_free(ir);
+  pinfold_filter_unref(job.filter);
+  loaded_clear(&loaded);
   options_free(&options);
   return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

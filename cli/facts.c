@@ -37,9 +37,23 @@ static bool has_chosen_path(const Facts *facts) {
       facts->first_output + facts->outputs - 1);
 }
 
-bool facts_gather(Facts *facts, bool every_path) {
-  const PinfoldFilter *filter = facts->filter;
-  const Options *options = facts->options;
+static PinfoldStatus measure_outputs(Facts *facts, PinfoldError *why) {
+  const Loaded *loaded = facts->loaded;
+  PinfoldFilter *mixed;
+  PinfoldStatus status = pinfold_mix_down(loaded->filter, loaded->dry, loaded->wet, &mixed, why);
+  if (!status)
+    status = pinfold_output_gains(mixed, facts->output_gains_db, facts->output_gains_hz, why);
+  pinfold_filter_unref(mixed);
+  return status;
+}
+
+bool facts_gather(Facts *facts, const Options *options, const Loaded *loaded, bool every_path) {
+  const PinfoldFilter *filter = facts->filter = loaded->filter;
+  facts->options = options;
+  facts->loaded = loaded;
+  facts->ir = loaded->ir;
+  facts->delay = pinfold_filter_latency(filter);
+  facts->suggested_delay = loaded->blended.is_shaped ? loaded->ir->suggested_latency : 0;
   facts->inputs = pinfold_filter_inputs(filter);
   facts->outputs = pinfold_filter_outputs(filter);
   facts->rate = pinfold_filter_rate(filter);
@@ -57,7 +71,7 @@ bool facts_gather(Facts *facts, bool every_path) {
       memory_check(facts->plan.host_bytes, &why) ||
       pinfold_analyse(filter, PINFOLD_ALL, PINFOLD_ALL, &facts->whole, &why) ||
       (paths <= MOST_ROWS_LISTED && pinfold_loudness(filter, &facts->loudness_db, &why)) ||
-      pinfold_output_gains(filter, facts->output_gains_db, facts->output_gains_hz, &why) ||
+      measure_outputs(facts, &why) ||
       (facts->chosen.input && analyse_path(facts, &facts->chosen, &why)) ||
       (list && analyse_paths(facts, &why))) {
     options_blame(options, &why);

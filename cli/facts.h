@@ -3,7 +3,7 @@
 #ifndef PINFOLD_CLI_FACTS_H
 #define PINFOLD_CLI_FACTS_H
 
-#include "options.h"
+#include "loaded.h"
 
 #include <pinfold/analysis.h>
 
@@ -17,11 +17,14 @@ typedef struct {
 
 typedef struct {
   const Options *options;
-  const PinfoldIr *ir;
+  const Loaded *loaded;
+  const PinfoldIr *ir; ///< This and the next are its.
   const PinfoldFilter *filter;
+  uint32_t delay, suggested_delay; ///< The filter's own, as given; and if its phase is linear.
   uint32_t inputs, outputs, rate, first_output;
   PinfoldAnalysis whole;
   float loudness_db; ///< NaN for a large matrix, where it means little and takes long.
+  /// These take in the dry and wet levels.
   float output_gains_db[PINFOLD_MAX_CHANNELS], output_gains_hz[PINFOLD_MAX_CHANNELS];
   Path *paths; ///< All of them, or none.
   uint32_t path_count;
@@ -29,9 +32,9 @@ typedef struct {
   PinfoldPlan plan;
 } Facts;
 
-/// Fills in what follows `filter`, and the analysis of `chosen`. Without `every_path`, many paths
-/// are not looked at one by one. Free `paths`, also after a failure.
-bool facts_gather(Facts *facts, bool every_path);
+/// Fills in all but the ends of `chosen`. Without `every_path`, many paths are not looked at one by
+/// one. Free `paths`, also after a failure.
+bool facts_gather(Facts *facts, const Options *options, const Loaded *loaded, bool every_path);
 
 static inline uint32_t first_compact_tap(const PinfoldPlan *plan) {
   return plan->compact_from > plan->latency ? plan->compact_from - plan->latency : 0;

@@ -49,8 +49,10 @@ static json_t *source_json(const Facts *facts) {
   json_t *files = json_array(), *warnings = json_array();
   for (size_t i = 0; i < ir->file_count; i++)
     files = json_grow(files, text_json(ir->files[i].path));
-  for (size_t i = 0; i < ir->warning_count; i++)
-    warnings = json_grow(warnings, text_json(ir->warnings[i]));
+  PinfoldIr *const *layers = facts->loaded->blended.layers;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    for (size_t i = 0; layers[l] && i < layers[l]->warning_count; i++)
+      warnings = json_grow(warnings, text_json(layers[l]->warnings[i]));
   return json_pack("{ss so so si sI so so ss si si si si si si}", "version", pinfold_version(),
                    "files", files, "format", text_json(ir->format), "file_channels",
                    (int)ir->channels, "file_frames", (json_int_t)ir->file_frames, "file_rate",
@@ -61,7 +63,21 @@ static json_t *source_json(const Facts *facts) {
                    "added_frames", (int)ir->added_frames, "all_outputs", (int)ir->all_outputs);
 }
 
-static json_t *chain_json(const PinfoldIr *ir) {
+static json_t *bank_json(const PinfoldBankInfo *bank) {
+  if (!bank)
+    return json_null();
+  json_t *chosen = json_array();
+  for (const PinfoldChosenSet *set = bank->chosen; set < bank->chosen + bank->chosen_count; set++)
+    chosen = json_grow(chosen, json_pack("{si si si sf ss}", "input", (int)set->input + 1, "set",
+                                         (int)set->set, "emitter", (int)set->emitter, "weight",
+                                         (double)set->weight, "place", set->place));
+  return json_pack("{ss ss si si si so}", "convention", bank->convention, "grid", bank->grid,
+                   "sets", (int)bank->sets, "emitters", (int)bank->emitters, "receivers",
+                   (int)bank->receivers, "chosen", chosen);
+}
+
+static json_t *chain_json(const Facts *facts) {
+  const PinfoldIr *ir = facts->ir;
   json_t *stages = json_array();
   for (size_t i = 0; i < ir->stage_count; i++) {
     const PinfoldIrStage *stage = &ir->stages[i];
@@ -70,9 +86,23 @@ static json_t *chain_json(const PinfoldIr *ir) {
                                  text_json(stage->format), "inputs", (int)stage->inputs, "outputs",
                                  (int)stage->outputs, "length", (json_int_t)stage->frames));
   }
-  return json_pack("{so si so}", "stages", stages, "filter_latency", (int)ir->latency,
+  return json_pack("{so si so}", "stages", stages, "filter_latency", (int)facts->delay,
                    "suggested_latency",
-                   ir->suggested_latency ? json_integer(ir->suggested_latency) : json_null());
+                   facts->suggested_delay ? json_integer(facts->suggested_delay) : json_null());
+}
+
+static json_t *layers_json(const Blended *blended) {
+  json_t *layers = json_array();
+  for (uint32_t l = 0; l < PINFOLD_LAYERS && blended->layers[l]; l++) {
+    const PinfoldLive *live = &blended->live;
+    layers = json_grow(
+        layers,
+        json_pack("{so sf sf sb}", "file", text_json(blended->layers[l]->files[0].path), "gain_db",
+                  pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_GAIN)), "delay_ms",
+                  pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_DELAY)), "inverted",
+                  pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_INVERT)) != 0));
+  }
+  return layers;
 }
 
 static json_t *levels_json(const Facts *facts) {
@@ -93,7 +123,9 @@ json_t *facts_json(const Facts *facts) {
     json_t *ends = json_pack("{si si}", "input", (int)path->input, "output", (int)path->output);
     matrix = json_grow(matrix, merged(ends, analysis_json(&path->analysis)));
   }
-  json_t *all = merged(source_json(facts), chain_json(facts->ir));
+  json_t *all = merged(source_json(facts), chain_json(facts));
+  all = merged(all, json_pack("{so so}", "bank", bank_json(facts->ir->bank), "layers",
+                              layers_json(&facts->loaded->blended)));
   all = merged(merged(all, analysis_json(&facts->whole)), levels_json(facts));
   return merged(all, json_pack("{so so}", "matrix", matrix, "plan", plan_json(&facts->plan)));
 }

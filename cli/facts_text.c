@@ -26,7 +26,9 @@ static void print_source(const Facts *facts) {
   if (ir->file_count > MOST_FILES_LISTED)
     printf("           and %zu more\n", ir->file_count - MOST_FILES_LISTED);
   printf("format     %s", ir->format);
-  if (ir->channels)
+  if (ir->bank)
+    printf("; %" PRIu64 " frames", ir->file_frames);
+  else if (ir->channels)
     printf("; %u channel%s, %" PRIu64 " frames", ir->channels, plural(ir->channels),
            ir->file_frames);
   printf("\nrate       %u Hz", facts->rate);
@@ -47,6 +49,26 @@ static void print_source(const Facts *facts) {
   putchar('\n');
 }
 
+static void print_bank(const PinfoldBankInfo *bank) {
+  printf("bank       %s: %u set%s of %u emitter%s and %u receiver%s\n", bank->convention,
+         bank->sets, plural(bank->sets), bank->emitters, plural(bank->emitters), bank->receivers,
+         plural(bank->receivers));
+  if (bank->grid[0])
+    printf("grid       %s\n", bank->grid);
+  for (const PinfoldChosenSet *set = bank->chosen; set < bank->chosen + bank->chosen_count; set++) {
+    if (set == bank->chosen || set->input != set[-1].input)
+      printf("input %-4u ", set->input + 1);
+    else
+      printf("%11s", "");
+    if (set->weight < 1)
+      printf("%.3f of ", set->weight);
+    printf("set %u", set->set);
+    if (bank->emitters > 1)
+      printf(", emitter %u", set->emitter);
+    printf("%s%s\n", set->place[0] ? ": " : "", set->place);
+  }
+}
+
 static void print_stages(const Facts *facts) {
   const PinfoldIr *ir = facts->ir;
   for (size_t i = 0; ir->stage_count > 1 && i < ir->stage_count; i++) {
@@ -58,8 +80,22 @@ static void print_stages(const Facts *facts) {
   }
 }
 
+static void print_layers(const Facts *facts) {
+  const Blended *blended = &facts->loaded->blended;
+  for (uint32_t l = 0; blended->layers[1] && l < PINFOLD_LAYERS && blended->layers[l]; l++) {
+    const PinfoldLive *live = &blended->live;
+    printf("layer %-4u ", l + 1);
+    console_put_name(stdout, blended->layers[l]->files[0].name);
+    printf(": %+.1f dB, delay %.4f ms%s\n",
+           pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_GAIN)),
+           pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_DELAY)),
+           pinfold_live_get(live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_INVERT)) != 0 ? ", inverted"
+                                                                                    : "");
+  }
+}
+
 static void print_delay(const Facts *facts) {
-  const uint32_t given = facts->ir->latency, suggested = facts->ir->suggested_latency;
+  const uint32_t given = facts->delay, suggested = facts->suggested_delay;
   if (given)
     printf("delay      %u frames, %.2f ms, reported as latency\n", given,
            milliseconds(facts, given));
@@ -128,7 +164,8 @@ static void print_plan(const Facts *facts) {
   printf("\nplan       back end %s, timing %s, for blocks of %u frames\n",
          pinfold_backend_name(plan->backend), pinfold_timing_name(plan->timing), plan->block);
   printf("why        %s\n", plan->reason);
-  printf("latency    %u frames, %.2f ms\n", plan->latency, milliseconds(facts, plan->latency));
+  const uint32_t latency = plan->latency + facts->delay;
+  printf("latency    %u frames, %.2f ms\n", latency, milliseconds(facts, latency));
   printf("memory     %.1f MiB on the host", (double)plan->host_bytes / (1 << 20));
   if (plan->device_bytes)
     printf(", %.1f MiB on the GPU", (double)plan->device_bytes / (1 << 20));
@@ -147,12 +184,15 @@ static void print_plan(const Facts *facts) {
 
 void facts_print(const Facts *facts) {
   print_source(facts);
+  if (facts->ir->bank)
+    print_bank(facts->ir->bank);
   print_stages(facts);
+  print_layers(facts);
   print_figures(facts);
   print_delay(facts);
   print_paths(facts);
   print_outputs(facts);
   print_plan(facts);
   (void)fflush(stdout);
-  options_warn(facts->ir);
+  loaded_warn(facts->loaded);
 }

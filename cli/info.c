@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/numbers.h"
 #include "commands.h"
+#include "common/console.h"
 #include "common/target.h"
 #include "facts_json.h"
 #include "facts_text.h"
@@ -54,18 +55,18 @@ int info_main(int argc, char **argv) {
   const bool plot_is_output = target_is_stdout(plot);
   if (plot_is_output && json)
     flags_refuse(&line, "--plot - and --json cannot share standard output");
-  PinfoldIr *ir = options_load(&options);
-  facts.options = &options;
-  facts.ir = ir;
-  facts.filter = ir ? ir->filter : NULL;
-  bool good = ir && (!plot || options_spared(ir, plot, "plot")) &&
-              facts_gather(&facts, json || plot) && (!plot || plot_write(plot, &facts));
+  Loaded loaded;
+  PinfoldError why;
+  bool good = (!loaded_read(&loaded, &options, &why) || FAILED("%s", why.message)) &&
+              (!plot || loaded_is_spared(&loaded, plot, "plot")) &&
+              facts_gather(&facts, &options, &loaded, json || plot) &&
+              (!plot || plot_write(plot, &facts));
   if (good && json)
     good = json_print(facts_json(&facts));
   else if (good && !plot_is_output)
     facts_print(&facts);
   free(facts.paths);
-  pinfold_ir_free(ir);
+  loaded_clear(&loaded);
   options_free(&options);
   return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -45,6 +45,7 @@ int jack_main(int argc, char **argv) {
   if (live.sink && live.sources.count)
     flags_refuse(&line, "--sink and --from both name the inputs' sources: give one");
   live.ir = options.ir;
+  live.blend = options.blend;
   live.settings = options.settings;
   live.dry = options.dry;
   live.wet = options.wet;

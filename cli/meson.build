@@ -12,8 +12,8 @@ endif
 
 pinfold_exe = executable('pinfold',
   'devices.c', 'export.c', 'facts.c', 'facts_json.c', 'facts_text.c', 'info.c', 'input.c', 'jack.c',
-  'main.c', 'options.c', 'output.c', 'panel.c', 'path_map.c', 'pipeline.c', 'plot.c', 'render.c',
-  'tags.c', sound_sources,
+  'loaded.c', 'main.c', 'options.c', 'output.c', 'panel.c', 'path_map.c', 'pipeline.c', 'plot.c',
+  'render.c', 'tags.c', sound_sources,
   dependencies: [bench_dep, live_dep, program_dep, sndfile_dep, threads_dep],
   install: true,
   install_rpath: library_from_bin,

@@ -4,14 +4,14 @@
 #include "common/console.h"
 #include "common/levels.h"
 #include "common/shared_flags.h"
-#include "common/target.h"
 
 #include <stdlib.h>
 
 static bool read_file(const Flag *flag, const char *text, PinfoldError *why) {
   Options *options = flag->target;
-  if (options->ir.file_count && options->ir.then_count)
-    return flag_error(why, "it adds channels to the first stage, so give it before --then");
+  if (options->ir.file_count && (options->ir.then_count || options->blend.last))
+    return flag_error(why,
+                      "it adds channels to the first file, so give it before --then and --blend");
   options->files[options->ir.file_count++] = text;
   return *text || flag_error(why, "the name is empty");
 }
@@ -20,6 +20,10 @@ static bool read_stage(const Flag *flag, const char *text, PinfoldError *why) {
   Options *options = flag->target;
   options->stages[options->ir.then_count++] = text;
   return *text || flag_error(why, "the name is empty");
+}
+
+static bool read_layer(const Flag *flag, const char *text, PinfoldError *why) {
+  return blend_add(flag->target, text, why);
 }
 
 static bool read_slice(const Flag *flag, const char *text, PinfoldError *why) {
@@ -50,6 +54,7 @@ static void add_filter_flags(CommandLine *line, Options *options) {
   flags_add(line, "Filter", flags);
   for (ReadingFlagId id = 0; id < READING_FLAG_COUNT; id++)
     flags_add_one(line, NULL, reading_flag(id, ir));
+  flags_add_one(line, NULL, strict_flag(&options->blend));
   for (PinfoldMotionId id = 0; id < PINFOLD_MOTION_COUNT; id++)
     flags_add_one(line, id ? NULL : "Listener", motion_flag(id, &options->motion));
 }
@@ -59,6 +64,17 @@ static void add_shaping_flags(CommandLine *line, Options *options) {
   flags_add_one(line, NULL, level_flag(&level_wet, &options->wet));
   for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
     flags_add_one(line, NULL, shaping_flag(id, &options->ir.shaping));
+}
+
+static void add_blend_flags(CommandLine *line, Blend *blend) {
+  flags_add_one(line, "Layers (each flag acts on the file before it)",
+                (Flag){"blend", "FILE", "one more layer, up to three beside that of --ir",
+                       read_layer, .target = blend});
+  Flag flag;
+  for (PinfoldLayerControl control = 0; (flag = layer_flag(control, blend)).name; control++)
+    flags_add_one(line, NULL, flag);
+  for (unsigned index = 0; (flag = live_flag(index, blend)).name; index++)
+    flags_add_one(line, index ? NULL : "Mix and equaliser", flag);
 }
 
 static void add_engine_flags(CommandLine *line, PinfoldSettings *settings) {
@@ -78,36 +94,21 @@ void options_parse(Options *options, CommandLine *line, bool has_engine, int arg
   options->ir.motion = &options->motion;
   add_filter_flags(line, options);
   add_shaping_flags(line, options);
+  add_blend_flags(line, &options->blend);
   if (has_engine)
     add_engine_flags(line, &options->settings);
   flags_parse(line, argc, argv);
   if (options->ir.file_count == 0)
     flags_refuse(line, "%s needs --ir FILE", line->name);
+  PinfoldError why;
+  if (!blend_check(&options->blend, &options->ir, &why))
+    flags_refuse(line, "--%s", why.message);
+  if (options->blend.strict && options->dry != 0)
+    flags_refuse(line, "--strict refuses the dry signal of --dry");
 }
 
 void options_free(Options *options) {
   free(options->files);
-}
-
-PinfoldIr *options_load(const Options *options) {
-  PinfoldIr *ir = NULL;
-  PinfoldError why;
-  if (pinfold_ir_load(&options->ir, &ir, &why) == PINFOLD_OK)
-    return ir;
-  console_fail("%s", why.message);
-  return NULL;
-}
-
-bool options_spared(const PinfoldIr *ir, const char *path, const char *result) {
-  for (size_t i = 0; i < ir->file_count; i++)
-    if (target_replaces(path, ir->files[i].path))
-      return FAILED("%s: the %s would replace a file of the filter", path, result);
-  return true;
-}
-
-void options_warn(const PinfoldIr *ir) {
-  for (size_t i = 0; i < ir->warning_count; i++)
-    console_say("warning: %s", ir->warnings[i]);
 }
 
 void options_blame(const Options *options, const PinfoldError *why) {

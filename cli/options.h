@@ -4,6 +4,7 @@
 #ifndef PINFOLD_CLI_OPTIONS_H
 #define PINFOLD_CLI_OPTIONS_H
 
+#include "common/blend.h"
 #include "common/command_line.h"
 
 #include <pinfold/ir.h>
@@ -14,6 +15,7 @@ typedef struct {
   PinfoldIrOptions ir;
   PinfoldSettings settings;
   float dry, wet; ///< Linear.
+  Blend blend;
   PinfoldMotion motion;
   const char **files, **stages;
 } Options;
@@ -23,15 +25,6 @@ typedef struct {
 void options_parse(Options *options, CommandLine *line, bool has_engine, int argc, char **argv);
 
 void options_free(Options *options);
-
-/// Loads the filter, or reports why not and gives NULL.
-PinfoldIr *options_load(const Options *options);
-
-/// Whether writing `path` leaves the filter's files alone. If not, it says so of the `result`.
-bool options_spared(const PinfoldIr *ir, const char *path, const char *result);
-
-/// Prints the loader's warnings.
-void options_warn(const PinfoldIr *ir);
 
 /// Reports why the filter cannot run.
 void options_blame(const Options *options, const PinfoldError *why);

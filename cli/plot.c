@@ -278,7 +278,7 @@ bool plot_write(const char *path, const Facts *facts) {
                .shown = facts->chosen.input ? &facts->chosen.analysis : &facts->whole};
   plot.frames = MAX(plot.shown->length, 1);
   plot.time_points = MIN(plot.frames, POINTS);
-  plot.delay = facts->ir->latency ? facts->ir->latency : plot.shown->peak_position;
+  plot.delay = facts->delay ? facts->delay : plot.shown->peak_position;
   choose_traces(&plot);
   PinfoldError why;
   for (size_t t = 0; t < plot.trace_count; t++)

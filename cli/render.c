@@ -2,7 +2,7 @@
 // pinfold render: a file, through the same engine as live audio.
 #include "commands.h"
 #include "common/console.h"
-#include "options.h"
+#include "loaded.h"
 #include "pipeline.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ typedef struct {
   RawSamples raw;
   Input input;
   bool misplaces_speakers;
-  PinfoldIr *ir;
+  Loaded loaded;
   PinfoldEngine *engine;
 } Render;
 
@@ -51,26 +51,31 @@ static uint32_t default_block(const PinfoldFilter *filter) {
   return block;
 }
 
-/// Whether its inputs are the loudspeakers of stereo, 5.1 or 7.1.
+/// Whether its inputs are the loudspeakers of stereo, 5.1, 7.1 or 7.1.4.
 static bool takes_speakers(const PinfoldIr *ir) {
   return ir && (ir->layout == PINFOLD_LAYOUT_HESUVI || ir->layout == PINFOLD_LAYOUT_BINAURAL ||
-                ir->layout == PINFOLD_LAYOUT_SOFA);
+                (ir->bank && ir->bank->takes_speakers));
 }
 
-/// For an input whose channel mask is not one of those. `first` is what its channels alone gave.
-static PinfoldIr *load_for_7_1(const Render *render, const PinfoldIr *first) {
-  // A SOFA file's loudspeakers for 5.1 stand between the sides and the back, and so serve both.
-  const bool serves = first && first->layout == PINFOLD_LAYOUT_SOFA &&
+/// For an input whose channel mask is not one of those: tries 7.1 in place of what its channels
+/// alone gave.
+static void load_for_7_1(Render *render) {
+  const PinfoldIr *first = render->loaded.ir;
+  // A bank's loudspeakers for 5.1 stand between the sides and the back, and so serve both.
+  const bool serves = first && first->bank && first->bank->takes_speakers &&
                       render->input.sound.speakers.mask == SPEAKERS_5_1_SIDE;
   if (serves || (first && !takes_speakers(first)) || !input_fits_7_1(&render->input))
-    return NULL;
-  PinfoldIrOptions options = render->options.ir;
-  options.inputs = 8;
-  PinfoldIr *ir;
-  if (pinfold_ir_load(&options, &ir, NULL) == PINFOLD_OK && takes_speakers(ir))
-    return ir;
-  pinfold_ir_free(ir);
-  return NULL;
+    return;
+  Options options = render->options;
+  options.ir.inputs = 8;
+  Loaded wide;
+  if (loaded_read(&wide, &options, NULL) || !takes_speakers(wide.ir)) {
+    loaded_clear(&wide);
+    return;
+  }
+  loaded_clear(&render->loaded);
+  render->loaded = wide;
+  input_widen_to_7_1(&render->input);
 }
 
 static bool load_filter(Render *render) {
@@ -82,23 +87,19 @@ static bool load_filter(Render *render) {
   options->inputs = sound->channels;
   options->rate = sound->rate;
   PinfoldError why;
-  const PinfoldStatus status = pinfold_ir_load(options, &render->ir, &why);
+  const PinfoldStatus status = loaded_read(&render->loaded, &render->options, &why);
   const uint32_t mask = sound->speakers.mask;
   if (sound->channels > 2 && mask && mask != SPEAKERS_5_1 && mask != SPEAKERS_7_1 &&
       (!status || status == PINFOLD_BAD_LAYOUT)) {
-    render->misplaces_speakers = takes_speakers(render->ir) && !input_fits_7_1(&render->input);
-    PinfoldIr *wide = load_for_7_1(render, render->ir);
-    if (wide) {
-      pinfold_ir_free(render->ir);
-      render->ir = wide;
-      input_widen_to_7_1(&render->input);
-    }
+    render->misplaces_speakers =
+        takes_speakers(render->loaded.ir) && !input_fits_7_1(&render->input);
+    load_for_7_1(render);
   }
-  return render->ir || FAILED("%s", why.message);
+  return render->loaded.ir || FAILED("%s", why.message);
 }
 
 static bool start_engine(Render *render) {
-  PinfoldFilter *filter = render->ir->filter;
+  PinfoldFilter *filter = render->loaded.filter;
   PinfoldSettings *settings = &render->options.settings;
   settings->offline = true;
   if (!settings->block)
@@ -112,7 +113,7 @@ static bool start_engine(Render *render) {
   }
   if (settings->late != PINFOLD_LATE_DROP)
     pinfold_set_pace(render->engine, PINFOLD_PACE_FREEWHEEL);
-  pinfold_set_mix(render->engine, render->options.dry, render->options.wet);
+  pinfold_set_mix(render->engine, render->loaded.dry, render->loaded.wet);
   return true;
 }
 
@@ -130,7 +131,7 @@ static bool check_exact(const Render *render) {
 }
 
 static void warn(const Render *render) {
-  options_warn(render->ir);
+  loaded_warn(&render->loaded);
   if (render->misplaces_speakers)
     console_say("warning: %s: its channel mask 0x%X has loudspeakers that 7.1 lacks, so its "
                 "channels are taken in the order FL FR FC LFE BL BR SL SR",
@@ -157,7 +158,7 @@ static bool replaces_input(const Render *render) {
 
 /// Whether there is an output for each channel of the input, which then keeps its meaning.
 static bool keeps_channels(const Render *render) {
-  return render->ir->all_outputs == render->input.sound.channels;
+  return render->loaded.ir->all_outputs == render->input.sound.channels;
 }
 
 static uint32_t output_speakers(const Render *render) {
@@ -170,9 +171,9 @@ static uint32_t output_speakers(const Render *render) {
 }
 
 static bool convolve(Render *render) {
-  const PinfoldFilter *filter = render->ir->filter;
+  const PinfoldFilter *filter = render->loaded.filter;
   // The filter's own delay comes off the start, so that much less follows the input's end.
-  const uint64_t delay = render->ir->latency;
+  const uint64_t delay = pinfold_filter_latency(filter);
   const uint64_t tail =
       render->no_tail ? 0 : MAX(pinfold_filter_length(filter), delay + 1) - delay - 1;
   const uint64_t frames = render->input.sound.frames;
@@ -256,12 +257,12 @@ int render_main(int argc, char **argv) {
   const char *input_path = parse(&render, argc, argv);
   bool good = input_open(&render.input, input_path, &render.raw);
   if (good) {
-    good = load_filter(&render) && options_spared(render.ir, render.output_path, "output") &&
+    good = load_filter(&render) && loaded_is_spared(&render.loaded, render.output_path, "output") &&
            start_engine(&render) && convolve(&render);
     if (good) // A failure is one line.
       warn(&render);
     pinfold_engine_free(render.engine);
-    pinfold_ir_free(render.ir);
+    loaded_clear(&render.loaded);
     input_close(&render.input);
   }
   options_free(&render.options);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 // Copies the man page from standard input to standard output, and fills in from the library's
-// tables the lines "@setting NAME", "@other settings", "@variables", "@layouts" and "@motion".
+// tables the lines "@setting NAME", "@other settings", "@variables", "@layouts", "@motion" and
+// "@live".
 #include "base/ascii.h"
 #include "common/shared_flags.h"
 
@@ -58,6 +59,13 @@ static void put_flag(Flag flag) {
   printf(".\n");
 }
 
+static void put_live(unsigned index) {
+  const PinfoldLiveInfo *info = pinfold_live_info(index);
+  put_flag(live_flag(index, NULL));
+  printf("From %g to %g; by default %g.\n", info->parameter.minimum, info->parameter.maximum,
+         info->initial);
+}
+
 int main(void) {
   static const char one_setting[] = "@setting ";
   bool written[PINFOLD_SETTING_COUNT] = {false};
@@ -74,6 +82,11 @@ int main(void) {
     if (strcmp(line, "@motion") == 0) {
       for (PinfoldMotionId id = 0; id < PINFOLD_MOTION_COUNT; id++)
         put_flag(motion_flag(id, NULL));
+      continue;
+    }
+    if (strcmp(line, "@live") == 0) {
+      for (unsigned index = 0; live_flag(index, NULL).name; index++)
+        put_live(index);
       continue;
     }
     const char *name = strstr(line, one_setting) ? line + strlen(one_setting) : "";

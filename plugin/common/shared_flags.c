@@ -2,6 +2,7 @@
 #include "common/shared_flags.h"
 
 #include "base/ascii.h"
+#include "base/numbers.h"
 #include "base/quantity.h"
 
 #include <math.h>
@@ -76,6 +77,59 @@ static bool read_shaping(const Flag *flag, const char *text, PinfoldError *why) 
 
 Flag shaping_flag(PinfoldShapeId id, PinfoldShaping *shaping) {
   return flag_of(pinfold_shaping_parameter(id), read_shaping, shaping, id);
+}
+
+static bool read_live(const Flag *flag, const char *text, PinfoldError *why) {
+  Blend *blend = flag->target;
+  return !pinfold_live_parse(&blend->live, flag->key, text ? text : "on", why);
+}
+
+Flag live_flag(unsigned index, Blend *blend) {
+  if (index >= PINFOLD_LIVE_LAYER(0, 0))
+    return (Flag){0};
+  return flag_of(&pinfold_live_info(index)->parameter, read_live, blend, index);
+}
+
+static bool read_layer_control(const Flag *flag, const char *text, PinfoldError *why) {
+  Blend *blend = flag->target;
+  const PinfoldLiveId id = PINFOLD_LIVE_LAYER(blend->last, flag->key);
+  if (flag->key == PINFOLD_LAYER_DELAY && (blend->aligns[blend->last] = ascii_equal(text, "auto")))
+    return true;
+  return !pinfold_live_parse(&blend->live, id, text ? text : "on", why);
+}
+
+Flag layer_flag(PinfoldLayerControl control, Blend *blend) {
+  static const struct {
+    const char *name, *value;
+  } flags[] = {[PINFOLD_LAYER_GAIN] = {"blend-gain", "DB"},
+               [PINFOLD_LAYER_PAN] = {"blend-pan", "PERCENT"},
+               [PINFOLD_LAYER_DELAY] = {"blend-delay", "MS|auto"},
+               [PINFOLD_LAYER_INVERT] = {"blend-invert", NULL},
+               [PINFOLD_LAYER_MUTE] = {"blend-mute", NULL},
+               [PINFOLD_LAYER_SOLO] = {"blend-solo", NULL},
+               [PINFOLD_LAYER_CHANNEL] = {"blend-channel", "N"}};
+  if (control >= COUNT_OF(flags))
+    return (Flag){0};
+  return (Flag){flags[control].name,
+                flags[control].value,
+                pinfold_live_info(PINFOLD_LIVE_LAYER(0, control))->parameter.help,
+                read_layer_control,
+                .target = blend,
+                .key = control};
+}
+
+static bool read_strict(const Flag *flag, const char *text, PinfoldError *why) {
+  // A slot gives a switch a value, in the words that all others take.
+  PinfoldShaping scratch = {0};
+  if (text && pinfold_shaping_parse(&scratch, PINFOLD_SHAPE_TRIM, text, NULL))
+    return flag_error(why, "strict takes on or off, not '%s'", text);
+  ((Blend *)flag->target)->strict = !text || scratch.trim;
+  return true;
+}
+
+Flag strict_flag(Blend *blend) {
+  return (Flag){"strict", NULL, "refuse bypass, dry signal and files of another shape", read_strict,
+                .target = blend};
 }
 
 static bool read_setting(const Flag *flag, const char *text, PinfoldError *why) {

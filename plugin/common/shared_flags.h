@@ -4,6 +4,7 @@
 #ifndef PINFOLD_COMMON_SHARED_FLAGS_H
 #define PINFOLD_COMMON_SHARED_FLAGS_H
 
+#include "common/blend.h"
 #include "common/flags.h"
 
 #include <pinfold/ir.h>
@@ -25,6 +26,15 @@ Flag reading_flag(ReadingFlagId id, PinfoldIrOptions *options);
 Flag motion_flag(PinfoldMotionId id, PinfoldMotion *motion);
 
 Flag shaping_flag(PinfoldShapeId id, PinfoldShaping *shaping);
+
+/// blend-gain and its kin, which act on the layer that was named last. Past the last, it has no
+/// name.
+Flag layer_flag(PinfoldLayerControl control, Blend *blend);
+
+/// The mix and the equaliser, by number. Past the last, it has no name.
+Flag live_flag(unsigned index, Blend *blend);
+
+Flag strict_flag(Blend *blend);
 
 Flag setting_flag(PinfoldSettingId id, PinfoldSettings *settings);
 

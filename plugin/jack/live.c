@@ -78,11 +78,11 @@ static void tick(Live *live) {
   terminal_tick(&live->terminal);
   if (watch_due(&live->watch))
     pinfold_player_reload(session->player);
-  else if (watch_retry_due(&live->watch, pinfold_player_busy(session->player)))
+  else if (watch_retry_due(&live->watch, pinfold_player_loading(session->player)))
     session_retry(session);
   const PinfoldStats stats = stats_of(live);
   stream_set_latency(&session->stream, stats.latency);
-  pinfold_player_meters(session->player, &session->meters);
+  session_measure(session);
   warn_of_misses(live, stats.misses);
   if (!live->options->quiet)
     show_status(live, &stats);

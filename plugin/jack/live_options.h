@@ -3,7 +3,8 @@
 #ifndef PINFOLD_JACK_LIVE_OPTIONS_H
 #define PINFOLD_JACK_LIVE_OPTIONS_H
 
-#include <pinfold/ir.h>
+#include "common/blend.h"
+
 #include <pinfold/settings.h>
 
 /// Ports of other clients, one for each of ours in turn. "" leaves one out.
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
   PinfoldIrOptions ir;
+  Blend blend;
   PinfoldSettings settings;        ///< A block of 0 is the server's period.
   float dry, wet;                  ///< Linear.
   const char *name, *server;       ///< NULL: as a .conf says, or the default.

@@ -5,7 +5,7 @@ liblo_dep = dependency('liblo', required: get_option('osc'))
 if jack_dep.found()
   live_sources = files('events.c', 'live.c', 'ports.c', 'session.c', 'stream.c', 'terminal.c',
     'watch.c',
-    liblo_dep.found() ? 'osc.c' : 'without_osc.c')
+    liblo_dep.found() ? ['osc.c', 'osc_call.c', 'osc_methods.c'] : 'without_osc.c')
   live_deps = [jack_dep, liblo_dep, common_dep]
 else
   live_sources = files('without_jack.c')

@@ -9,14 +9,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void announce(const char *verb, const PinfoldReport *report) {
+static uint32_t latency_of(const Session *session) {
+  PinfoldStats stats;
+  pinfold_stats(pinfold_player_engine(session->player), &stats);
+  return stats.latency;
+}
+
+static void announce(const Session *session, const char *verb, const PinfoldReport *report) {
   for (size_t i = 0; i < report->warning_count; i++)
     console_say("warning: %s", report->warnings[i]);
   console_say("%s %s%s: back end %s, timing %s, latency %u frames", verb,
               report->file_count ? report->files[0] : "nothing",
               report->file_count > 1 ? " and others" : "",
               pinfold_backend_name(report->plan.backend), pinfold_timing_name(report->plan.timing),
-              report->plan.latency);
+              latency_of(session));
+}
+
+/// On a crossover, a file that is fitted to the ports can send the full range to a tweeter.
+static void warn_of_new_shapes(Session *session, const PinfoldReport *report) {
+  const uint32_t inputs = session->sides[PINFOLD_INPUT].count;
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    const PinfoldLayerReport *layer = report->layers[l];
+    uint32_t *before = session->shapes[l];
+    const bool is_new = layer->own_inputs != before[0] || layer->own_outputs != before[1];
+    if (is_new && layer->sounding && layer->file_count &&
+        (layer->own_inputs != inputs || layer->own_outputs != session->all_outputs))
+      console_say(
+          "warning: %s: has another shape, %ux%u, and is fitted to %ux%u; --strict would refuse it",
+          layer->files[0], layer->own_inputs, layer->own_outputs, inputs, session->all_outputs);
+    before[0] = layer->own_inputs;
+    before[1] = layer->own_outputs;
+  }
 }
 
 /// [the player's thread]
@@ -24,6 +47,7 @@ static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
   Session *session = context;
   if (!atomic_load(&session->started))
     return;
+  warn_of_new_shapes(session, report);
   const bool retried = atomic_exchange(&session->retrying, false);
   if (news == PINFOLD_NEWS_FAILED) {
     if (!retried || strcmp(report->error, session->last_error.message) != 0)
@@ -31,9 +55,9 @@ static void tell(void *context, PinfoldNews news, const PinfoldReport *report) {
     error_format(&session->last_error, "%s", report->error);
   } else if (news == PINFOLD_NEWS_PLAN) {
     console_say("new plan: %s", report->plan.reason);
-  } else {
+  } else if (news == PINFOLD_NEWS_LOADED) {
     atomic_fetch_add(&session->reloads, 1);
-    announce("reloaded", report);
+    announce(session, "reloaded", report);
   }
   events_post(EVENT_NEWS, 0);
 }
@@ -45,94 +69,170 @@ void session_apply_mix(Session *session) {
   pinfold_player_set_bypass(session->player, session->bypass);
 }
 
-/// The request sounds from the player's first frame.
-static bool start_player(Session *session, const PinfoldRequest *request) {
+void session_apply_channel(Session *session, PinfoldSide side, uint32_t channel) {
+  const SessionSide *own = &session->sides[side];
+  pinfold_player_set_channel_gain(session->player, side, channel,
+                                  powf(10, own->gains_db[channel] / 20));
+  pinfold_player_set_channel_mute(session->player, side, channel, own->mutes[channel]);
+}
+
+static Knobs knobs_of(const Session *session) {
+  const PinfoldSettings *settings = &session->options->settings;
+  return (Knobs){{.layout = session->ir.layout,
+                  .shaping = session->ir.shaping,
+                  .backend = settings->backend,
+                  .timing = settings->timing,
+                  .slack_ms = settings->slack_ms,
+                  .device = settings->device,
+                  .precision = settings->precision,
+                  .latency = session->ir.latency},
+                 session->blend.live};
+}
+
+void session_apply_controls(Session *session) {
+  const Knobs knobs = knobs_of(session);
+  stream_set_knobs(&session->stream, &knobs);
+}
+
+void session_measure(Session *session) {
+  pinfold_player_meters(session->player, &session->meters);
+  for (PinfoldSide side = PINFOLD_INPUT; side <= PINFOLD_OUTPUT; side++)
+    pinfold_player_channel_peaks(session->player, side, session->sides[side].peaks);
+}
+
+/// Only OSC moves controls. Without it, they cost nothing as part of the filter.
+static bool is_live(const LiveOptions *options) {
+  return options->osc && !options->ir.slice_count;
+}
+
+static bool make_player(Session *session, PinfoldError *why) {
+  const LiveOptions *options = session->options;
   Stream *stream = &session->stream;
   PinfoldPlayerSetup setup = {.inputs = stream->inputs.count,
                               .outputs = stream->outputs.count,
                               .rate = session->ir.rate,
-                              .settings = session->options->settings,
+                              .settings = options->settings,
                               .own_thread = true,
                               .tell = tell,
-                              .context = session};
+                              .context = session,
+                              .live = is_live(options),
+                              .channel_controls = options->osc,
+                              .reloads = options->watch || options->osc};
   if (!setup.settings.block)
     setup.settings.block = jack_get_buffer_size(stream->client);
-  PinfoldError why;
-  if (pinfold_player_new(&setup, &session->player, &why))
-    pinfold_ir_free(request->loaded);
-  if (!session->player || pinfold_player_request(session->player, request, &why) ||
-      pinfold_player_work(session->player, &why)) {
-    if (setup.settings.backend == PINFOLD_BACKEND_AUTO)
-      console_fail("%s", why.message);
-    else
-      console_fail("the %s back end cannot run %s", pinfold_backend_name(setup.settings.backend),
-                   why.message);
+  if (pinfold_player_new(&setup, &session->player, why))
     return false;
-  }
+  const Knobs knobs = knobs_of(session);
+  pinfold_player_set_controls(session->player, &knobs.controls);
+  pinfold_player_set_live(session->player, &knobs.live);
+  pinfold_player_set_strict(session->player, session->blend.strict);
   session_apply_mix(session);
-  stream_set_player(stream, session->player);
+  for (PinfoldSide side = PINFOLD_INPUT; side <= PINFOLD_OUTPUT; side++)
+    for (uint32_t c = 0; c < session->sides[side].count; c++)
+      session_apply_channel(session, side, c);
   return true;
 }
 
-static PinfoldIr *load_at_server_rate(Session *session, PinfoldError *why) {
+static PinfoldRequest request_for(const Session *session, uint32_t layer) {
+  return (PinfoldRequest){.options = blend_layer_options(&session->blend, &session->ir, layer),
+                          .keep_controls = true,
+                          .layer = layer};
+}
+
+/// What was requested sounds from the player's first frame. `is_ready` is whether all went well so
+/// far.
+static bool start_player(Session *session, bool is_ready, PinfoldError *why) {
+  const PinfoldBackend backend = session->options->settings.backend;
+  if (is_ready && !pinfold_player_work(session->player, why)) {
+    stream_set_player(&session->stream, session->player);
+    return true;
+  }
+  if (backend == PINFOLD_BACKEND_AUTO)
+    return FAILED("%s", why->message);
+  return FAILED("the %s back end cannot run %s", pinfold_backend_name(backend), why->message);
+}
+
+static bool load_at_server_rate(Session *session, Blended *blended, PinfoldError *why) {
   jack_client_t *client = session->stream.client;
   session->ir.rate = client ? jack_get_sample_rate(client) : 0;
-  PinfoldIr *ir = NULL;
-  return pinfold_ir_load(&session->ir, &ir, why) ? NULL : ir;
+  return !blend_load(&session->blend, &session->ir, is_live(session->options), blended, why);
 }
 
 /// The server's rate decides how the files are loaded, but a .conf may name the server. So this
 /// tries the likely one first, and seldom has to load twice.
-static PinfoldIr *join_and_load(Session *session, PinfoldError *why) {
+static bool join_and_load(Session *session, Blended *blended, PinfoldError *why) {
   const LiveOptions *options = session->options;
   Stream *stream = &session->stream;
   PinfoldError refusal;
   bool joined = stream_join(stream, options->server, options->name, &refusal);
-  PinfoldIr *ir = load_at_server_rate(session, why);
-  if (!ir)
-    return NULL;
+  if (!load_at_server_rate(session, blended, why))
+    return false;
+  const PinfoldIr *ir = blended->layers[0];
   const char *server = options->server ? options->server : ir->jack_server;
   const char *name = options->name ? options->name : ir->jack_client;
   if (server != options->server || name != options->name)
     joined = stream_join(stream, server, name, &refusal);
   session->ir.rate = pinfold_filter_rate(ir->filter);
   if (joined && jack_get_sample_rate(stream->client) == session->ir.rate)
-    return ir;
-  pinfold_ir_free(ir);
+    return true;
+  blend_clear(blended);
   *why = refusal;
-  return joined ? load_at_server_rate(session, why) : NULL;
+  return joined && load_at_server_rate(session, blended, why);
+}
+
+static bool open_ports(Session *session, const PinfoldIr *ir) {
+  Stream *stream = &session->stream;
+  if (!ports_open(&stream->inputs, true, stream->client, ir, session->options) ||
+      !ports_open(&stream->outputs, false, stream->client, ir, session->options))
+    return false;
+  session->sides[PINFOLD_INPUT] = (SessionSide){.count = stream->inputs.count, .first_number = 1};
+  session->sides[PINFOLD_OUTPUT] =
+      (SessionSide){.count = stream->outputs.count, .first_number = session->ir.slice_first + 1};
+  // Later files are fitted to the ports. A slice may be of any whole, unless strict holds that too.
+  session->ir.inputs = stream->inputs.count;
+  session->all_outputs = ir->all_outputs;
+  if (!session->ir.slice_count || session->blend.strict)
+    session->ir.outputs = ir->all_outputs;
+  return true;
+}
+
+/// The player takes over the layers.
+static bool play_layers(Session *session, Blended *blended) {
+  session->blend.live = blended->live;
+  PinfoldError why;
+  bool good = make_player(session, &why);
+  for (uint32_t l = 0; good && l < PINFOLD_LAYERS && blended->layers[l]; l++) {
+    PinfoldRequest request = request_for(session, l);
+    request.loaded = blended->layers[l];
+    blended->layers[l] = NULL;
+    if (!blended->is_shaped)
+      request.options.shaping = (PinfoldShaping){0};
+    session->shapes[l][0] = request.loaded->own_inputs;
+    session->shapes[l][1] = request.loaded->own_outputs;
+    good = !pinfold_player_request(session->player, &request, &why);
+  }
+  return start_player(session, good, &why);
 }
 
 bool session_open(Session *session, const LiveOptions *options) {
   session->options = options;
   session->ir = options->ir;
+  session->blend = options->blend;
   Stream *stream = &session->stream;
   PinfoldError why;
-  PinfoldIr *ir = join_and_load(session, &why);
-  if (!ir) {
-    console_fail("%s", why.message);
-    return false;
-  }
-  if (!ports_open(&stream->inputs, true, stream->client, ir, options) ||
-      !ports_open(&stream->outputs, false, stream->client, ir, options)) {
-    pinfold_ir_free(ir);
-    return false;
-  }
-  // Later files are fitted to the ports. A slice's outputs are those of the whole.
-  session->ir.inputs = stream->inputs.count;
-  if (!session->ir.slice_count)
-    session->ir.outputs = stream->outputs.count;
-  if (!start_player(session, &(PinfoldRequest){.options = session->ir, .loaded = ir}))
+  Blended blended;
+  const bool plays = (join_and_load(session, &blended, &why) || FAILED("%s", why.message)) &&
+                     open_ports(session, blended.layers[0]) && play_layers(session, &blended);
+  blend_clear(&blended);
+  if (!plays)
     return false;
   PinfoldReport *report = NULL;
-  if (pinfold_player_report(session->player, &report, &why)) {
-    console_fail("%s", why.message);
-    return false;
-  }
-  atomic_store(&stream->latency, report->plan.latency);
+  if (pinfold_player_report(session->player, &report, &why))
+    return FAILED("%s", why.message);
+  atomic_store(&stream->latency, latency_of(session));
   const bool active = stream_activate(stream);
   if (active)
-    announce("loaded", report);
+    announce(session, "loaded", report);
   else
     console_fail("the JACK server does not activate the client");
   pinfold_report_free(report);
@@ -143,7 +243,21 @@ bool session_open(Session *session, const LiveOptions *options) {
 void session_close(Session *session) {
   stream_close(&session->stream);
   pinfold_player_free(session->player);
-  free(session->names);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    free(session->names[l]);
+}
+
+/// The names as they were given may hold $samplerate$. Failing those, what sounded is resampled.
+static bool request_again(Session *session, uint32_t layer, const PinfoldLayerReport *sounded,
+                          PinfoldError *why) {
+  PinfoldRequest request = request_for(session, layer);
+  if (!request.options.file_count || (!pinfold_player_request(session->player, &request, why) &&
+                                      !pinfold_player_work(session->player, why)))
+    return true;
+  request.options.files = sounded->files;
+  request.options.file_count = sounded->sounding ? sounded->file_count : 0;
+  return !pinfold_player_request(session->player, &request, why) &&
+         !pinfold_player_work(session->player, why);
 }
 
 bool session_follow_rate(Session *session) {
@@ -152,24 +266,18 @@ bool session_follow_rate(Session *session) {
     return true;
   PinfoldReport *report = NULL;
   PinfoldError why;
-  if (pinfold_player_report(session->player, &report, &why)) {
-    console_fail("%s", why.message);
-    return false;
-  }
+  if (pinfold_player_report(session->player, &report, &why))
+    return FAILED("%s", why.message);
   stream_set_player(&session->stream, NULL);
   pinfold_player_free(session->player);
   session->player = NULL;
+  session->ir.rate = rate;
   console_say("the sample rate is now %u Hz", rate);
-  // The names as they were given may hold $samplerate$. Failing those, what sounded is resampled.
-  PinfoldRequest request = {.loaded = load_at_server_rate(session, &why)};
-  request.options = session->ir;
-  if (!request.loaded) {
-    request.options.files = report->files;
-    request.options.file_count = report->file_count;
-  }
-  const bool good = start_player(session, &request);
+  bool good = make_player(session, &why);
+  for (uint32_t l = 0; good && l < PINFOLD_LAYERS; l++)
+    good = request_again(session, l, report->layers[l], &why);
   pinfold_report_free(report);
-  return good;
+  return start_player(session, good, &why);
 }
 
 /// The pointers and their texts, in one block.
@@ -189,20 +297,34 @@ static char **copy_names(const char *const *names, size_t count) {
 }
 
 void session_retry(Session *session) {
+  PinfoldReport *report = NULL;
+  if (pinfold_player_report(session->player, &report, NULL))
+    return;
   atomic_store(&session->retrying, true);
-  (void)pinfold_player_request(session->player, &(PinfoldRequest){.options = session->ir}, NULL);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    const PinfoldRequest request = request_for(session, l);
+    if (report->layers[l]->status)
+      (void)pinfold_player_request(session->player, &request, NULL);
+  }
+  pinfold_report_free(report);
 }
 
-void session_load(Session *session, const char *const *files, size_t count) {
-  PinfoldError why = {"out of memory"};
+void session_load(Session *session, uint32_t layer, const char *const *files, size_t count) {
   char **names = copy_names(files, count);
-  if (names) {
-    free(session->names);
-    session->names = names;
+  if (count && !names) {
+    console_say("warning: the old filter stays: out of memory");
+    return;
+  }
+  free(session->names[layer]);
+  session->names[layer] = names;
+  if (layer == 0) {
     session->ir.files = (const char *const *)names;
     session->ir.file_count = count;
+  } else {
+    session->blend.files[layer] = names ? names[0] : NULL;
   }
-  if (!names ||
-      pinfold_player_request(session->player, &(PinfoldRequest){.options = session->ir}, &why))
+  const PinfoldRequest request = request_for(session, layer);
+  PinfoldError why;
+  if (pinfold_player_request(session->player, &request, &why))
     console_say("warning: the old filter stays: %s", why.message);
 }

@@ -8,6 +8,14 @@
 #include <string.h>
 #include <time.h>
 
+static void pass_knobs(Stream *stream, PinfoldPlayer *player) {
+  const unsigned before = stream->knob_box.reading, newest = mailbox_newest(&stream->knob_box);
+  if (newest == before)
+    return;
+  pinfold_player_set_controls(player, &stream->knobs[newest].controls);
+  pinfold_player_set_live(player, &stream->knobs[newest].live);
+}
+
 static int process(jack_nframes_t frames, void *context) {
   Stream *stream = context;
   const float *in[PINFOLD_MAX_CHANNELS];
@@ -24,6 +32,7 @@ static int process(jack_nframes_t frames, void *context) {
     // A live player follows a change of period by itself.
     pinfold_player_set_pace(player, atomic_load(&stream->freewheeling) ? PINFOLD_PACE_FREEWHEEL
                                                                        : PINFOLD_PACE_LIVE);
+    pass_knobs(stream, player);
     pinfold_player_process(player, in, out, frames);
   }
   atomic_store(&stream->in_cycle, false);
@@ -93,6 +102,7 @@ bool stream_join(Stream *stream, const char *server, const char *name, PinfoldEr
   // The library would add half a dozen lines to each failure.
   jack_set_error_function(ignore_message);
   jack_set_info_function(ignore_message);
+  mailbox_init(&stream->knob_box);
   if (stream->client)
     jack_client_close(stream->client);
   const unsigned flags =
@@ -121,6 +131,11 @@ void stream_set_player(Stream *stream, PinfoldPlayer *player) {
   const bool had_one = atomic_exchange(&stream->player, player);
   while (had_one && atomic_load(&stream->in_cycle))
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+void stream_set_knobs(Stream *stream, const Knobs *knobs) {
+  stream->knobs[stream->knob_box.writing] = *knobs;
+  mailbox_send(&stream->knob_box);
 }
 
 void stream_set_latency(Stream *stream, uint32_t frames) {

@@ -62,14 +62,29 @@ static bool look_up(const Watch *watch, Watched *file) {
   return other;
 }
 
+/// Counts through the layers' files, and those that they name. NULL past the last.
+static const char *path_at(const PinfoldReport *report, size_t index) {
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    const PinfoldLayerReport *layer = report->layers[l];
+    if (index < layer->file_count)
+      return layer->files[index];
+    index -= layer->file_count;
+    if (index < layer->linked_count)
+      return layer->linked[index].path;
+    index -= layer->linked_count;
+  }
+  return NULL;
+}
+
 void watch_follow(Watch *watch, const PinfoldReport *report) {
-  const size_t count = report->file_count + report->linked_count;
+  size_t count = 0;
+  while (path_at(report, count))
+    count++;
   Watched *files = watch->descriptor >= 0 ? calloc(count + 1, sizeof *files) : NULL;
   if (!files)
     return;
   for (size_t i = 0; i < count; i++) {
-    const char *path =
-        i < report->file_count ? report->files[i] : report->linked[i - report->file_count].path;
+    const char *path = path_at(report, i);
     Watched *old = i < watch->count ? &watch->files[i] : NULL;
     // What is known of it stays, as it may have changed during the load.
     if (old && old->path && strcmp(old->path, path) == 0) {
