@@ -28,8 +28,9 @@ static Bank sphere_of(uint32_t columns, uint32_t rows, double lowest, double hig
 static Bank scattered_sphere(uint32_t sets) {
   Bank bank = bank_of(sets);
   for (uint32_t set = 0; set < sets; set++)
-    bank.sources[set] = vector_times(vector_towards(between(0, 360), asin(between(-1, 1)) / DEGREE),
-                                     test_random_between(&chance, 1, 2));
+    bank.sources[set] =
+        vector_times(vector_towards(between(0, 360), asinf(between(-1, 1)) / DEGREE),
+                     test_random_between(&chance, 1, 2));
   return bank;
 }
 
@@ -196,7 +197,7 @@ static void places_are_mixed_on_a_line_a_floor_and_in_a_room(void **state) {
 static void every_angle_of_the_head_counts(void **state) {
   (void)state;
   Bank bank = bank_of(12 * 3 * 3);
-  PinfoldPose poses[12 * 3 * 3];
+  PinfoldPose poses[12 * 3 * 3] = {0};
   for (uint32_t set = 0; set < bank.sets; set++) {
     const uint32_t pitch = set / 12 % 3, roll = set / 36;
     poses[set] =

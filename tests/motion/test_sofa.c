@@ -321,20 +321,19 @@ static void one_measurement_is_a_matrix(void **state) {
 
 static void ears_are_put_in_order(void **state) {
   (void)state;
-#define RIGHT_FIRST(attributes)                                                                    \
-  .m = 1, .declare = THREE_SOURCES CARTESIAN("ReceiverPosition", "R, C, I") attributes,            \
-  .data = "SourcePosition = 90,0,1; ReceiverPosition = 0,-0.09,0, 0,0.09,0;"
-  const struct {
-    const char *path;
+#define EARS THREE_SOURCES CARTESIAN("ReceiverPosition", "R, C, I")
+  static const struct {
+    const char *declare, *taps;
     float left;
-  } files[] = {
-      {SOFA(RIGHT_FIRST(""), .taps = "1,0,0,0, 3,0,0,0"), 3},
-      {SOFA(RIGHT_FIRST(""), .taps = "3,0,0,0, 1,0,0,0"), 3},
-      {SOFA(RIGHT_FIRST(":APIName = \"ARI SOFA API for Matlab/Octave\"; :APIVersion = \"0.4.0\";"),
-            .taps = "1,0,0,0, 3,0,0,0"),
-       1}};
+  } files[] = {{EARS, "1,0,0,0, 3,0,0,0", 3},
+               {EARS, "3,0,0,0, 1,0,0,0", 3},
+               {EARS ":APIName = \"ARI SOFA API for Matlab/Octave\"; :APIVersion = \"0.4.0\";",
+                "1,0,0,0, 3,0,0,0", 1}};
   for (size_t i = 0; i < COUNT_OF(files); i++) {
-    PinfoldIr *ir = must_load(OPTIONS(files[i].path, .motion = moved("directions=90")));
+    const char *path =
+        SOFA(.m = 1, .declare = files[i].declare, .taps = files[i].taps,
+             .data = "SourcePosition = 90,0,1; ReceiverPosition = 0,-0.09,0, 0,0.09,0;");
+    PinfoldIr *ir = must_load(OPTIONS(path, .motion = moved("directions=90")));
     assert_path(ir->filter, 0, 0, TAPS(files[i].left, 0, 0, 0));
     assert_int_equal(has_warning(ir, "right ear"), i < 2);
     pinfold_ir_free(ir);

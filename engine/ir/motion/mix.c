@@ -49,7 +49,7 @@ static void solve(const Mix *mix, const double *place, uint32_t dimensions, doub
     }
   }
   weights[0] = 1;
-  for (uint32_t i = count - 1; i; i--) {
+  for (uint32_t i = count; i-- > 1;) {
     for (uint32_t j = i + 1; j < count; j++)
       weights[i] -= rows[i][j] * weights[j];
     weights[i] /= rows[i][i];
@@ -60,7 +60,7 @@ static void solve(const Mix *mix, const double *place, uint32_t dimensions, doub
 /// Moves the weights towards the best, and drops each corner whose weight reaches 0 on the way.
 static void settle(Mix *mix, const double *place, uint32_t dimensions, double locality) {
   for (;;) {
-    double best[MOST_CORNERS], share = 1;
+    double best[MOST_CORNERS] = {0}, share = 1;
     solve(mix, place, dimensions, locality, best);
     uint32_t dropped = mix->count;
     for (uint32_t i = 0; i < mix->count; i++) {
