@@ -5,10 +5,11 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/chains/latency.h"
 #include "ir/configs/conf.h"
 #include "ir/layouts/fit.h"
 #include "ir/layouts/routing.h"
-#include "ir/motion/sofa.h"
+#include "ir/motion/still.h"
 #include "ir/shaping/cost.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"
@@ -89,12 +90,15 @@ static PinfoldStatus read_conf(const Load *load, PinfoldError *why) {
 
 /// `clips` has room for one for each file.
 static PinfoldStatus read_files(const Load *load, Clip **clips, PinfoldError *why) {
+  if (pattern_is_named(load->options))
+    return still_read(load, pattern_open, why);
   FileFacts facts;
   const PinfoldStatus status = file_examine(load->path, load->options->ir_format, &facts, why);
   if (status)
     return status;
   if (load->options->file_count > 1 || (facts.kind != FILE_CONF && facts.kind != FILE_SOFA))
-    return read_side_by_side(load, clips, why);
+    return ring_is_named(load->options) ? still_read(load, ring_open, why)
+                                        : read_side_by_side(load, clips, why);
   if (load->options->channel)
     return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: has its own routing, so no channel can be chosen",
                 load->path);
@@ -102,7 +106,7 @@ static PinfoldStatus read_files(const Load *load, Clip **clips, PinfoldError *wh
     report_warn(load->report, "%s: has its own routing, so the %s layout is not used", load->path,
                 pinfold_layout_name(load->options->layout));
   load->report->ir.layout = facts.kind == FILE_CONF ? PINFOLD_LAYOUT_CONF : PINFOLD_LAYOUT_SOFA;
-  return facts.kind == FILE_CONF ? read_conf(load, why) : sofa_read(load, why);
+  return facts.kind == FILE_CONF ? read_conf(load, why) : still_read(load, sofa_open, why);
 }
 
 static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
@@ -157,11 +161,26 @@ static PinfoldStatus write_recipe(const Load *load, PinfoldError *why) {
       status = blame(load, status, why);
   }
   if (!status) {
-    routing_check_b_format(load, clips, load->options->file_count);
+    if (clips[0]) // A bank has none here.
+      routing_check_b_format(load, clips, load->options->file_count);
     report_clips(load);
   }
   free(clips);
   return status;
+}
+
+/// Before the shaping, which a player applies later. A filter that stays in its files is read
+/// through only where that is asked for.
+static PinfoldStatus set_latency(const Load *load, PinfoldFilter *plain, PinfoldError *why) {
+  const uint32_t asked = load->options->latency;
+  OwnDelay delay = {0};
+  const PinfoldStatus status = asked == PINFOLD_LATENCY_PEAK || !plain->source.read
+                                   ? latency_measure(plain, &delay, why)
+                                   : PINFOLD_OK;
+  load->report->ir.suggested_latency = delay.centre;
+  return status ? status
+                : pinfold_filter_set_latency(
+                      plain, asked == PINFOLD_LATENCY_PEAK ? delay.peak : asked, why);
 }
 
 /// Takes over the recipe.
@@ -172,6 +191,8 @@ static PinfoldStatus make_filter(const Load *load, uint64_t memory, PinfoldError
   const uint64_t whole_memory = options->slice_count ? 0 : memory;
   PinfoldFilter *plain, *shaped = NULL;
   PinfoldStatus status = recipe_build(load->recipe, whole_memory, load->report, &plain, why);
+  if (!status)
+    status = set_latency(load, plain, why);
   if (!status)
     status = shaping_check_cost(plain, &options->shaping, options->slice_first,
                                 options->slice_count, why);
@@ -214,6 +235,9 @@ static PinfoldStatus run(const Load *load, PinfoldError *why) {
     return status;
   PinfoldIr *ir = &load->report->ir;
   ir->in_memory = !ir->filter->source.read;
+  ir->latency = pinfold_filter_latency(ir->filter);
+  if (!ir->bank)
+    still_warn_without_bank(load);
   if (is_silent(ir->filter))
     report_warn(load->report, "%s: every tap is zero, so the result is silence", load->path);
   if (options->shaping.width_percent != 0 && ir->all_outputs != 2)

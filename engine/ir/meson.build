@@ -14,6 +14,7 @@ ir_sources = files(
   'layouts/b_format.c', 'layouts/fit.c', 'layouts/layouts.c', 'layouts/recipe.c',
   'layouts/routing.c',
   'configs/conf.c', 'configs/conf_files.c', 'configs/conf_words.c',
+  'chains/latency.c',
   'browse.c', 'load.c',
 )
 subdir('analysis')

@@ -23,6 +23,7 @@ enum {
   SPEAKERS_5_1 = 0x3f,
   SPEAKERS_5_1_SIDE = 0x60f,
   SPEAKERS_7_1 = 0x63f,
+  SPEAKERS_7_1_4 = 0x2d63f,
 };
 
 /// No format that has an order of its own names more.

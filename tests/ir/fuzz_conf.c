@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     test_audio_free(&audio);
     test_scratch_text("b c.txt", "0.5\n0.25\n");
   }
-  // Other content would only try libsndfile and libmysofa.
+  // Other content would only try libsndfile and HDF5.
   if (size && (bytes[0] == '/' || bytes[0] == '#' || bytes[0] >= 0xef) &&
       !leaves_folder(bytes, size))
     load(path, bytes, size);

@@ -164,7 +164,7 @@ static void the_sofa_set(void **state) {
   const char *path = need_corpus("headphones/MIT_KEMAR_normal_pinna.sofa");
   PinfoldIr *ir;
   if (pinfold_ir_load(OPTIONS(path, .inputs = 8), &ir, NULL) == PINFOLD_UNAVAILABLE)
-    skip_because("built without libmysofa");
+    skip_because("built without HDF5");
   assert_non_null(ir);
   // test_sofa.c holds these taps against the file.
   TestAudio taps = test_audio_silence(16, 512, 44100), input = noise_for(ir);

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: ISC
+test('motion-banks', executable('test-motion-banks', 'test_banks.c', dependencies: ir_loading_dep),
+  env: test_env, suite: 'unit', timeout: 240)
 test('motion-chooser',
   executable('test-motion-chooser', 'test_chooser.c', dependencies: ir_loading_dep),
   env: test_env, suite: 'unit', timeout: 240)

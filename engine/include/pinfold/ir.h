@@ -20,9 +20,11 @@ typedef enum {
   PINFOLD_LAYOUT_SOFA = 8,        ///< Only as a result: virtual loudspeakers to two ears.
   PINFOLD_LAYOUT_BY_OUTPUT = 9,   ///< C / N outputs; the channels are ordered by output.
   PINFOLD_LAYOUT_BINAURAL = 10,   ///< Pairs of ears, of which the inputs take the first N.
+  PINFOLD_LAYOUT_BRS = 11,        ///< A bank: pairs of ears by head angle, a file for each input.
+  PINFOLD_LAYOUT_HRIR_RING = 12,  ///< A bank: pairs of ears by source angle.
 } PinfoldLayout;
 
-#define PINFOLD_LAYOUT_COUNT 11u
+#define PINFOLD_LAYOUT_COUNT 13u
 
 /// Describes a layout for a flag, a port or a menu.
 typedef struct {
@@ -57,7 +59,8 @@ typedef struct PinfoldIr PinfoldIr;
 
 typedef struct {
   /// The channels of several files go side by side; a configuration or a SOFA file stands alone.
-  /// $samplerate$ in a name stands for `rate`.
+  /// $samplerate$ in a name stands for `rate`. $yaw$ or $set$ makes a bank of the files that
+  /// have a number there.
   const char *const *files;
   size_t file_count;
   PinfoldLayout layout;

@@ -34,6 +34,12 @@ static const PinfoldLayoutInfo layouts[PINFOLD_LAYOUT_COUNT] = {
     [PINFOLD_LAYOUT_BINAURAL] = {"binaural", "Binaural",
                                  "Left and right ear for each loudspeaker in turn",
                                  "pairs of channels, at least one for each input", true},
+    [PINFOLD_LAYOUT_BRS] = {"brs", "Head angles",
+                            "Left and right ear for each of evenly spaced head angles",
+                            "pairs of channels, in a file for each input", true},
+    [PINFOLD_LAYOUT_HRIR_RING] = {"hrir-ring", "Source angles",
+                                  "Left and right ear for each of evenly spaced source angles",
+                                  "pairs of channels", true},
 };
 
 const PinfoldLayoutInfo *pinfold_layout_info(PinfoldLayout layout) {

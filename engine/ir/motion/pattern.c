@@ -5,6 +5,7 @@
 #include "ir/common/list.h"
 #include "ir/common/text.h"
 #include "ir/layouts/routing.h"
+#include "ir/motion/ring.h"
 #include "ir/motion/set_files.h"
 
 #include <glob.h>
@@ -215,6 +216,9 @@ PinfoldStatus pattern_open(const Load *load, Bank *bank, PinfoldError *why) {
   *bank = (Bank){.read = read_set, .release = release, .context = pattern};
   if (!pattern)
     return FAIL_NO_MEMORY(why);
+  if (ring_is_named(load->options))
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: the %s layout holds all its sets in one file",
+                load->path, pinfold_layout_name(load->options->layout));
   const bool by_yaw = name_with(load->options, yaw_token);
   if (by_yaw && name_with(load->options, set_token))
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s: names take %s or %s, not both", load->path,

@@ -41,6 +41,9 @@ static PinfoldStatus open_files(const Load *load, Bank *bank, PinfoldError *why)
   load->report->ir.layout = load->options->layout;
   if (!ring)
     return FAIL_NO_MEMORY(why);
+  if (load->options->channel)
+    return FAIL(why, PINFOLD_BAD_LAYOUT, "%s: is read as a bank, so no channel can be chosen",
+                load->path);
   if (count > PINFOLD_MAX_CHANNELS)
     return FAIL(why, PINFOLD_TOO_LARGE, "%s: %zu files, each for an input: the limit is %u",
                 load->path, count, PINFOLD_MAX_CHANNELS);
@@ -66,20 +69,23 @@ static PinfoldStatus open_files(const Load *load, Bank *bank, PinfoldError *why)
   return bank_allocate(bank, load->path, channels / 2, count, 2, why);
 }
 
-PinfoldStatus ring_open_heads(const Load *load, Bank *bank, PinfoldError *why) {
-  const PinfoldStatus status = open_files(load, bank, why);
-  (void)snprintf(bank->convention, sizeof bank->convention, "a ring of head angles");
-  for (uint32_t set = 0; !status && set < bank->sets; set++)
-    bank->listeners[set].head = axes_of_pose(360.0 * set / bank->sets, 0, 0);
-  return status;
+bool ring_is_named(const PinfoldIrOptions *options) {
+  return options->layout == PINFOLD_LAYOUT_BRS || options->layout == PINFOLD_LAYOUT_HRIR_RING;
 }
 
-PinfoldStatus ring_open_sources(const Load *load, Bank *bank, PinfoldError *why) {
+PinfoldStatus ring_open(const Load *load, Bank *bank, PinfoldError *why) {
   const PinfoldStatus status = open_files(load, bank, why);
-  (void)snprintf(bank->convention, sizeof bank->convention, "a ring of source angles");
-  bank->inputs = bank->emitters > 1 ? INPUTS_FILES : INPUTS_LOUDSPEAKERS;
-  for (uint32_t set = 0; !status && set < bank->sets; set++)
-    for (uint32_t e = 0; e < bank->emitters; e++)
-      bank->sources[set * bank->emitters + e] = vector_towards(360.0 * set / bank->sets, 0);
+  const bool of_heads = load->options->layout == PINFOLD_LAYOUT_BRS;
+  (void)snprintf(bank->convention, sizeof bank->convention, "a ring of %s angles",
+                 of_heads ? "head" : "source");
+  if (!of_heads)
+    bank->inputs = bank->emitters > 1 ? INPUTS_FILES : INPUTS_LOUDSPEAKERS;
+  for (uint32_t set = 0; !status && set < bank->sets; set++) {
+    const double angle = 360.0 * set / bank->sets;
+    if (of_heads)
+      bank->listeners[set].head = axes_of_pose(angle, 0, 0);
+    for (uint32_t e = 0; !of_heads && e < bank->emitters; e++)
+      bank->sources[set * bank->emitters + e] = vector_towards(angle, 0);
+  }
   return status;
 }

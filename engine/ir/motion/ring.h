@@ -8,7 +8,9 @@
 #include "ir/layouts/load_context.h"
 #include "ir/motion/bank.h"
 
-PinfoldStatus ring_open_heads(const Load *load, Bank *bank, PinfoldError *why);
-PinfoldStatus ring_open_sources(const Load *load, Bank *bank, PinfoldError *why);
+/// Whether the options have one of those layouts.
+bool ring_is_named(const PinfoldIrOptions *options);
+
+PinfoldStatus ring_open(const Load *load, Bank *bank, PinfoldError *why);
 
 #endif

@@ -8,6 +8,4 @@
 
 PinfoldStatus sofa_open(const Load *load, Bank *bank, PinfoldError *why);
 
-PinfoldStatus sofa_read(const Load *load, PinfoldError *why);
-
 #endif

@@ -287,7 +287,3 @@ PinfoldStatus still_read(const Load *load, BankOpener *open, PinfoldError *why) 
   free(still);
   return status;
 }
-
-PinfoldStatus sofa_read(const Load *load, PinfoldError *why) {
-  return still_read(load, sofa_open, why);
-}

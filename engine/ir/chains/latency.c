@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: ISC
+#include "ir/chains/latency.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "ir/shaping/lag.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// The correlation of a response with its mirror image, from which it counts as linear in phase.
+#define SYMMETRY 0.98
+
+/// A delay shorter than this is not worth a word, and a few taps are symmetric by chance.
+#define SHORTEST_CENTRE 16u
+
+/// Sizes of floats are in the order of their bits, and as integers the loop is vectorised.
+static int32_t peak_bits(const float *taps, size_t count) {
+  int32_t peak = 0;
+  for (size_t i = 0; i < count; i++) {
+    int32_t bits;
+    memcpy(&bits, &taps[i], sizeof bits);
+    peak = MAX(peak, bits & INT32_MAX);
+  }
+  return peak;
+}
+
+static PinfoldStatus find_loudest(const PinfoldFilter *filter, uint32_t *loudest,
+                                  PinfoldError *why) {
+  enum { CHUNK = 4096 };
+  float chunk[CHUNK];
+  int32_t highest = 0;
+  for (uint32_t r = 0; r < filter->response_count; r++) {
+    const Response *response = &filter->responses[r];
+    for (size_t at = 0; response->users && at < response->length; at += CHUNK) {
+      const size_t count = MIN(response->length - at, CHUNK);
+      const PinfoldStatus status = filter_read_response(filter, r, (int64_t)at, count, chunk, why);
+      if (status)
+        return status;
+      const int32_t peak = peak_bits(chunk, count);
+      *loudest = peak > highest ? r : *loudest;
+      highest = MAX(highest, peak);
+    }
+  }
+  return PINFOLD_OK;
+}
+
+static void reverse(float *taps, size_t length) {
+  for (size_t low = 0, high = length - 1; low < high; low++, high--) {
+    const float kept = taps[low];
+    taps[low] = taps[high];
+    taps[high] = kept;
+  }
+}
+
+/// About half of `twice`. The tap in the middle is its own mirror image, and so shows nothing.
+static bool is_symmetric(const float *taps, size_t length, size_t twice) {
+  double mirrored = 0, energy = 0;
+  for (size_t i = 0; i < length; i++) {
+    const double tap = 2 * i == twice ? 0 : taps[i];
+    energy += tap * tap;
+    mirrored += i <= twice && twice - i < length ? tap * taps[twice - i] : 0;
+  }
+  // A flat filter is one tap in the middle of zeros. Without those after it, it is a delay.
+  return energy > 0 ? fabs(mirrored) > SYMMETRY * energy : length >= twice;
+}
+
+static OwnDelay delay_of(const float *taps, size_t length) {
+  size_t peak = 0;
+  double energy = 0, moment = 0;
+  for (size_t i = 0; i < length; i++) {
+    peak = fabsf(taps[i]) > fabsf(taps[peak]) ? i : peak;
+    energy += (double)taps[i] * taps[i];
+    moment += (double)taps[i] * taps[i] * (double)i;
+  }
+  const size_t middle = energy > 0 ? (size_t)llround(2 * moment / energy) : 0;
+  const size_t centre = is_symmetric(taps, length, middle)     ? middle / 2
+                        : is_symmetric(taps, length, 2 * peak) ? peak
+                                                               : 0;
+  return (OwnDelay){(uint32_t)peak, centre < SHORTEST_CENTRE ? 0 : (uint32_t)centre};
+}
+
+PinfoldStatus latency_measure(const PinfoldFilter *filter, OwnDelay *delay, PinfoldError *why) {
+  *delay = (OwnDelay){0};
+  uint32_t loudest = NO_RESPONSE;
+  PinfoldStatus status = find_loudest(filter, &loudest, why);
+  if (status || loudest == NO_RESPONSE)
+    return status;
+  const Allpass *lag = &filter->dry.lag;
+  const size_t length = MAX(filter->responses[loudest].length, lag_length(lag));
+  float *taps = malloc(length * sizeof *taps);
+  if (!taps)
+    return FAIL_NO_MEMORY(why);
+  status = filter_read_response(filter, loudest, 0, length, taps, why);
+  if (!status && lag_length(lag)) { // Backwards, an all-pass filter undoes itself.
+    reverse(taps, length);
+    lag_apply(lag, taps, length);
+    reverse(taps, length);
+  }
+  if (!status)
+    *delay = delay_of(taps, length);
+  free(taps);
+  return status;
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: ISC
+// A filter's own delay. It leaves out what resampling added, which the dry signal has already.
+#ifndef PINFOLD_IR_CHAINS_LATENCY_H
+#define PINFOLD_IR_CHAINS_LATENCY_H
+
+#include "lane/filter.h"
+
+typedef struct {
+  uint32_t peak;   ///< The frame of the largest tap.
+  uint32_t centre; ///< That about which its path is symmetric, or nearly; else 0.
+} OwnDelay;
+
+/// Reads every path.
+PinfoldStatus latency_measure(const PinfoldFilter *filter, OwnDelay *delay, PinfoldError *why);
+
+#endif
