@@ -28,7 +28,7 @@ static void fields_are_read_from_text(void **state) {
       assert_int_equal(pinfold_motion_parse(&motion, id, bad[id][i], NULL), PINFOLD_BAD_ARGUMENT);
   char many[2 * PINFOLD_MAX_CHANNELS + 2] = "0";
   for (uint32_t i = 0; i < PINFOLD_MAX_CHANNELS; i++)
-    memcpy(many + 2 * i + 1, ":0", 2);
+    memcpy(many + 2 * i + 1, ":0", 3);
   assert_int_not_equal(pinfold_motion_parse(&motion, PINFOLD_MOTION_DIRECTIONS, many, NULL), 0);
   assert_memory_equal(&motion, &expected, sizeof motion);
   assert_int_equal(pinfold_motion_parse(&motion, PINFOLD_MOTION_DIRECTIONS, many + 2, NULL), 0);

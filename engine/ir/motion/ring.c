@@ -66,7 +66,9 @@ static PinfoldStatus open_files(const Load *load, Bank *bank, PinfoldError *why)
     if (!i)
       (void)snprintf(bank->format, sizeof bank->format, "%s", clip->format);
   }
-  return bank_allocate(bank, load->path, channels / 2, count, 2, why);
+  // With no memory, the cache leaves the samples in their files.
+  const PinfoldStatus status = clip_cache_load(&ring->cache, why);
+  return status ? status : bank_allocate(bank, load->path, channels / 2, count, 2, why);
 }
 
 bool ring_is_named(const PinfoldIrOptions *options) {
