@@ -223,6 +223,25 @@ static void shaping_later_is_the_same_as_at_the_load(void **state) {
   pinfold_ir_free(plain);
 }
 
+static void the_filter_s_latency_follows_its_taps(void **state) {
+  (void)state;
+  const char *path = save_taps("late.wav", 8000, TAPS(0, 0, 0, 1, 2, 3, 2, 1));
+  const struct {
+    PinfoldShaping shaping;
+    uint32_t latency;
+  } cases[] = {{{.trim = true}, 2},
+               {{.start_ms = 6 * FRAME}, 0},
+               {{.stretch_percent = 100}, 10},
+               {{.predelay_ms = 1, .gain_db = 1}, 5},
+               {{.reverse = true}, 5}};
+  for (size_t c = 0; c < COUNT_OF(cases); c++) {
+    PinfoldIr *ir =
+        must_load(OPTIONS(path, .latency = PINFOLD_LATENCY_PEAK, .shaping = cases[c].shaping));
+    assert_int_equal(pinfold_filter_latency(ir->filter), cases[c].latency);
+    pinfold_ir_free(ir);
+  }
+}
+
 static void bad_values_are_refused(void **state) {
   (void)state;
   const char *path = save_taps("one.wav", 48000, TAPS(1));
@@ -305,6 +324,7 @@ int main(void) {
       cmocka_unit_test(loudness_levels_real_cabinets_and_halls),
       cmocka_unit_test(loudness_is_taken_before_the_tone_controls),
       cmocka_unit_test(shaping_later_is_the_same_as_at_the_load),
+      cmocka_unit_test(the_filter_s_latency_follows_its_taps),
       cmocka_unit_test(bad_values_are_refused),
       cmocka_unit_test(any_control_values_are_harmless),
       cmocka_unit_test(the_table_reaches_each_field),

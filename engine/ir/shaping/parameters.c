@@ -7,6 +7,7 @@
 #include "base/quantity.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -126,14 +127,27 @@ static bool read_value(const PinfoldParameter *parameter, const char *text, doub
          (parameter->kind == PINFOLD_PARAMETER_NUMBER || *value == round(*value));
 }
 
+static PinfoldStatus refuse(const PinfoldParameter *parameter, const char *text,
+                            PinfoldError *why) {
+  char wanted[160] = "on or off";
+  if (parameter->kind == PINFOLD_PARAMETER_NUMBER)
+    (void)snprintf(wanted, sizeof wanted, "a number%s%s", parameter->unit[0] ? " of " : "",
+                   parameter->unit);
+  const size_t last = (size_t)parameter->maximum;
+  for (size_t i = 0, used = 0; parameter->choices && i <= last && used < sizeof wanted; i++)
+    used += (size_t)snprintf(wanted + used, sizeof wanted - used, "%s%s",
+                             i == 0     ? ""
+                             : i < last ? ", "
+                                        : " or ",
+                             parameter->choices[i]);
+  return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s takes %s, not '%s'", parameter->name, wanted, text);
+}
+
 PinfoldStatus parameter_parse(const PinfoldParameter *parameter, const char *text, float *value,
                               PinfoldError *why) {
-  static const char *const wanted[] = {"a number", "on or off",
-                                       "off, energy, peak, loudness or output"};
   double read;
   if (!read_value(parameter, text, &read))
-    return FAIL(why, PINFOLD_BAD_ARGUMENT, "%s takes %s%s%s, not '%s'", parameter->name,
-                wanted[parameter->kind], parameter->unit[0] ? " of " : "", parameter->unit, text);
+    return refuse(parameter, text, why);
   const PinfoldStatus status = check_range(parameter, read, why);
   if (!status)
     *value = (float)read;

@@ -218,6 +218,9 @@ static PinfoldStatus match_dry(const Edit *edit, DryMatch *dry, PinfoldError *wh
     *dry = (DryMatch){.first_output = dry->first_output,
                       .all_outputs = dry->all_outputs,
                       .latency = dry->latency};
+  const size_t latency = dry->latency - MIN(dry->latency, edit->skipped);
+  dry->latency = (uint32_t)fmin(round((double)latency * edit->stretch.to / edit->stretch.from),
+                                PINFOLD_MAX_TAPS);
   const PinfoldStatus status = lag_trim(dry, edit->silence, why);
   return !status && stretches(edit) ? lag_resample(dry, &edit->stretch, why) : status;
 }
