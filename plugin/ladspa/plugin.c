@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: ISC
 // The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
+#include "base/error.h"
 #include "base/samples.h"
 #include "common/console.h"
 #include "common/ports.h"
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SLOT, DRY, WET, LATENCY, MISSES, BACKEND, CONTROL_COUNT };
 
@@ -29,6 +31,7 @@ typedef struct {
   uint8_t inputs, audio_ports, slot;
   bool was_active;
   float *audio[MAX_AUDIO_PORTS];
+  uint32_t rate;
 } Instance;
 
 static const PinfoldSettings default_settings = {.fallback = true};
@@ -38,35 +41,64 @@ static void log_line(void *context, const char *line) {
   console_say("%s", line);
 }
 
-static PinfoldStatus request_slot(PinfoldPlayer *player, uint32_t number, PinfoldError *why) {
-  char path[PATH_MAX];
-  if (!slots_path(path)) {
-    *why = (PinfoldError){"no slot file: neither XDG_CONFIG_HOME nor HOME is set"};
-    return PINFOLD_IO_ERROR;
+/// Names all layers, which empties those that an earlier slot had.
+static PinfoldStatus request_layers(PinfoldPlayer *player, const Blend *blend,
+                                    const PinfoldIrOptions *options,
+                                    const PinfoldSettings *settings, PinfoldError *why) {
+  PinfoldStatus status = PINFOLD_OK;
+  for (uint32_t l = 0; !status && l < PINFOLD_LAYERS; l++) {
+    const PinfoldRequest request = {.options = blend_layer_options(blend, options, l),
+                                    .settings = settings,
+                                    .layer = l,
+                                    .live = &blend->live};
+    status = pinfold_player_request(player, &request, why);
   }
-  Slot slot;
-  const PinfoldStatus status = slots_read(path, number, &slot, why);
-  if (status)
-    return status;
-  const char *files[PINFOLD_PLAYER_FILES];
-  for (uint32_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
-    files[i] = slot.files[i];
-  slot.options.files = files;
-  slot.settings.fallback = true;
-  return pinfold_player_request(
-      player, &(PinfoldRequest){.options = slot.options, .settings = &slot.settings}, why);
+  return status;
+}
+
+static PinfoldStatus align(const Instance *self, Slot *slot, PinfoldError *why) {
+  if (!memchr(slot->blend.aligns, true, sizeof slot->blend.aligns))
+    return PINFOLD_OK;
+  PinfoldIrOptions options = slot->options;
+  options.inputs = self->inputs;
+  options.outputs = (uint32_t)(self->audio_ports - self->inputs);
+  options.rate = self->rate;
+  Blended blended;
+  const PinfoldStatus status = blend_load(&slot->blend, &options, true, &blended, why);
+  slot->blend.live = blended.live;
+  blend_clear(&blended);
+  return status;
+}
+
+static PinfoldStatus request_slot(const Instance *self, PinfoldPlayer *player, uint32_t number,
+                                  PinfoldError *why) {
+  char path[PATH_MAX];
+  if (!slots_path(path))
+    return FAIL(why, PINFOLD_IO_ERROR, "no slot file: neither XDG_CONFIG_HOME nor HOME is set");
+  Slot *slot = malloc(sizeof *slot);
+  if (!slot)
+    return FAIL_NO_MEMORY(why);
+  PinfoldStatus status = slots_read(path, number, slot, why);
+  // The loudspeakers stay what they are, so no other slot takes this back.
+  if (!status && slot->blend.strict)
+    pinfold_player_set_strict(player, true);
+  if (!status)
+    status = align(self, slot, why);
+  slot->settings.fallback = true;
+  if (!status)
+    status = request_layers(player, &slot->blend, &slot->options, &slot->settings, why);
+  free(slot);
+  return status;
 }
 
 /// Slot 0 is what a new instance has.
 static PinfoldStatus select_slot(void *context, PinfoldPlayer *player, uint32_t number,
                                  PinfoldError *why) {
-  (void)context;
   if (number > 0)
-    return request_slot(player, number, why);
+    return request_slot(context, player, number, why);
   const char *file = secure_getenv("PINFOLD_IR");
-  const PinfoldRequest request = {.options = {.files = &file, .file_count = file && *file ? 1 : 0},
-                                  .settings = &default_settings};
-  return pinfold_player_request(player, &request, why);
+  const PinfoldIrOptions options = {.files = &file, .file_count = file && *file ? 1 : 0};
+  return request_layers(player, &(Blend){0}, &options, &default_settings, why);
 }
 
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate) {
@@ -76,17 +108,19 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
   const PluginInfo *plugin = descriptor->ImplementationData;
   self->inputs = (uint8_t)plugin->inputs;
   self->audio_ports = (uint8_t)(plugin->inputs + plugin->outputs);
+  self->rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX;
   self->values[DRY] = LEVEL_OFF_DB;
   for (unsigned control = 0; control < CONTROL_COUNT; control++)
     self->controls[control] = &self->values[control];
   const PinfoldPlayerSetup setup = {.inputs = plugin->inputs,
                                     .outputs = plugin->outputs,
-                                    .rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX,
+                                    .rate = self->rate,
                                     .settings = default_settings,
                                     .own_thread = true,
                                     .environment = true,
                                     .warn = log_line,
                                     .select = select_slot,
+                                    .context = self,
                                     .no_meters = true};
   PinfoldError why;
   if (pinfold_player_new(&setup, &self->player, &why)) {

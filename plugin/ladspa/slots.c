@@ -52,11 +52,10 @@ static char *bare(char *value) {
   return value;
 }
 
-static PinfoldStatus add_file(Parser *parser, const char *name) {
-  size_t *count = &parser->slot->options.file_count;
-  if (!*name || *count == PINFOLD_PLAYER_FILES)
-    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "a slot takes 1 to %u file names",
-                PINFOLD_PLAYER_FILES);
+/// Keeps the path that `name` stands for in the slot.
+static PinfoldStatus resolve(Parser *parser, const char *name, const char **path) {
+  if (!*name)
+    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "the file name is empty");
   const char *folder = parser->path;
   int folder_length = *name == '/' ? 0 : (int)(basename(folder) - folder);
   const char *home = secure_getenv("HOME");
@@ -65,23 +64,54 @@ static PinfoldStatus add_file(Parser *parser, const char *name) {
     folder_length = (int)strlen(home);
     name++;
   }
-  if (snprintf(parser->slot->files[*count], PATH_MAX, "%.*s%s", folder_length, folder, name) >=
-      PATH_MAX)
+  char *kept = parser->slot->paths[parser->slot->path_count++];
+  if (snprintf(kept, PATH_MAX, "%.*s%s", folder_length, folder, name) >= PATH_MAX)
     return FAIL(&parser->fault, PINFOLD_BAD_FILE, "the file name is too long");
-  ++*count;
+  *path = kept;
   return PINFOLD_OK;
 }
 
-/// The keys beside `ir`, by number. Past the last, it has no name.
+static PinfoldStatus add_file(Parser *parser, const char *name) {
+  Slot *slot = parser->slot;
+  if (slot->options.file_count == PINFOLD_PLAYER_FILES)
+    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "a slot takes 1 to %u file names",
+                PINFOLD_PLAYER_FILES);
+  return resolve(parser, name, &slot->files[slot->options.file_count++]);
+}
+
+static PinfoldStatus add_stage(Parser *parser, const char *name) {
+  Slot *slot = parser->slot;
+  if (slot->options.then_count == SLOT_STAGES)
+    return FAIL(&parser->fault, PINFOLD_BAD_FILE, "a slot takes at most %u further stages",
+                SLOT_STAGES);
+  return resolve(parser, name, &slot->stages[slot->options.then_count++]);
+}
+
+static PinfoldStatus add_layer(Parser *parser, const char *name) {
+  const char *path = NULL;
+  const PinfoldStatus status = resolve(parser, name, &path);
+  return status || blend_add(&parser->slot->blend, path, &parser->fault) ? status
+                                                                         : PINFOLD_BAD_FILE;
+}
+
+/// The keys that name no file, by number. Past the last, it has no name.
 static Flag key_flag(Slot *slot, unsigned index) {
   if (index < READING_FLAG_COUNT)
     return reading_flag((ReadingFlagId)index, &slot->options);
   index -= READING_FLAG_COUNT;
+  if (index < PINFOLD_MOTION_COUNT)
+    return motion_flag((PinfoldMotionId)index, &slot->motion);
+  index -= PINFOLD_MOTION_COUNT;
   if (index < PINFOLD_SHAPE_COUNT)
     return shaping_flag((PinfoldShapeId)index, &slot->options.shaping);
   index -= PINFOLD_SHAPE_COUNT;
-  return index < PINFOLD_SETTING_COUNT ? setting_flag((PinfoldSettingId)index, &slot->settings)
-                                       : (Flag){0};
+  if (index < PINFOLD_SETTING_COUNT)
+    return setting_flag((PinfoldSettingId)index, &slot->settings);
+  index -= PINFOLD_SETTING_COUNT;
+  if (index <= PINFOLD_LAYER_CHANNEL)
+    return layer_flag((PinfoldLayerControl)index, &slot->blend);
+  index -= PINFOLD_LAYER_CHANNEL + 1;
+  return index == 0 ? strict_flag(&slot->blend) : live_flag(index - 1, &slot->blend);
 }
 
 static PinfoldStatus set_key(Parser *parser, const char *name, const char *value) {
@@ -91,6 +121,10 @@ static PinfoldStatus set_key(Parser *parser, const char *name, const char *value
     *underscore = '-';
   if (ascii_equal(key, "ir"))
     return add_file(parser, value);
+  if (ascii_equal(key, "then"))
+    return add_stage(parser, value);
+  if (ascii_equal(key, "blend"))
+    return add_layer(parser, value);
   Flag flag;
   for (unsigned index = 0; (flag = key_flag(parser->slot, index)).name; index++) {
     flag.minimum = 0; // Here `ir-rate = 0` stands for the default.
@@ -157,7 +191,9 @@ static int take_line(void *context, const char *section, const char *name, const
 
 PinfoldStatus slots_parse(FILE *file, const char *path, uint32_t number, Slot *slot,
                           PinfoldError *why) {
-  memset(slot, 0, sizeof *slot);
+  memset(slot, 0, offsetof(Slot, paths));
+  slot->options =
+      (PinfoldIrOptions){.files = slot->files, .then = slot->stages, .motion = &slot->motion};
   Parser parser = {.file = file, .path = path, .number = number, .slot = slot};
   (void)ini_parse_stream(give_line, &parser, take_line, &parser);
   free(parser.buffer);
@@ -169,6 +205,8 @@ PinfoldStatus slots_parse(FILE *file, const char *path, uint32_t number, Slot *s
     return FAIL(why, PINFOLD_BAD_FILE, "%s: there is no slot [%u], or it is empty", path, number);
   if (slot->options.file_count == 0)
     return FAIL(why, PINFOLD_BAD_FILE, "%s: slot [%u] has no line 'ir = FILE'", path, number);
+  if (!blend_check(&slot->blend, &slot->options, &parser.fault))
+    return FAIL(why, PINFOLD_BAD_FILE, "%s: slot [%u]: %s", path, number, parser.fault.message);
   return PINFOLD_OK;
 }
 

@@ -4,17 +4,25 @@
 #ifndef PINFOLD_LADSPA_SLOTS_H
 #define PINFOLD_LADSPA_SLOTS_H
 
+#include "common/blend.h"
+
 #include <pinfold/player.h>
 
 #include <limits.h>
 #include <stdio.h>
 
 #define SLOT_LAST 128u
+#define SLOT_STAGES 32u
 
+/// It points into itself, so it is never copied.
 typedef struct {
-  char files[PINFOLD_PLAYER_FILES][PATH_MAX];
-  PinfoldIrOptions options; ///< All but `files`, which the user points at the above.
+  PinfoldIrOptions options;
   PinfoldSettings settings;
+  PinfoldMotion motion;
+  Blend blend;
+  const char *files[PINFOLD_PLAYER_FILES], *stages[SLOT_STAGES];
+  size_t path_count;
+  char paths[PINFOLD_PLAYER_FILES + SLOT_STAGES + PINFOLD_LAYERS][PATH_MAX];
 } Slot;
 
 /// The slot file in the user's XDG config folder. False if there is no home to look in.

@@ -96,6 +96,58 @@ static void the_latency_is_there_after_activate(void **state) {
   ladspa_free(plugin);
 }
 
+static void write_late_tap(const char *name, size_t frame, float gain) {
+  TestAudio audio = test_audio_silence(1, 2 * frame + 1, 48000);
+  audio.samples[0][frame] = gain;
+  test_audio_write(&audio, test_scratch(name));
+  test_audio_free(&audio);
+}
+
+static void a_slot_s_own_latency_is_reported_and_given_to_the_dry_signal(void **state) {
+  (void)state;
+  write_late_tap("linear.wav", 300, 0.5F);
+  write_late_tap("sum.wav", 300, 1.5F);
+  ladspa_write_slots("[1]\nir = ../../linear.wav\nlatency = peak\n");
+  Ladspa *plugin = ladspa_new("pinfold_mono");
+  *ladspa_port(plugin, "slot") = 1;
+  *ladspa_port(plugin, "dry") = 0;
+  ladspa_activate(plugin);
+  assert_true(*ladspa_port(plugin, "latency") == 300);
+  assert_db_below(error_of(plugin, test_scratch("sum.wav"), 1), EXACT_DB);
+  ladspa_free(plugin);
+}
+
+static void slots_blend_layers_and_leave_none_behind(void **state) {
+  (void)state;
+  write_tap("half.wav", 0.5F);
+  write_late_tap("near.wav", 20, 0.5F);
+  write_late_tap("far.wav", 31, -0.25F);
+  ladspa_write_slots(
+      "[1]\nir = ../../half.wav\nblend-gain = -20\nblend = ../../half.wav\nblend-invert = on\n"
+      "mix = 50\n"
+      "[2]\nir = ../../half.wav\n"
+      "[3]\nir = ../../far.wav\nblend = ../../near.wav\nblend-delay = auto\n");
+  Ladspa *plugin = ladspa_new("pinfold_stereo");
+  assert_db_below(error_in_slot(plugin, 1, NULL, 0.5 + 0.5 * (0.05 - 0.5)), EXACT_DB);
+  assert_db_below(error_in_slot(plugin, 2, NULL, 0.5), EXACT_DB);
+  assert_db_below(error_in_slot(plugin, 3, test_scratch("far.wav"), 3), -90);
+  assert_db_below(error_in_slot(plugin, 0, NULL, 1), -200);
+  ladspa_free(plugin);
+}
+
+static void after_a_strict_slot_nothing_but_a_filter_of_its_shape_sounds(void **state) {
+  (void)state;
+  const char *pair = write_ir("pair.wav", 2, 500, 1);
+  write_tap("mono.wav", 1);
+  ladspa_write_slots("[1]\nir = ../../pair.wav\nstrict = on\n[2]\nir = ../../mono.wav\n");
+  Ladspa *plugin = ladspa_new("pinfold_stereo");
+  *ladspa_port(plugin, "dry") = 0;
+  assert_db_below(error_in_slot(plugin, 1, pair, 1), EXACT_DB);
+  assert_db_below(error_in_slot(plugin, 2, pair, 1), EXACT_DB);
+  assert_db_below(error_in_slot(plugin, 0, NULL, 0), -200);
+  ladspa_free(plugin);
+}
+
 static void the_slot_file_reads_as_people_save_it(void **state) {
   (void)state;
   static const char *const texts[] = {
@@ -153,9 +205,11 @@ static void a_slot_takes_every_setting(void **state) {
       "s.ini", "[1]\nir = a\ncompensate = 5\nir-rate = 44.1 kHz\nbackend = cufft\ntiming = hybrid\n"
                "precision = compact\nlate = drop\nblock = 1024\ndevice = 2\nslack = 0.25 "
                "s\ngpu_memory = 2G\n"
-               "crossfade = 100\n");
+               "crossfade = 100\npose = 30,5\nbell2_gain = -3\nreverb-time = 2 s\n");
   assert_int_equal(slots_read(path, 1, &slot, NULL), 0);
   assert_true(slot.options.compensation == 5 && slot.options.ir_rate == 44100);
+  assert_true(slot.options.motion->pose.yaw == 30 && slot.options.shaping.reverb_time_ms == 2000);
+  assert_true(pinfold_live_get(&slot.blend.live, PINFOLD_LIVE_BAND(2, PINFOLD_BAND_GAIN)) == -3);
   const PinfoldSettings *got = &slot.settings;
   assert_true(got->backend == PINFOLD_BACKEND_CUFFT && got->timing == PINFOLD_TIMING_HYBRID);
   assert_int_equal(got->precision, PINFOLD_PRECISION_COMPACT);
@@ -176,6 +230,10 @@ static void a_fault_in_the_slot_file_is_named(void **state) {
       {"[1]\r\r\n\r\nhall ;x\r", "s.ini:3: expected NAME = VALUE"},
       {"\xef\xbb\xbf[1]\nir = a\n[2]\n[1]\nir = b\n", "s.ini:4: slot 1 is there twice"},
       {"[1]\rir = a\rslack = 501\r", "s.ini:3: slack takes a number from 0 to 500 ms"},
+      {"[1]\nir=a\nblend=b\nblend=c\nblend=d\nblend=e\n", "s.ini:6: there are at most 4 layers"},
+      {"[1]\nir=a\nblend-delay=auto\n", "s.ini: slot [1]: blend-delay auto needs a second"},
+      {"[1]\nblend-channel=left\n", "takes all, 1, 2,"},
+      {"[1]\nthen=\n", "s.ini:2: the file name is empty"},
       {"[1]\ngain = much\n", "s.ini:2: "},
   };
   static Slot slot;
@@ -195,6 +253,9 @@ int main(void) {
       cmocka_unit_test(slots_choose_files_and_shaping),
       cmocka_unit_test(a_slot_that_is_set_after_activate_is_there_at_once),
       cmocka_unit_test(the_latency_is_there_after_activate),
+      cmocka_unit_test(a_slot_s_own_latency_is_reported_and_given_to_the_dry_signal),
+      cmocka_unit_test(slots_blend_layers_and_leave_none_behind),
+      cmocka_unit_test(after_a_strict_slot_nothing_but_a_filter_of_its_shape_sounds),
       cmocka_unit_test(the_slot_file_reads_as_people_save_it),
       cmocka_unit_test(any_file_name_is_read_whole),
       cmocka_unit_test(a_slot_takes_every_setting),
