@@ -215,8 +215,9 @@ static void put_plugins(void) {
   put("\n<" PINFOLD_URN "project> a doap:Project ;\n  doap:name \"Pinfold\" ;\n"
       "  doap:maintainer [ a foaf:Person ; foaf:name \"Pinfold\" ] .\n");
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
-    put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
-        property_table[id].uri, property_table[id].label, property_table[id].range);
+    if (id != PROPERTY_MEMO)
+      put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
+          property_table[id].uri, property_table[id].label, property_table[id].range);
   put("\n<" STATE_KEY_KEEP_FILES "> a lv2:Parameter ;\n  rdfs:label \"Keep the files\" .\n");
   for (size_t i = PORT_GROUP_MIX; i < PORT_GROUP_COUNT; i++)
     put("\n<" PINFOLD_URN "group:%s> a pg:Group ;\n  lv2:symbol \"%s\" ;\n  lv2:name \"%s\" ;\n"

@@ -9,6 +9,7 @@ const PropertyInfo property_table[PROPERTY_COUNT] = {
     [PROPERTY_PLAN] = {PINFOLD_URN "plan", "Plan", LV2_ATOM__String},
     [PROPERTY_WARNING] = {PINFOLD_URN "warning", "Warning", LV2_ATOM__String},
     [PROPERTY_ERROR] = {PINFOLD_URN "error", "Error", LV2_ATOM__String},
+    [PROPERTY_MEMO] = {PINFOLD_URN "memo", "The editor's memo", LV2_ATOM__String},
     [PROPERTY_ORIGIN] = {PINFOLD_URN "origin", "Original file", LV2_ATOM__String},
     [PROPERTY_ORIGIN2] = {PINFOLD_URN "origin2", "Original file of layer 2", LV2_ATOM__String},
     [PROPERTY_ORIGIN3] = {PINFOLD_URN "origin3", "Original file of layer 3", LV2_ATOM__String},

@@ -35,6 +35,8 @@
 
 /// The bytes that the plugins ask for in each atom port.
 #define ATOM_PORT_BYTES 32768u
+/// The most for PROPERTY_MEMO, with its terminator.
+#define MEMO_BYTES 16000u
 
 typedef enum {
   PROPERTY_RATE,    ///< atom:Int, in Hz.
@@ -42,6 +44,9 @@ typedef enum {
   PROPERTY_PLAN,    ///< atom:String: back end, timing and why; "" with no IR.
   PROPERTY_WARNING, ///< atom:String: the loader's warnings, one a line.
   PROPERTY_ERROR,   ///< atom:String: why the last request failed, or "".
+  /// atom:String, which an editor sets and hosts know nothing of. It is saved, and sent for a
+  /// patch:Get and after a restore that has one.
+  PROPERTY_MEMO,
   PROPERTY_ORIGIN,  ///< atom:String: where the IR was before a session took a copy of it.
   PROPERTY_ORIGIN2, ///< The same for the further layers.
   PROPERTY_ORIGIN3,

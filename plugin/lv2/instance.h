@@ -7,6 +7,7 @@
 #include "common/ports.h"
 #include "common/protocol.h"
 #include "common/test_sound.h"
+#include "memo.h"
 
 #include <lv2/atom/forge.h>
 #include <lv2/log/logger.h>
@@ -110,6 +111,8 @@ typedef struct {
   pthread_rwlock_t player_lock;
   pthread_mutex_t copies_lock;
   Copies copies;
+  atomic_bool memo_restored; ///< It is sent with the next report.
+  Memo memo;
 } Instance;
 
 /// Gives the controls their defaults. [not audio]

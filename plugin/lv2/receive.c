@@ -62,6 +62,9 @@ static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom
       (value->type != self->forge.Path && value->type != self->forge.String) ||
       !memchr(value + 1, '\0', value->size))
     return;
+  // Only a restore can be in the way, and then that is the later of the two.
+  if (names(self, property, PROPERTY_MEMO))
+    (void)memo_write(&self->memo, (const char *)(value + 1));
   for (uint32_t index = 0; index < PINFOLD_PLAYER_FILES; index++)
     if (names(self, property, PROPERTY_OF_FILE(index)))
       self->outbox.edited |=

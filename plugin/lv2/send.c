@@ -62,11 +62,11 @@ static size_t warning_bytes(const PinfoldReport *report, size_t *count) {
   return bytes;
 }
 
-static size_t value_bytes(const PinfoldReport *report, PropertyId id) {
+static size_t value_bytes(const PinfoldReport *report, PropertyId id, const char *text) {
   size_t count;
   if (linking(report, id))
     return linked_bytes(linking(report, id));
-  return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text_of(report, id));
+  return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text);
 }
 
 /// 0 for an empty text at the start.
@@ -95,6 +95,8 @@ void messages_note_report(Instance *self) {
       self->outbox.due |= property_bit(id);
     self->digests[id] = digest;
   }
+  if (atomic_exchange(&self->memo_restored, false))
+    self->outbox.due |= property_bit(PROPERTY_MEMO);
 }
 
 static void forge_text(LV2_Atom_Forge *forge, LV2_URID type, const char *text) {
@@ -127,7 +129,8 @@ static void forge_linked(LV2_Atom_Forge *forge, const PinfoldLayerReport *report
   lv2_atom_forge_pop(forge, &tuple);
 }
 
-static void forge_value(Instance *self, const PinfoldReport *report, PropertyId id) {
+static void forge_value(Instance *self, const PinfoldReport *report, PropertyId id,
+                        const char *text) {
   LV2_Atom_Forge *forge = &self->forge;
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
     lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->block));
@@ -136,11 +139,12 @@ static void forge_value(Instance *self, const PinfoldReport *report, PropertyId 
   else if (linking(report, id))
     forge_linked(forge, linking(report, id));
   else
-    forge_text(forge, is_file(id) ? forge->Path : forge->String, text_of(report, id));
+    forge_text(forge, is_file(id) ? forge->Path : forge->String, text);
 }
 
 /// Ardour prints a warning, from its audio thread, for each patch:Set of what is not writable.
-static void forge_property(Instance *self, const PinfoldReport *report, PropertyId id) {
+static void forge_property(Instance *self, const PinfoldReport *report, PropertyId id,
+                           const char *text) {
   LV2_Atom_Forge *forge = &self->forge;
   const Uris *uris = &self->uris;
   LV2_Atom_Forge_Frame message;
@@ -150,13 +154,13 @@ static void forge_property(Instance *self, const PinfoldReport *report, Property
     lv2_atom_forge_key(forge, uris->property);
     lv2_atom_forge_urid(forge, uris->properties[id]);
     lv2_atom_forge_key(forge, uris->value);
-    forge_value(self, report, id);
+    forge_value(self, report, id, text);
   } else {
     LV2_Atom_Forge_Frame body;
     lv2_atom_forge_key(forge, uris->body);
     lv2_atom_forge_object(forge, &body, 0, 0);
     lv2_atom_forge_key(forge, uris->properties[id]);
-    forge_value(self, report, id);
+    forge_value(self, report, id, text);
     lv2_atom_forge_pop(forge, &body);
   }
   lv2_atom_forge_pop(forge, &message);
@@ -172,11 +176,17 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
     if (!(self->outbox.due & property_bit(id)))
       continue;
+    const char *text = id == PROPERTY_MEMO ? memo_take(&self->memo) : text_of(report, id);
+    if (!text)
+      return;
+    const size_t bytes = MESSAGE_BYTES + value_bytes(report, id, text);
+    const bool fits = bytes <= forge->size - forge->offset;
+    if (fits)
+      forge_property(self, report, id, text);
+    if (id == PROPERTY_MEMO)
+      memo_give_back(&self->memo);
     // What the port could never hold must not hold up the rest.
-    const size_t bytes = MESSAGE_BYTES + value_bytes(report, id);
-    if (bytes <= forge->size - forge->offset)
-      forge_property(self, report, id);
-    else if (bytes <= capacity)
+    if (!fits && bytes <= capacity)
       return;
     self->outbox.due &= ~property_bit(id);
   }

@@ -8,6 +8,7 @@
 
 #include <lv2/core/lv2_util.h>
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,6 +130,10 @@ LV2_State_Status state_save(LV2_Handle instance, LV2_State_Store_Function store,
     put_layer(&to, layer, report->layers[layer]);
   pthread_mutex_unlock(&self->copies_lock);
   pinfold_report_free(report);
+  char memo[MEMO_BYTES];
+  memo_copy(&self->memo, memo);
+  if (*memo)
+    put_name(&to, property_table[PROPERTY_MEMO].uri, self->forge.String, memo);
   return to.status;
 }
 
@@ -335,6 +340,16 @@ static void restore_files(Transfer *from, const LV2_Worker_Schedule *worker) {
     saved_free(&saved[layer]);
 }
 
+static void restore_memo(Transfer *from) {
+  char *text = get_name(from, property_table[PROPERTY_MEMO].uri);
+  if (!text)
+    return;
+  while (!memo_write(&from->self->memo, text))
+    sched_yield();
+  atomic_store(&from->self->memo_restored, true);
+  free(text);
+}
+
 LV2_State_Status state_restore(LV2_Handle instance, LV2_State_Retrieve_Function retrieve,
                                LV2_State_Handle handle, uint32_t flags,
                                const LV2_Feature *const *features) {
@@ -351,6 +366,7 @@ LV2_State_Status state_restore(LV2_Handle instance, LV2_State_Retrieve_Function 
   from.folder = session_folder(&from.session);
   if (from.folder && from.version <= 1)
     from.salvage = salvage_read(from.folder);
+  restore_memo(&from);
   pthread_rwlock_rdlock(&self->player_lock);
   restore_files(&from, lv2_features_data(features, LV2_WORKER__schedule));
   pthread_rwlock_unlock(&self->player_lock);

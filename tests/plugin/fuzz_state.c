@@ -35,7 +35,8 @@ static const char *const keys[] = {STATE_KEY_VERSION,
                                    PINFOLD_URN "layer2:fileCount",
                                    PINFOLD_URN "layer2:linked:1:name",
                                    PINFOLD_URN "layer2:linked:1:path",
-                                   PINFOLD_URN "layer4"};
+                                   PINFOLD_URN "layer4",
+                                   PINFOLD_URN "memo"};
 static const char *const types[] = {LV2_ATOM__Path, LV2_ATOM__String, LV2_ATOM__Int,
                                     LV2_ATOM__Tuple, LV2_ATOM__URID};
 

@@ -26,6 +26,7 @@ guard_dep = declare_dependency(
 
 foreach name, about : {
   'lv2_audio': {},
+  'lv2_live': {'needs': common_dep},
   'lv2_messages': {},
   'lv2_names': {},
   'lv2_state': {},

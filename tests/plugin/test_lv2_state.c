@@ -156,6 +156,32 @@ static void a_missing_layer_keeps_its_name_and_the_others_sound(void **state) {
   host_free(host);
 }
 
+static void the_editor_s_memo_is_kept_and_saved(void **state) {
+  (void)state;
+  static char memo[16001] = "B: \"\"\" 50% \\u0041 <a:b>\n";
+  memset(memo + strlen(memo), 'x', 16000 - strlen(memo));
+  Host *host = host_new((HostSetup){0});
+  memo[15999] = '\0';
+  host_set(host, URN "memo", memo);
+  host_settle(host);
+  memo[15999] = 'x'; // One too many.
+  host_set(host, URN "memo", memo);
+  memo[15999] = '\0';
+  host_get(host, NULL);
+  host_settle(host);
+  assert_string_equal(host_heard(host, URN "memo"), memo);
+  host_save(host, test_scratch("memo"));
+  host_free(host);
+  host = opened(test_scratch("memo"), NO_IR);
+  assert_string_equal(host_heard(host, URN "memo"), memo);
+  host_forget(host);
+  host_apply_preset(host, URN "stereo:preset:room");
+  host_get(host, URN "memo");
+  host_settle(host);
+  assert_string_equal(host_heard(host, URN "memo"), memo);
+  host_free(host);
+}
+
 static void saving_never_replaces_a_namesake(void **state) {
   (void)state;
   scratch_folder("taken");
@@ -477,6 +503,7 @@ int main(void) {
       cmocka_unit_test(a_conf_brings_its_files_along),
       cmocka_unit_test(layers_survive_saving_and_moving),
       cmocka_unit_test(a_missing_layer_keeps_its_name_and_the_others_sound),
+      cmocka_unit_test(the_editor_s_memo_is_kept_and_saved),
       cmocka_unit_test(saving_never_replaces_a_namesake),
       cmocka_unit_test(a_missing_file_is_silent_and_keeps_its_name),
       cmocka_unit_test(a_file_that_is_still_loading_is_saved),
