@@ -196,19 +196,31 @@ static bool open_ports(Session *session, const PinfoldIr *ir) {
   return true;
 }
 
+static bool repeats_mono(const PinfoldIr *ir) {
+  return ir->channels == 1 && ir->layout == PINFOLD_LAYOUT_PARALLEL && ir->own_inputs > 1;
+}
+
 /// The player takes over the layers.
 static bool play_layers(Session *session, Blended *blended) {
   session->blend.live = blended->live;
+  // Once there are ports, a mono file is 1x1 unless the layout repeats it, and strict would refuse
+  // it.
+  if (session->blend.strict && repeats_mono(blended->layers[0]))
+    session->ir.layout = PINFOLD_LAYOUT_PARALLEL;
   PinfoldError why;
   bool good = make_player(session, &why);
   for (uint32_t l = 0; good && l < PINFOLD_LAYERS && blended->layers[l]; l++) {
     PinfoldRequest request = request_for(session, l);
-    request.loaded = blended->layers[l];
+    const PinfoldIr *ir = request.loaded = blended->layers[l];
+    const bool is_mono =
+        !session->ir.then_count &&
+        (repeats_mono(ir) ||
+         pinfold_live_get(&blended->live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_CHANNEL)) > 0);
+    session->shapes[l][0] = is_mono ? 1 : ir->own_inputs;
+    session->shapes[l][1] = is_mono ? 1 : ir->own_outputs;
     blended->layers[l] = NULL;
     if (!blended->is_shaped)
       request.options.shaping = (PinfoldShaping){0};
-    session->shapes[l][0] = request.loaded->own_inputs;
-    session->shapes[l][1] = request.loaded->own_outputs;
     good = !pinfold_player_request(session->player, &request, &why);
   }
   return start_player(session, good, &why);

@@ -19,7 +19,7 @@ jack_test = {
 
 names = ['stream', 'conf', 'reload', 'terminal', 'pipewire_configs', 'pw_replug', 'unit']
 if liblo_dep.found()
-  names += 'osc'
+  names += ['osc', 'controls']
 endif
 foreach name : names
   test('jack-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)), suite: 'host',
