@@ -90,7 +90,7 @@ static bool load_filter(Render *render) {
   const PinfoldStatus status = loaded_read(&render->loaded, &render->options, &why);
   const uint32_t mask = sound->speakers.mask;
   if (sound->channels > 2 && mask && mask != SPEAKERS_5_1 && mask != SPEAKERS_7_1 &&
-      (!status || status == PINFOLD_BAD_LAYOUT)) {
+      mask != SPEAKERS_7_1_4 && (!status || status == PINFOLD_BAD_LAYOUT)) {
     render->misplaces_speakers =
         takes_speakers(render->loaded.ir) && !input_fits_7_1(&render->input);
     load_for_7_1(render);

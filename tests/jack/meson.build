@@ -17,7 +17,8 @@ jack_test = {
   'timeout': 300,
 }
 
-names = ['stream', 'conf', 'reload', 'terminal', 'pipewire_configs', 'pw_replug', 'unit']
+names = ['stream', 'conf', 'reload', 'terminal', 'pipewire_configs', 'pw_replug', 'pw_sink',
+         'unit']
 if liblo_dep.found()
   names += ['osc', 'controls']
 endif

@@ -4,7 +4,7 @@
 # crossover.
 # shellcheck source=tests/jack/server.sh
 . "$(dirname "$0")/server.sh"
-need jackd oscsend
+need jackd jack_lsp oscsend
 cd "$scratch"
 
 start_controlled() {
@@ -74,6 +74,19 @@ wait_for plays 2 2 --ir a.wav "${tone[@]}" --blend c.wav --normalise energy
 expect_text "$client_log" "/pinfold/mix takes a number from 0 to 100"
 stop "$client_pid"
 
+echo "The filter's own delay is reported, and is given to the bypass"
+test_audio impulse late.wav --frames 1000 --delay 700 --gain 0.5
+test_audio impulse unit.wav --frames 1
+start_controlled --ir late.wav --latency peak
+expect_text "$client_log" "latency 700 frames"
+has_latency() {
+  jack_lsp -l pinfold:out_1 | grep -F "capture latency = [ 700 700 ]" >/dev/null
+}
+wait_for has_latency
+send bypass i 1
+wait_for sounds_like 1 unit.wav --delay 700
+stop "$client_pid"
+
 # crossover GAIN...: of the four outputs.
 crossover() {
   local output=0 gain
@@ -116,9 +129,13 @@ start_controlled --ir ways.conf --outputs 2 --strict
 send load s b.wav
 wait_for client_has_logged "b.wav: is 1x1 and the stream is 2x4"
 send output/2/gain f -20
-send output/1/mute i 1
-wait_for client_has_logged "there is no address /pinfold/output/1/mute"
-! has_logged "$client_log" output/2 || fail "its outputs have other numbers than its ports"
+second_output_plays() {
+  probe -t 0.1 -p pinfold:in_1 -p pinfold:in_2 -r pinfold:out_2 sent.wav received.wav >/dev/null &&
+    "$pinfold" render --no-tail --outputs 2 "$@" sent.wav rendered.wav &&
+    test_audio same received.wav rendered.wav
+}
+send low-shelf-gain f -4
+wait_for second_output_plays --ir ways.conf --gain -20 --low-shelf-gain -4
 stop "$client_pid"
 
 echo "Without strict, another shape is warned of"
