@@ -11,6 +11,7 @@ typedef struct {
   const PinfoldIr *ir;   ///< The first layer.
   PinfoldFilter *filter; ///< The wet signal, of all layers.
   float dry, wet;        ///< Linear, with the mix control.
+  bool seeks_reverb; ///< A reverb time is asked for, and the layers are as their files have them.
 } Loaded;
 
 /// Clear it, also after a failure.
@@ -21,7 +22,7 @@ void loaded_clear(Loaded *loaded);
 /// Whether writing `path` leaves the filter's files alone. If not, it says so of the `result`.
 bool loaded_is_spared(const Loaded *loaded, const char *path, const char *result);
 
-/// Prints the loader's warnings.
+/// Prints the loader's warnings, and those of flags that miss their aim.
 void loaded_warn(const Loaded *loaded);
 
 #endif

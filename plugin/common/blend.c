@@ -19,6 +19,12 @@ static bool pans(const Blend *blend) {
   return any;
 }
 
+bool blend_changes_reverb(const PinfoldIrOptions *options) {
+  const PinfoldShaping *shaping = &options->shaping;
+  return shaping->reverb_time_ms != 0 || shaping->reverb_lows_percent != 0 ||
+         shaping->reverb_highs_percent != 0;
+}
+
 bool blend_add(Blend *blend, const char *file, PinfoldError *why) {
   if (blend->last == PINFOLD_LAYERS - 1)
     return flag_error(why, "there are at most %u layers, the first included", PINFOLD_LAYERS);
@@ -112,7 +118,7 @@ static PinfoldStatus align_layers(const Blend *blend, const PinfoldIrOptions *op
 PinfoldStatus blend_load(const Blend *blend, const PinfoldIrOptions *options, bool is_live,
                          Blended *blended, PinfoldError *why) {
   // Only the loader can shape a slice as the whole. For one layer it also needs less memory.
-  const bool is_alone = !is_live && !blend->last && !pans(blend);
+  const bool is_alone = !is_live && !blend->last && !pans(blend) && !blend_changes_reverb(options);
   *blended = (Blended){.live = blend->live, .is_shaped = is_alone || options->slice_count};
   PinfoldIrOptions all = *options;
   if (!blended->is_shaped)

@@ -28,6 +28,9 @@ bool blend_add(Blend *blend, const char *file, PinfoldError *why);
 /// name.
 bool blend_check(const Blend *blend, const PinfoldIrOptions *options, PinfoldError *why);
 
+/// If so, the layers are left unshaped, so that one can see whether they are reverbs.
+bool blend_changes_reverb(const PinfoldIrOptions *options);
+
 /// What loads one layer, without its choice of channel.
 PinfoldIrOptions blend_layer_options(const Blend *blend, const PinfoldIrOptions *options,
                                      uint32_t layer);

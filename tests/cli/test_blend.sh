@@ -52,6 +52,11 @@ gives mono.wav mixed.wav --ir a.wav --mix 25
 expect_status 0 pinfold info --ir unit.wav --dry 0
 expect_text stdout "worst case +3.5 dB"
 
+echo "A cabinet has no reverb time to change"
+test_audio ir hall.wav --frames 20000 --decay 60
+expect_status 0 pinfold export --ir hall.wav --blend unit.wav --reverb-time 100 exported.wav
+expect_equal "the warnings" "$(<stderr)" "pinfold: warning: unit.wav: is no reverb, so its time stays as it is"
+
 echo "Refusals"
 expect_usage "at most 4 layers" info --ir a.wav --blend=a.wav{,,,}
 expect_usage "needs a second layer" info --ir a.wav --blend-delay auto
