@@ -94,7 +94,7 @@ static PinfoldStatus spectra_new(Stage *stage, const SpectraRequest *request, Sp
 
 static void targets_free(Stage *stage, Targets *targets) {
   for (uint32_t l = 0; l < ((CpuStage *)stage)->count; l++)
-    free(targets->lanes[l].results.samples);
+    cpu_target_free(&((CpuTargets *)targets)->lanes[l]);
   free(targets);
 }
 
@@ -105,13 +105,13 @@ static PinfoldStatus targets_new(Stage *stage, const Spectra *spectra, Targets *
   if (!self)
     return FAIL_NO_MEMORY(why);
   for (uint32_t l = 0; l < ((CpuStage *)stage)->count; l++) {
-    self->lanes[l] = cpu_target_new(&((const CpuSpectra *)spectra)->levels[l]);
-    self->targets.lanes[l].name = &self->lanes[l];
-    self->targets.lanes[l].results = self->lanes[l].results;
-    if (!self->lanes[l].results.samples) {
+    if (!cpu_target_init(&self->lanes[l], &((const CpuSpectra *)spectra)->levels[l])) {
       targets_free(stage, &self->targets);
       return FAIL_NO_MEMORY(why);
     }
+    self->targets.lanes[l].name = &self->lanes[l];
+    self->targets.lanes[l].results = self->lanes[l].results;
+    self->targets.lanes[l].transitions = self->lanes[l].transitions;
   }
   *targets = &self->targets;
   return PINFOLD_OK;

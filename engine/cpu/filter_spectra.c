@@ -85,7 +85,7 @@ static PinfoldStatus transform_range(const Builder *builder, const SpectraRange 
 static PinfoldStatus transform_terms(const Builder *builder, PinfoldError *why) {
   const SpectraTable *table = builder->table;
   uint32_t stored = 0;
-  for (uint32_t t = 0; t < table->first_term[table->output_count]; t++) {
+  for (uint32_t t = 0; t < spectra_table_terms(table); t++) {
     const SpectraRange *range = &table->ranges[table->terms[t].range];
     const Span part = part_of(range, builder->ages);
     uint32_t *end = &builder->ends[table->terms[t].range];
@@ -112,7 +112,7 @@ static PinfoldStatus fill_store(FilterSpectra *spectra, bool is_compact, Pinfold
     store->stored += part_of(&table->ranges[r], ages).to - part_of(&table->ranges[r], ages).from;
   store->tiles = floats_new(store->stored * fft_spectrum_floats(fft) / (is_compact ? 2 : 1));
   store->scales = is_compact ? floats_new(store->stored * fft->twiddles.tiles) : NULL;
-  store->terms = calloc(table->first_term[table->output_count] + 1, sizeof(Term));
+  store->terms = calloc(spectra_table_terms(table) + 1, sizeof(Term));
   const uint32_t batch = MAX(1, READ_TAPS / fft->size);
   const Builder builder = {.table = table,
                            .fft = fft,

@@ -10,7 +10,7 @@
 #include "base/floats.h"
 #include "base/samples.h"
 #include "cpu/costs.h"
-#include "cpu/products.h"
+#include "cpu/selected_terms.h"
 #include "lane/filter.h"
 
 #include <stdlib.h>
@@ -30,18 +30,20 @@ struct CpuHead {
   const History *history;
   const uint32_t *inputs, *outputs;
   DelayLine line;
-  Products products; ///< Its sums have room for each input or each output, whichever are more.
+  Products products; ///< Its sums have room for each input or each sum, whichever are more.
   uint32_t size;
-  uint64_t block;  ///< All blocks before it are in the delay line.
-  bool has_place;  ///< So is a part of `block`.
+  uint64_t block; ///< All blocks before it are in the delay line.
+  bool has_place; ///< So is a part of `block`.
+  bool fades;
   uint32_t filled; ///< The frames of `block` that `forecast` has taken in.
 
   const HeadSpectra *spectra;
   const SpectraTable *table;
-  float *padded;       ///< One input's part of the block, then zeros.
-  float *later_sums;   ///< Over all partitions but the first; valid while `filled` is not 0.
-  float *forecast;     ///< A block for each output.
-  double tap_ns_spent; ///< What the time domain has cost since the last transform.
+  SelectedTerms *selected; ///< NULL unless it is a bank.
+  float *padded;           ///< One input's part of the block, then zeros.
+  float *later_sums;       ///< Over all partitions but the first; valid while `filled` is not 0.
+  float *forecast;         ///< A block for each sum.
+  double tap_ns_spent;     ///< What the time domain has cost since the last transform.
 };
 
 static void reverse(float *taps, size_t count) {
@@ -83,14 +85,14 @@ PinfoldStatus head_spectra_new(const SpectraTable *table, HeadSpectra **spectra,
   if (!made)
     return FAIL_NO_MEMORY(why);
   PinfoldStatus status = filter_spectra_init(&made->filter, table, why);
-  if (!status)
+  if (!status && !table->rows)
     status = read_first_taps(made, why);
   if (status) {
     head_spectra_free(made);
     return status;
   }
   const uint32_t size = table->level.partition;
-  for (uint32_t t = 0; t < table->first_term[table->output_count]; t++)
+  for (uint32_t t = 0; !table->rows && t < spectra_table_terms(table); t++)
     made->first_paths += made->filter.full.terms[t].span.from == 0;
   made->transform_ns = (table->input_count + table->output_count) * cost_of_transform(size) +
                        made->first_paths * cost_of_products(table, size);
@@ -122,6 +124,7 @@ static CpuHead lay_out(Arena *arena, const HeadSpectra *spectra, const History *
   const Fft *fft = filter->fft;
   const size_t floats = fft_spectrum_floats(fft);
   const uint32_t inputs = table->input_count, outputs = table->output_count;
+  const uint32_t sums = table->rows ? 2 * outputs : outputs;
   CpuHead head = {.history = history,
                   .line = {.fft = fft, .inputs = inputs, .depth = MAX(table->level.partitions, 1)},
                   .size = fft->size,
@@ -137,12 +140,12 @@ static CpuHead lay_out(Arena *arena, const HeadSpectra *spectra, const History *
   head.line.sounding = arena_take_aligned(arena, inputs * sizeof(Span), sizeof(Span));
   head.line.tiles = take_floats(arena, delay_line_floats(fft, inputs, head.line.depth));
   head.products = products_of(filter, &filter->full, &head.line,
-                              take_floats(arena, MAX(inputs, outputs) * floats));
+                              take_floats(arena, MAX(inputs, sums) * floats));
   head.products.first_term = first_term;
   head.products.terms = terms;
   head.padded = take_floats(arena, fft->size);
-  head.later_sums = take_floats(arena, outputs * floats);
-  head.forecast = take_floats(arena, (size_t)outputs * fft->size);
+  head.later_sums = take_floats(arena, sums * floats);
+  head.forecast = take_floats(arena, (size_t)sums * fft->size);
   return head;
 }
 
@@ -154,10 +157,18 @@ PinfoldStatus cpu_head_new(const HeadSpectra *spectra, const History *history, C
   if (!*head)
     return FAIL_NO_MEMORY(why);
   **head = lay_out(&(Arena){(char *)*head, 0}, spectra, history);
+  const SpectraTable *table = spectra->filter.table;
+  if (table->rows && !((*head)->selected = selected_terms_new(table))) {
+    free(*head);
+    *head = NULL;
+    return FAIL_NO_MEMORY(why);
+  }
   return PINFOLD_OK;
 }
 
 void cpu_head_free(CpuHead *head) {
+  if (head)
+    free(head->selected);
   free(head);
 }
 
@@ -186,6 +197,13 @@ void cpu_head_take_over(CpuHead *head, const CpuHead *from) {
   delay_line_copy(&head->line, line);
   head->block = from->block;
   head->has_place = from->has_place;
+  head->filled = 0;
+}
+
+void cpu_head_select(CpuHead *head, const Transition *transition) {
+  selected_terms_list(head->selected, &head->spectra->filter, transition);
+  selected_terms_apply(head->selected, &head->products);
+  head->fades = transition->fade_frames > 0;
   head->filled = 0;
 }
 
@@ -297,6 +315,8 @@ static void add_first_taps(CpuHead *head, uint32_t output, Span span) {
 static bool time_domain_pays(CpuHead *head, Span span) {
   if (head->filled == 0 || span.to == head->size)
     return false; // The block needs that transform anyway.
+  if (head->selected)
+    return false;
   const double dots = head->spectra->first_paths * (span.to - span.from);
   head->tap_ns_spent += dots * (span.to - head->filled) * COST_OF_TAP;
   return head->tap_ns_spent + dots * COST_OF_DOT < head->spectra->transform_ns;
@@ -306,7 +326,7 @@ void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *con
   if (frames == 0)
     return;
   cpu_head_prime(head, frame);
-  if (frames == head->size) {
+  if (frames == head->size && !head->fades) {
     process_whole_block(head, out);
     return;
   }
@@ -321,5 +341,9 @@ void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *con
       add_first_taps(head, o, span);
     memcpy(out[table->outputs[o]], head->forecast + (size_t)o * head->size + from,
            frames * sizeof(float));
+    if (head->fades)
+      selected_terms_fade(head->selected,
+                          head->forecast + (size_t)(table->output_count + o) * head->size + from,
+                          out[table->outputs[o]], from, frames);
   }
 }

@@ -4,6 +4,7 @@
 #define PINFOLD_CPU_HEAD_H
 
 #include "lane/history.h"
+#include "lane/selection.h"
 #include "lane/spectra_table.h"
 
 /// A filter's part of it, which never changes and may be shared.
@@ -43,6 +44,9 @@ void cpu_head_take_over(CpuHead *head, const CpuHead *from);
 
 /// Takes in the history's whole blocks before `frame`, as far back as they matter. [owner]
 void cpu_head_prime(CpuHead *head, uint64_t frame);
+
+/// Gives a bank's head the rows for the block of its next call, and for those after. [owner]
+void cpu_head_select(CpuHead *head, const Transition *transition);
 
 /// Writes, not adds, the level's output for `frames` frames from `frame` to out[c], for each
 /// channel c of table->outputs. The frames lie in one block and are in the history; what follows

@@ -58,6 +58,7 @@ typedef struct {
   const float *scales;
   const float *input; ///< By input, then tile, then place.
   const Term *terms;
+  const float *weights;       ///< For each term; or NULL.
   const uint32_t *first_term; ///< For each output, and one past the last.
   const Span *sounding;       ///< For each input; the partitions outside it meet silence.
   Span wanted;                ///< The partitions to sum.

@@ -23,7 +23,8 @@ PinfoldStatus cpu_lane_init(CpuLane *lane, const LaneGeometry *geometry, const H
   lane->fft = fft_acquire(kernels_for(size), size);
   if (!lane->fft)
     return FAIL_NO_MEMORY(why);
-  lane->work = floats_new_zero(MAX(inputs, outputs) * fft_spectrum_floats(lane->fft));
+  lane->work = floats_new_zero(MAX(inputs, geometry->is_bank ? 2 * outputs : outputs) *
+                               fft_spectrum_floats(lane->fft));
   // Left untouched, as only a reset needs it.
   lane->trimmed = malloc((size_t)inputs * size * sizeof(float));
   lane->met = calloc(inputs, sizeof(Span));
@@ -44,16 +45,28 @@ void cpu_lane_free(CpuLane *lane) {
   fft_release(lane->fft);
 }
 
-CpuTarget cpu_target_new(const FilterSpectra *filter) {
+bool cpu_target_init(CpuTarget *target, const FilterSpectra *filter) {
   const SpectraTable *table = filter->table;
   const uint32_t size = table->level.partition;
   const uint32_t blocks = lane_result_blocks(size, table->level.offset);
   const uint32_t stride = table->output_count * size;
-  return (CpuTarget){
-      .filter = filter,
-      .results = {floats_new_zero((size_t)blocks * stride), size, blocks, stride, size},
-      .sums = split_of((size_t)filter->fft->twiddles.tiles * table->output_count,
-                       cost_of_products(table, (double)table->products * size))};
+  *target =
+      (CpuTarget){.filter = filter,
+                  .results = {floats_new_zero((size_t)blocks * stride), size, blocks, stride, size},
+                  .sums = split_of((size_t)filter->fft->twiddles.tiles * table->output_count,
+                                   cost_of_products(table, (double)table->products * size))};
+  if (table->rows) {
+    const LaneGeometry geometry = lane_geometry(table);
+    target->transitions = touched_new(lane_most_jobs(&geometry) * sizeof(Transition));
+    target->selected = selected_terms_new(table);
+  }
+  return target->results.samples && (!table->rows || (target->transitions && target->selected));
+}
+
+void cpu_target_free(CpuTarget *target) {
+  free(target->results.samples);
+  free(target->transitions);
+  free(target->selected);
 }
 
 uint32_t cpu_lane_backlog(const CpuLane *lane) {
@@ -81,6 +94,19 @@ static void skip_stale(CpuLane *lane) {
   control_skip_stale(&lane->job, atomic_load(&lane->first_audible), lane->geometry->partitions);
 }
 
+static uint32_t job_index(const CpuLane *lane) {
+  return atomic_load(&lane->completed) & (lane_most_jobs(lane->geometry) - 1);
+}
+
+static void select_rows(CpuLane *lane, const CpuTarget *target) {
+  selected_terms_list(target->selected, target->filter, &target->transitions[job_index(lane)]);
+  selected_terms_apply(target->selected, &lane->products);
+  selected_terms_apply(target->selected, &lane->compact);
+  const double bins = (double)target->selected->products * lane->fft->size;
+  lane->splits[PHASE_SUMS] =
+      split_of(products_sum_count(&lane->products), cost_of_products(target->filter->table, bins));
+}
+
 /// The job's window may lie some blocks behind the newest.
 static void open_sums(CpuLane *lane) {
   const CpuTarget *target = lane->job.target;
@@ -99,6 +125,8 @@ static void open_sums(CpuLane *lane) {
   lane->compact.newest = lane->products.newest;
   lane->compact.addend = lane->work;
   lane->splits[PHASE_SUMS] = target->sums;
+  if (target->selected)
+    select_rows(lane, target);
   int64_t job_ns = 0;
   for (Phase phase = 0; phase < PHASE_COUNT; phase++)
     job_ns += lane->splits[phase].pieces * lane->splits[phase].piece_ns;
@@ -111,7 +139,7 @@ static void open_job(CpuLane *lane) {
     atomic_store(&lane->open, false);
     return;
   }
-  lane->job = lane->controls[atomic_load(&lane->completed) & (lane_most_jobs(lane->geometry) - 1)];
+  lane->job = lane->controls[job_index(lane)];
   skip_stale(lane);
   if (lane->job.fresh) {
     if (lane->job.block != lane->newest_block + 1)
@@ -175,6 +203,25 @@ static void transform_inputs(CpuLane *lane, uint32_t from, uint32_t to) {
                      input_block(lane, input, job->block, job->fresh), work);
 }
 
+static void sum_to_block(const CpuLane *lane, uint32_t sum, float *block) {
+  const bool sounds = products_sound(&lane->products, sum) ||
+                      (lane->compact.filter && products_sound(&lane->compact, sum));
+  products_to_block(&lane->products, lane->fft, sum, sounds, block);
+}
+
+static void write_output(const CpuLane *lane, uint32_t output) {
+  const CpuTarget *target = lane->job.target;
+  const uint32_t size = lane->fft->size;
+  float *block = ring_at(&target->results, lane->job.block * size) +
+                 (size_t)output * target->results.channel_stride;
+  sum_to_block(lane, output, block);
+  if (target->selected && target->selected->fade_frames) {
+    float *before = lane->work + output * fft_spectrum_floats(lane->fft); // That sum is spent.
+    sum_to_block(lane, lane->geometry->output_count + output, before);
+    selected_terms_fade(target->selected, before, block, 0, size);
+  }
+}
+
 static void run_piece(CpuLane *lane, uint32_t piece) {
   const Split *split = &lane->splits[lane->phase];
   const size_t from = (size_t)((uint64_t)split->units * piece / split->pieces);
@@ -186,14 +233,8 @@ static void run_piece(CpuLane *lane, uint32_t piece) {
     if (lane->compact.filter)
       lane->fft->kernels->multiply(&lane->compact, from, to);
   } else {
-    const Ring *ring = &((const CpuTarget *)lane->job.target)->results;
-    float *block = ring_at(ring, lane->job.block * lane->fft->size);
-    for (uint32_t output = (uint32_t)from; output < to; output++) {
-      const bool sounds = products_sound(&lane->products, output) ||
-                          (lane->compact.filter && products_sound(&lane->compact, output));
-      products_to_block(&lane->products, lane->fft, output, sounds,
-                        block + (size_t)output * ring->channel_stride);
-    }
+    for (size_t output = from; output < to; output++)
+      write_output(lane, (uint32_t)output);
   }
 }
 

@@ -7,7 +7,7 @@
 #ifndef PINFOLD_CPU_LANE_H
 #define PINFOLD_CPU_LANE_H
 
-#include "cpu/products.h"
+#include "cpu/selected_terms.h"
 #include "lane/executor.h"
 
 /// About the longest that a thread stays with one lane before it looks for a more urgent one.
@@ -27,6 +27,8 @@ typedef struct {
   const FilterSpectra *filter;
   Ring results;
   Split sums;
+  Transition *transitions; ///< NULL unless the filter is a bank, as is the next.
+  SelectedTerms *selected; ///< Of the latest job.
 } CpuTarget;
 
 typedef struct {
@@ -34,7 +36,7 @@ typedef struct {
   const History *history;
   Fft *fft;
   DelayLine line;
-  float *work;    ///< A spectrum for each input or each output, whichever are more.
+  float *work;    ///< A spectrum for each input or each sum, whichever are more.
   float *trimmed; ///< A block for each input, for a window that is partly silence.
   Span *met;      ///< For each input, the partitions that meet sound in this job.
   Control *controls;
@@ -62,8 +64,11 @@ PinfoldStatus cpu_lane_init(CpuLane *lane, const LaneGeometry *geometry, const H
 /// [owner]
 void cpu_lane_free(CpuLane *lane);
 
-/// Its results have no samples if memory is short. Release those with free. [not audio]
-CpuTarget cpu_target_new(const FilterSpectra *filter);
+/// False if memory is short. Free the target whatever the result. [not audio]
+bool cpu_target_init(CpuTarget *target, const FilterSpectra *filter);
+
+/// [owner]
+void cpu_target_free(CpuTarget *target);
 
 /// Jobs that are submitted and not complete. [any thread]
 uint32_t cpu_lane_backlog(const CpuLane *lane);

@@ -19,6 +19,7 @@
 #include "lane/control.h"
 #include "lane/history.h"
 #include "lane/ring.h"
+#include "lane/selection.h"
 #include "lane/spectra_table.h"
 
 /// What a lane depends on. Filters whose lanes agree in this, byte for byte, can share a stage.
@@ -26,6 +27,7 @@ typedef struct {
   uint32_t partition, partitions, offset, slack;
   uint32_t input_count, output_count;
   uint32_t head_products; ///< 0 unless it is a head.
+  uint32_t is_bank;
   uint8_t inputs[PINFOLD_MAX_CHANNELS];
 } LaneGeometry;
 
@@ -38,7 +40,8 @@ static inline LaneGeometry lane_geometry(const SpectraTable *table) {
                            .slack = level->slack,
                            .input_count = table->input_count,
                            .output_count = table->output_count,
-                           .head_products = level->in_call ? (uint32_t)table->products : 0};
+                           .head_products = level->in_call ? (uint32_t)table->products : 0,
+                           .is_bank = table->rows > 0};
   for (uint32_t i = 0; i < table->input_count; i++)
     geometry.inputs[i] = (uint8_t)table->inputs[i];
   return geometry;
@@ -130,6 +133,8 @@ typedef struct {
   struct {
     const void *name; ///< For Control.target.
     Ring results;     ///< Block k is at frame kP. Channel c is its table's outputs[c].
+    /// For a bank, a companion to each control record, which the stream writes with it. Else NULL.
+    Transition *transitions;
   } lanes[PINFOLD_MAX_LEVELS];
   uint64_t mapped_bytes;
 } Targets;

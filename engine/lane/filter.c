@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "lane/bank.h"
 
 #include <float.h>
 #include <math.h>
@@ -22,22 +23,28 @@ PinfoldStatus filter_check_dimensions(uint32_t inputs, uint32_t outputs, uint32_
   return PINFOLD_OK;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a bank's rows are no bank
 static void destroy(PinfoldFilter *filter) {
   for (uint32_t r = 0; r < filter->response_count; r++)
     free(filter->responses[r].taps);
   if (filter->source.release)
     filter->source.release(filter->source.context);
+  pinfold_filter_unref(filter->rows);
+  row_map_unref(filter->map);
   free(filter->responses);
   free(filter->paths);
   free(filter);
 }
 
-PinfoldStatus pinfold_filter_new(uint32_t inputs, uint32_t outputs, uint32_t rate,
-                                 PinfoldFilter **filter, PinfoldError *why) {
+PinfoldStatus filter_new_rows(uint64_t rows, uint32_t outputs, uint32_t rate,
+                              PinfoldFilter **filter, PinfoldError *why) {
   *filter = NULL;
-  const PinfoldStatus status = filter_check_dimensions(inputs, outputs, rate, why);
+  const PinfoldStatus status = filter_check_dimensions(rows > 0, outputs, rate, why);
   if (status)
     return status;
+  if (rows > MAX_BANK_PATHS / outputs)
+    return FAIL(why, PINFOLD_TOO_LARGE, "a bank of more than %u paths", MAX_BANK_PATHS);
+  const uint32_t inputs = (uint32_t)rows;
   PinfoldFilter *made = malloc(sizeof *made);
   if (!made)
     return FAIL_NO_MEMORY(why);
@@ -56,6 +63,13 @@ PinfoldStatus pinfold_filter_new(uint32_t inputs, uint32_t outputs, uint32_t rat
     made->paths[cell] = NO_RESPONSE;
   *filter = made;
   return PINFOLD_OK;
+}
+
+PinfoldStatus pinfold_filter_new(uint32_t inputs, uint32_t outputs, uint32_t rate,
+                                 PinfoldFilter **filter, PinfoldError *why) {
+  *filter = NULL;
+  const PinfoldStatus status = filter_check_dimensions(inputs, outputs, rate, why);
+  return status ? status : filter_new_rows(inputs, outputs, rate, filter, why);
 }
 
 float filter_dry_gain(uint32_t inputs, uint32_t outputs, uint32_t input, uint32_t output) {
@@ -102,6 +116,7 @@ PinfoldFilter *pinfold_filter_ref(PinfoldFilter *filter) {
   return filter;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion)
 void pinfold_filter_unref(PinfoldFilter *filter) {
   if (filter && atomic_fetch_sub(&filter->references, 1) == 1)
     destroy(filter);
@@ -296,6 +311,8 @@ uint32_t pinfold_filter_paths(const PinfoldFilter *filter) {
 }
 
 size_t pinfold_filter_length(const PinfoldFilter *filter) {
+  if (filter->rows)
+    filter = filter->rows;
   size_t longest = 0;
   for (uint32_t r = 0; r < filter->response_count; r++)
     longest = MAX(longest, filter->responses[r].length);

@@ -29,6 +29,8 @@ typedef struct {
   uint32_t onset; ///< For shaping: the frames of that delay that are silent.
 } DryMatch;
 
+typedef struct RowMap RowMap;
+
 struct PinfoldFilter {
   atomic_uint references;
   uint32_t inputs, outputs, rate;
@@ -39,6 +41,8 @@ struct PinfoldFilter {
   Response *responses;
   PinfoldSource source;
   DryMatch dry;
+  PinfoldFilter *rows; ///< NULL unless it is a bank, as is the next: see lane/bank.h.
+  RowMap *map;
 };
 
 static inline uint32_t filter_response_of(const PinfoldFilter *filter, uint32_t input,
@@ -49,6 +53,11 @@ static inline uint32_t filter_response_of(const PinfoldFilter *filter, uint32_t 
 /// Refuses channel counts and rates past the limits. [not audio]
 PinfoldStatus filter_check_dimensions(uint32_t inputs, uint32_t outputs, uint32_t rate,
                                       PinfoldError *why);
+
+/// As pinfold_filter_new, for the rows of a bank, which are more than a stream has inputs.
+/// [not audio]
+PinfoldStatus filter_new_rows(uint64_t rows, uint32_t outputs, uint32_t rate,
+                              PinfoldFilter **filter, PinfoldError *why);
 
 /// As pinfold_filter_set_path, but takes over `taps`, from malloc, also on failure. [owner]
 PinfoldStatus filter_adopt_path(PinfoldFilter *filter, uint32_t input, uint32_t output, float *taps,

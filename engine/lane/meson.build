@@ -7,4 +7,4 @@ engine_base = static_library('pinfold-base', base_sources,
   dependencies: dependency('libxxhash').partial_dependency(compile_args: true),
   gnu_symbol_visibility: 'hidden',
 )
-engine_sources += files('history.c')
+engine_sources += files('bank.c', 'bank_of_sets.c', 'history.c')

@@ -22,15 +22,22 @@ static bool append_range(SpectraTable *table, uint32_t *capacity, SpectraRange r
   return true;
 }
 
+static bool is_silent(const SpectraTable *table, uint32_t response, uint32_t first,
+                      uint32_t count) {
+  const size_t size = table->level.partition;
+  return filter_response_is_silent(table->filter, response,
+                                   table->first_tap + (int64_t)(first * size), count * size);
+}
+
 /// Response r gets the ranges from first_range[r] up to first_range[r + 1].
 static bool find_ranges(SpectraTable *table, uint32_t *first_range) {
-  const uint32_t size = table->level.partition;
+  const uint32_t partitions = table->level.partitions;
   uint32_t capacity = 0;
   for (uint32_t r = 0; r < table->filter->response_count; r++) {
     bool in_range = false;
-    for (uint32_t p = 0; p < table->level.partitions; p++) {
-      const bool sounds =
-          !filter_response_is_silent(table->filter, r, table->first_tap + (int64_t)p * size, size);
+    for (uint32_t p = 0; p < partitions; p++) {
+      // A bank's response has a single range, with any silence inside it.
+      const bool sounds = !is_silent(table, r, p, table->rows && in_range ? partitions - p : 1);
       if (sounds && !in_range &&
           !append_range(table, &capacity, (SpectraRange){r, p, 0, table->stored}))
         return false;
@@ -88,18 +95,42 @@ static bool find_terms(SpectraTable *table, const uint32_t *first_range) {
   return true;
 }
 
+/// Any input may come to take any row, so the level has all channels.
+static bool find_row_terms(SpectraTable *table, uint32_t inputs, const uint32_t *first_range) {
+  const PinfoldFilter *rows = table->filter;
+  for (; table->input_count < inputs; table->input_count++)
+    table->inputs[table->input_count] = table->input_count;
+  for (; table->output_count < rows->outputs; table->output_count++)
+    table->outputs[table->output_count] = table->output_count;
+  table->terms = calloc(rows->path_count + 1, sizeof *table->terms);
+  uint32_t count = 0;
+  for (uint32_t sum = 0; table->terms && sum < spectra_table_sums(table); sum++) {
+    const uint32_t r = filter_response_of(rows, sum / rows->outputs, sum % rows->outputs);
+    if (r != NO_RESPONSE && first_range[r + 1] > first_range[r])
+      table->terms[count++].range = first_range[r];
+    table->first_term[sum + 1] = count;
+  }
+  table->products = (size_t)inputs * rows->outputs * table->level.partitions;
+  return table->terms != NULL;
+}
+
 PinfoldStatus spectra_table_init(SpectraTable *table, const PinfoldFilter *filter,
                                  const PinfoldLevel *level, uint32_t latency, PinfoldError *why) {
-  *table = (SpectraTable){.filter = filter,
-                          .level = *level,
-                          .first_tap = (int64_t)level->offset - latency,
-                          .compact_from = level->partitions,
-                          .inputs = calloc(filter->inputs, sizeof(uint32_t)),
-                          .outputs = calloc(filter->outputs, sizeof(uint32_t)),
-                          .first_term = calloc(filter->outputs + 1, sizeof(uint32_t))};
-  uint32_t *first_range = calloc(filter->response_count + 1, sizeof *first_range);
-  const bool made = table->inputs && table->outputs && table->first_term && first_range &&
-                    find_ranges(table, first_range) && find_terms(table, first_range);
+  const uint32_t rows = filter->rows ? filter->rows->inputs : 0;
+  *table =
+      (SpectraTable){.filter = rows ? filter->rows : filter,
+                     .level = *level,
+                     .first_tap = (int64_t)level->offset - latency,
+                     .compact_from = level->partitions,
+                     .inputs = calloc(filter->inputs, sizeof(uint32_t)),
+                     .outputs = calloc(filter->outputs, sizeof(uint32_t)),
+                     .first_term = calloc(filter->outputs * MAX(rows, 1) + 1, sizeof(uint32_t)),
+                     .rows = rows};
+  uint32_t *first_range = calloc(table->filter->response_count + 1, sizeof *first_range);
+  const bool made =
+      table->inputs && table->outputs && table->first_term && first_range &&
+      find_ranges(table, first_range) &&
+      (rows ? find_row_terms(table, filter->inputs, first_range) : find_terms(table, first_range));
   free(first_range);
   return made ? PINFOLD_OK : FAIL_NO_MEMORY(why);
 }
@@ -121,16 +152,16 @@ static void digest_add(Digest *digest, const void *data, size_t bytes, uint64_t 
 
 Digest spectra_table_digest(const SpectraTable *table) {
   const PinfoldLevel *level = &table->level;
-  const int64_t place[] = {level->executor, level->partition, level->partitions,  level->offset,
-                           level->slack,    table->first_tap, table->compact_from};
+  const int64_t place[] = {level->executor, level->partition, level->partitions,   level->offset,
+                           level->slack,    table->first_tap, table->compact_from, table->rows};
   Digest digest = {0, 0};
   uint64_t position = 0;
   digest_add(&digest, place, sizeof place, position++);
   digest_add(&digest, table->inputs, table->input_count * sizeof(uint32_t), position++);
   digest_add(&digest, table->outputs, table->output_count * sizeof(uint32_t), position++);
-  digest_add(&digest, table->first_term, (table->output_count + 1) * sizeof(uint32_t), position++);
-  digest_add(&digest, table->terms, table->first_term[table->output_count] * sizeof(SpectraTerm),
+  digest_add(&digest, table->first_term, (spectra_table_sums(table) + 1) * sizeof(uint32_t),
              position++);
+  digest_add(&digest, table->terms, spectra_table_terms(table) * sizeof(SpectraTerm), position++);
   for (const SpectraRange *range = table->ranges; range < table->ranges + table->range_count;
        range++)
     digest_add(&digest, (uint32_t[]){range->first, range->count}, 2 * sizeof(uint32_t), position++);

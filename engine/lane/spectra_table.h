@@ -31,8 +31,12 @@ typedef struct {
 
   uint32_t input_count, output_count; ///< The channels that this level touches,
   uint32_t *inputs, *outputs;         ///< and their numbers, ascending.
-  uint32_t *first_term;               ///< For each of `outputs`, and one past the last.
-  SpectraTerm *terms;                 ///< By output, then input, then partition.
+  /// Where the terms of each sum begin, and one past the last. There is a sum for each of
+  /// `outputs`. A bank has one for each of its `rows` and each output, of one term at most, with no
+  /// input.
+  uint32_t *first_term;
+  uint32_t rows;
+  SpectraTerm *terms; ///< By output, then input, then partition.
   uint32_t range_count;
   SpectraRange *ranges;
   size_t stored;   ///< Partitions in all ranges.
@@ -43,6 +47,14 @@ typedef struct {
   /// partition has been read once.
   Digest *taps_read;
 } SpectraTable;
+
+static inline uint32_t spectra_table_sums(const SpectraTable *table) {
+  return table->output_count * (table->rows ? table->rows : 1);
+}
+
+static inline uint32_t spectra_table_terms(const SpectraTable *table) {
+  return table->first_term[spectra_table_sums(table)];
+}
 
 /// Lays out `level` of `filter` delayed by `latency`. Free the table whatever the result.
 /// [not audio]

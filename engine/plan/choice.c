@@ -136,7 +136,8 @@ static const char *plan_on_gpu(const LoadRequest *request, PinfoldBackend backen
 double choice_saving(const LoadRequest *request) {
   static const GpuState usual_card = {
       .largest_partition = 4096, .multiprocessors = 32, .memory_rate = 300e9};
-  if (request->settings.backend != PINFOLD_BACKEND_AUTO || request->settings.offline)
+  if (request->settings.backend != PINFOLD_BACKEND_AUTO || request->settings.offline ||
+      request->dimensions.follow)
     return 0;
   LoadRequest live = *request;
   live.others = CROWD; // The service thread is counted once for all.
@@ -175,6 +176,8 @@ static PinfoldBackend executor_to_join(const LoadRequest *request, const GpuStat
 static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, PinfoldError *why) {
   const PinfoldSettings *settings = &request->settings;
   const bool named = settings->backend != PINFOLD_BACKEND_AUTO;
+  if (request->dimensions.follow)
+    return FAIL(why, PINFOLD_UNAVAILABLE, "a bank that moves runs only on the CPU");
   PinfoldDevice device;
   const PinfoldStatus status = device_find(settings->device, &choice->gpu, &device, why);
   if (status)

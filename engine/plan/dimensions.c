@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: ISC
 #include "base/numbers.h"
-#include "lane/filter.h"
+#include "lane/bank.h"
 #include "plan/plan.h"
+
+#include <math.h>
+
+#define DEFAULT_FOLLOW_MS 50.0F
 
 static uint32_t paths_longer_than(const PinfoldFilter *filter, uint32_t length) {
   uint32_t paths = 0;
@@ -30,13 +34,22 @@ Dimensions dimensions_of(const PinfoldFilter *filter, uint32_t inputs, uint32_t 
   Dimensions dimensions = {.inputs = inputs, .outputs = outputs, .rate = rate};
   if (!filter)
     return dimensions;
+  const PinfoldFilter *stored = filter->rows ? filter->rows : filter;
   dimensions.paths = filter->path_count;
   dimensions.length = (uint32_t)pinfold_filter_length(filter);
-  for (uint32_t r = 0; r < filter->response_count; r++)
-    dimensions.stored_taps += filter->responses[r].length;
+  for (uint32_t r = 0; r < stored->response_count; r++)
+    dimensions.stored_taps += stored->responses[r].length;
   for (uint32_t i = 0; i < LENGTH_CLASSES; i++)
     dimensions.lengths[i] =
-        length_at_rank(filter, dimensions.paths * i / LENGTH_CLASSES, dimensions.length);
+        filter->map
+            ? dimensions.length
+            : length_at_rank(filter, dimensions.paths * i / LENGTH_CLASSES, dimensions.length);
+  if (filter->map) {
+    const double follow_ms =
+        filter->map->follow_ms > 0 ? filter->map->follow_ms : DEFAULT_FOLLOW_MS;
+    dimensions.follow = (uint32_t)fmax(fmin(ceil(follow_ms * rate / 1000), dimensions.length), 1);
+    dimensions.paths = 2 * inputs * outputs; // It is planned as if it never stopped fading.
+  }
   return dimensions;
 }
 

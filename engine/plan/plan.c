@@ -20,6 +20,8 @@ enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_
 #define TRANSFORM_NS_ON_A_MULTIPROCESSOR 0.5
 #define WORTH_OF_CARD_TIME 0.25 // Beside the host's.
 enum { LEAST_EASED_SLACK = 1024 };
+// A bank follows within the first time and a block. A fade of the second keeps a turn clean.
+enum { FOLLOW_WITHIN_MS = 10, BANK_FADE_MS = 5 };
 
 /// The card's own time.
 static CostModel card_cost_model(const GpuState *gpu) {
@@ -97,6 +99,20 @@ uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack) {
 
 static uint32_t partitions_for(const PinfoldLevel *level, uint32_t taps) {
   return (taps + level->partition - 1) >> log2_of(level->partition);
+}
+
+/// The most frames from a change until the taps that follow at once have it all.
+static uint32_t time_to_follow(const PinfoldPlan *plan, uint32_t rate) {
+  return rate * FOLLOW_WITHIN_MS / 1000 + plan->block + plan->latency;
+}
+
+LevelFade plan_level_fade(const PinfoldPlan *plan, const PinfoldLevel *level, uint32_t rate) {
+  const uint32_t size = level->partition, wanted = rate * BANK_FADE_MS / 1000;
+  // A change waits for the next block, and a lane's result for its place.
+  const uint32_t limit = time_to_follow(plan, rate), wait = MIN(MAX(level->offset, size), limit);
+  const uint32_t blocks = MIN(MIN((uint32_t)divide_up(wanted, size), (limit - wait) / size),
+                              selection_most_blocks(size));
+  return (LevelFade){MAX(blocks, 1), level->in_call ? MIN(size, wanted) : size};
 }
 
 /// Partitions that an average path has in a level.
@@ -254,6 +270,17 @@ static uint32_t usual_slack(const PlanRequest *request, uint32_t partition) {
   return is_eased ? MAX(partition / 4, MIN(partition, LEAST_EASED_SLACK)) : partition;
 }
 
+/// Lengthens a bank's level, if one of `next` frames after it would be too slow for the taps that
+/// follow at once.
+static void leave_room_to_follow(const Search *search, PinfoldLevel *level, uint32_t next) {
+  const PlanRequest *request = search->request;
+  const uint32_t end = level->offset + level->partitions * level->partition;
+  const uint32_t follow_end = request->dimensions.follow + request->latency;
+  if (request->dimensions.follow && end < follow_end &&
+      end + next > time_to_follow(search->best, request->dimensions.rate))
+    level->partitions = partitions_for(level, follow_end - level->offset);
+}
+
 /// Tries every way to finish a plan whose level `depth` has its size and offset.
 // NOLINTNEXTLINE(misc-no-recursion): at most PINFOLD_MAX_LEVELS deep
 static void extend(Search *search, uint32_t depth, double cost) {
@@ -273,6 +300,7 @@ static void extend(Search *search, uint32_t depth, double cost) {
         offset_for(next, MAX(usual_slack(request, next), least_slack), search->block);
     const uint32_t gap = earliest > level->offset ? earliest - level->offset : 1;
     level->partitions = partitions_for(level, gap);
+    leave_room_to_follow(search, level, next);
     if (level->partitions >= to_end)
       break;
     could_go_on = true;
@@ -292,8 +320,11 @@ static void extend(Search *search, uint32_t depth, double cost) {
 }
 
 static void search_from_cpu_head(Search *search) {
-  const uint32_t partition =
-      MAX(power_of_two_from(search->block), search->request->cpu->smallest_partition);
+  // A bank's head takes up a change when one of its blocks begins, so none is longer than a call.
+  const uint32_t whole = search->request->dimensions.follow
+                             ? power_of_two_from(search->block + 1) / 2
+                             : power_of_two_from(search->block);
+  const uint32_t partition = MAX(whole, search->request->cpu->smallest_partition);
   search->trial[0] =
       (PinfoldLevel){.executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = partition};
   extend(search, 0, 0);

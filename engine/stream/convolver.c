@@ -32,7 +32,9 @@ static PinfoldStatus make_targets(Convolver *convolver, PinfoldError *why) {
         (LaneOutput){.results = convolver->targets->lanes[l].results,
                      .channels = table->output_count < convolver->outputs ? table->outputs : NULL,
                      .channel_count = table->output_count,
-                     .target = convolver->targets->lanes[l].name};
+                     .target = convolver->targets->lanes[l].name,
+                     .fader = convolver->follower ? follower_fader(convolver->follower, l) : NULL,
+                     .transitions = convolver->targets->lanes[l].transitions};
   }
   if (state->on_gpu) {
     convolver->plan.device_bytes = state->stage->device_bytes + prepared->spectra->device_bytes;
@@ -93,6 +95,10 @@ static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request
   if (status)
     return status;
   const PreparedFilter *prepared = convolver->prepared;
+  if (prepared->table_count && prepared->tables[0].rows &&
+      !(convolver->follower =
+            follower_new(request->filter->map, prepared, &convolver->plan, request->steering)))
+    return FAIL_NO_MEMORY(why);
   if (prepared->head) {
     status = cpu_head_new(prepared->head, &convolver->state->history, &convolver->cpu_head, why);
     if (!status)
@@ -175,6 +181,7 @@ void convolver_free(Convolver *convolver) {
     clock_nap(IDLE_POLL_NS);
   if (convolver->targets)
     convolver->state->executor->targets_free(convolver->state->stage, convolver->targets);
+  follower_free(convolver->follower);
   cpu_head_free(convolver->cpu_head);
   cpu_head_free(convolver->standby);
   if (convolver->standby_out)
@@ -189,6 +196,8 @@ void convolver_free(Convolver *convolver) {
 void convolver_attach(Convolver *convolver, const Convolver *sounding) {
   State *state = convolver->state;
   const bool is_second = sounding && sounding->state == state;
+  if (convolver->follower)
+    follower_steer(convolver->follower);
   for (uint32_t l = 0; l < state->lane_count; l++) {
     state->lanes[l].outputs[1] = NULL;
     state->lanes[l].outputs[is_second] = &convolver->lanes[l];
@@ -197,6 +206,8 @@ void convolver_attach(Convolver *convolver, const Convolver *sounding) {
 
 void convolver_forget(Convolver *convolver) {
   state_forget(convolver->state);
+  if (convolver->follower)
+    follower_skip(convolver->follower);
   if (convolver->cpu_head)
     cpu_head_clear(convolver->cpu_head);
   if (convolver->standby)

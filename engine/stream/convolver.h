@@ -4,6 +4,7 @@
 #ifndef PINFOLD_STREAM_CONVOLVER_H
 #define PINFOLD_STREAM_CONVOLVER_H
 
+#include "stream/follower.h"
 #include "stream/mix.h"
 #include "stream/state.h"
 
@@ -13,6 +14,7 @@ struct Convolver {
   State *state;
   CpuHead *cpu_head;
   HeadFootprint footprint; ///< Of that.
+  Follower *follower;      ///< NULL unless the filter is a bank.
   uint32_t outputs;
   uint32_t latency; ///< Of the dry signal: the plan's, and the filter's own.
   uint32_t block;
@@ -48,6 +50,7 @@ typedef struct {
   const PinfoldFilter *filter; ///< NULL for silence.
   const Choice *choice;
   const LoadRequest *load;
+  const Steering *steering;  ///< It outlives the convolver.
   const Convolver *outgoing; ///< The one that it replaces, and whose state it may share; or NULL.
   uint32_t least_reach;      ///< Keeps history for a longer filter that is to follow.
 } ConvolverRequest;

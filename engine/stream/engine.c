@@ -58,6 +58,7 @@ static void destroy(PinfoldEngine *engine) {
   if (engine->used_gpu)
     engine->used_gpu->release_device(engine->used_device);
   pinfold_filter_unref(engine->filter);
+  free(engine->steering);
   pthread_mutex_destroy(&engine->load_lock);
   pthread_mutex_destroy(&engine->swap_lock);
   pthread_mutex_destroy(&engine->report_lock);
@@ -77,7 +78,9 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
   pthread_mutex_init(&made->load_lock, NULL);
   pthread_mutex_init(&made->swap_lock, NULL);
   pthread_mutex_init(&made->report_lock, NULL);
-  status = start_silent(made, inputs, outputs, why);
+  made->steering = steering_new(inputs);
+  status = made->steering ? start_silent(made, inputs, outputs, why)
+                          : (PinfoldStatus)FAIL_NO_MEMORY(why);
   made->stream.maintenance = (Maintenance){.run = engine_maintain, .context = made};
   if (status)
     destroy(made);
@@ -242,6 +245,27 @@ void pinfold_set_block(PinfoldEngine *engine, uint32_t block) {
     atomic_store(&engine->block_changed, true);
     maintenance_wake(&engine->stream.maintenance);
   }
+}
+
+bool pinfold_choose_sets(PinfoldEngine *engine, uint32_t input, const PinfoldWeight *weights,
+                         uint32_t count) {
+  return steering_choose(engine->steering, input, weights, count);
+}
+
+bool pinfold_set_pose(PinfoldEngine *engine, PinfoldPose pose) {
+  return steering_place(engine->steering, &engine->steering->pose, pose.yaw, pose.pitch, pose.roll);
+}
+
+bool pinfold_set_position(PinfoldEngine *engine, PinfoldPosition position) {
+  return steering_place(engine->steering, &engine->steering->position, position.x, position.y,
+                        position.z);
+}
+
+bool pinfold_set_direction(PinfoldEngine *engine, uint32_t input, PinfoldDirection direction) {
+  Steering *steering = engine->steering;
+  return input < steering->input_count &&
+         steering_place(steering, &steering->inputs[input].direction, direction.azimuth,
+                        direction.elevation, 0);
 }
 
 void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {

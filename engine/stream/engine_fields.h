@@ -40,6 +40,7 @@ struct PinfoldEngine {
   pthread_mutex_t report_lock;
   PinfoldPlan reported_plan;
 
+  Steering *steering;
   _Atomic uint32_t block_hint;
   atomic_bool block_changed;
 };

@@ -46,11 +46,14 @@ static bool has_records(LaneDriver *driver, uint32_t count) {
   return lane_has(driver, driver->submitted + count - driver->most_jobs);
 }
 
-static void write_record(LaneDriver *driver, uint64_t block, const void *target, uint32_t fresh,
-                         int64_t now) {
+static void write_record(LaneDriver *driver, uint64_t block, const LaneOutput *output,
+                         uint32_t fresh, int64_t now) {
   const uint64_t sounding = block + 1 - (driver->begin >> driver->shift);
+  if (output && output->fader)
+    (void)fader_advance(output->fader,
+                        &output->transitions[driver->submitted & (driver->most_jobs - 1)]);
   *lane_control(driver, driver->submitted++) =
-      (Control){.target = target,
+      (Control){.target = output ? output->target : NULL,
                 .block = block,
                 .submitted_at = now,
                 .fresh = fresh,
@@ -98,7 +101,7 @@ void lane_submit(LaneDriver *driver, uint64_t end) {
       LaneOutput *output = driver->outputs[o];
       if (MAX(output->next, driver->audible) != block)
         continue;
-      write_record(driver, block, output->target, fresh, now);
+      write_record(driver, block, output, fresh, now);
       output->next = block + 1;
       fresh = 0;
     }
@@ -115,7 +118,7 @@ bool lane_replay(LaneDriver *driver, LaneOutput *output, uint32_t most) {
   const int64_t now = clock_now();
   const uint32_t first = driver->submitted;
   for (; most && output->next < driver->next_block && has_records(driver, 1); most--)
-    write_record(driver, output->next++, output->target, 0, now);
+    write_record(driver, output->next++, output, 0, now);
   driver->rung_at = now;
   ring(driver, first, now);
   return output->next == driver->next_block;

@@ -5,6 +5,7 @@
 #define PINFOLD_STREAM_LANE_DRIVER_H
 
 #include "lane/executor.h"
+#include "stream/fader.h"
 
 /// One filter's use of a lane.
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
   uint32_t last_job; ///< It is in use until the jobs before this one are complete,
   bool has_jobs;     ///< if it has had any.
   const void *target;
+  Fader *fader; ///< NULL unless it is a bank, as is the next.
+  Transition *transitions;
 } LaneOutput;
 
 typedef struct {

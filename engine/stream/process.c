@@ -142,6 +142,8 @@ static void sleep_through(Stream *stream, size_t frames) {
   atomic_store_explicit(&state->slept_at, state_end(state), memory_order_relaxed);
   stream->slept = (uint32_t)((stream->slept + frames) & (state->grain - 1));
   mix_advance(&stream->mix, frames);
+  if (stream->current->follower)
+    follower_skip(stream->current->follower);
 }
 
 /// Asks for more slack after a few separate late spells in a row.

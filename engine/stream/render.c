@@ -126,6 +126,8 @@ static void write_cpu_head(Convolver *convolver, uint64_t frame, uint32_t frames
   if (!convolver->cpu_head_is_whole)
     for (uint32_t c = 0; c < convolver->outputs; c++)
       samples_clear(out[c], frames);
+  if (convolver->cpu_head && convolver->follower)
+    follower_lead_head(convolver->follower, convolver->cpu_head, frame);
   if (convolver->cpu_head)
     cpu_head_process(convolver->cpu_head, frame, frames, out);
 }
@@ -169,6 +171,8 @@ void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, 
     return;
   }
 
+  if (convolver->follower)
+    follower_steer(convolver->follower);
   // The head goes out first and comes back last: all else happens while the GPU works on it.
   const bool requested = state->has_gpu_head && request_gpu_head(convolver, call);
   if (state->has_gpu_head || !state->on_gpu)
@@ -217,6 +221,8 @@ bool convolver_catch_up(Convolver *convolver, bool may_lag, Call *call) {
   State *state = convolver->state;
   if (state_has_failed(state))
     return true;
+  if (convolver->follower)
+    follower_steer(convolver->follower);
   state_skip_to_end(state);
   bool is_ready = true;
   for (uint32_t l = 0; l < state->lane_count; l++)

@@ -2,6 +2,7 @@
 #include "stream/swap.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "stream/prime.h"
 
@@ -117,9 +118,13 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
   const ConvolverRequest wanted = {.filter = filter,
                                    .choice = choice,
                                    .load = request,
+                                   .steering = engine->steering,
                                    .outgoing = engine->newest,
                                    .least_reach = least_reach};
   PinfoldStatus status = memory_check(choice->plan.host_bytes, why);
+  if (status && why && request->dimensions.follow)
+    error_format(why, "%s; --still-after or --precision compact makes a bank smaller",
+                 why->message);
   if (status)
     return status;
   if (backend_is_gpu(choice->plan.backend)) {

@@ -12,6 +12,33 @@ static float peak_of(const Rig *rig, uint32_t channel, size_t first) {
   return peak;
 }
 
+static void the_filters_latency_is_reported_and_delays_the_bypass(void **state) {
+  (void)state;
+  // It may be more than the filter's length, and the stream must not sleep before it is out.
+  enum { LATENCY = 20000 };
+  TestAudio in = test_audio_silence(2, (size_t)3 * LATENCY, RATE);
+  test_noise(in.samples[0], 300, 1);
+  test_noise(in.samples[1] + LATENCY, 300, 2);
+  for (int is_equalised = 0; is_equalised < 2; is_equalised++) {
+    Rig rig = rig_new(test_audio_silence(2, in.frames, RATE));
+    for (uint32_t c = 0; c < 2; c++)
+      memcpy(rig.in.samples[c], in.samples[c], in.frames * sizeof(float));
+    pinfold_player_set_file(rig.player, 0, write_room("short.wav", 2, 100, RATE, 1));
+    pinfold_player_set_bypass(rig.player, true);
+    pinfold_live_set(&rig.live, PINFOLD_LIVE_BAND(1, PINFOLD_BAND_GAIN), (float)is_equalised);
+    rig.controls.latency = LATENCY;
+    rig_play(&rig, in.frames);
+    PinfoldStats stats;
+    pinfold_stats(pinfold_player_engine(rig.player), &stats);
+    assert_int_equal(stats.latency, LATENCY);
+    TestReference expected = test_reference_of(&in);
+    assert_true(test_difference(&rig.out, &expected, LATENCY, 0, in.frames).error_db == -INFINITY);
+    test_reference_free(&expected);
+    rig_free(&rig);
+  }
+  test_audio_free(&in);
+}
+
 static void strict_lets_only_a_fitting_filter_through(void **state) {
   (void)state;
   const char *left = write_taps("left.wav", 2, 0, (float[]){0.5F, 0});
@@ -74,6 +101,7 @@ static void a_channel_glides_down_in_five_milliseconds(void **state) {
 
 int run_safety_cases(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_filters_latency_is_reported_and_delays_the_bypass),
       cmocka_unit_test(strict_lets_only_a_fitting_filter_through),
       cmocka_unit_test(a_channel_glides_down_in_five_milliseconds),
   };

@@ -76,7 +76,17 @@ INLINE Four add_term(Four sum, const Products *products, const Term *term, size_
   return sum;
 }
 
-INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching fetching) {
+INLINE Complex add_scaled(Complex sum, Complex more, Vector weight) {
+  return (Complex){FUSED(more.re, weight, sum.re), FUSED(more.im, weight, sum.im)};
+}
+
+INLINE Four add_weighted(Four sum, Four more, Vector weight) {
+  return (Four){add_scaled(sum.a, more.a, weight), add_scaled(sum.b, more.b, weight),
+                add_scaled(sum.c, more.c, weight), add_scaled(sum.d, more.d, weight)};
+}
+
+INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching fetching,
+                      bool weighs) {
   size_t tile = from / products->outputs, output = from % products->outputs;
   for (; from < to; from++) {
     const Four *input = (const Four *)products->input + tile * products->depth;
@@ -84,8 +94,11 @@ INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching
     Four sum = {0};
     if (products->addend)
       sum = gather((const Complex *)products->addend + at, 1);
-    for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++)
-      sum = add_term(sum, products, &products->terms[t], tile * products->stored, input, fetching);
+    for (uint32_t t = products->first_term[output]; t < products->first_term[output + 1]; t++) {
+      const Four more = add_term(weighs ? (Four){0} : sum, products, &products->terms[t],
+                                 tile * products->stored, input, fetching);
+      sum = weighs ? add_weighted(sum, more, splat(products->weights[t])) : more;
+    }
     scatter((Complex *)products->sums + at, 1, sum);
     if (++output == products->outputs) {
       output = 0;
@@ -96,14 +109,18 @@ INLINE void make_sums(const Products *products, size_t from, size_t to, Fetching
 
 static void multiply(const Products *shared, size_t from, size_t to) {
   const Products products = *shared;
-  if (products.scales)
-    make_sums(&products, from, to, FETCH_COMPACT);
+  if (products.weights && products.scales)
+    make_sums(&products, from, to, FETCH_COMPACT, true);
+  else if (products.weights)
+    make_sums(&products, from, to, FETCH_FILTER, true);
+  else if (products.scales)
+    make_sums(&products, from, to, FETCH_COMPACT, false);
   else if (products.stored * products.tiles * sizeof(Four) <= CACHED_BYTES)
-    make_sums(&products, from, to, FETCH_NOTHING);
+    make_sums(&products, from, to, FETCH_NOTHING, false);
   else if (products.first_term[products.outputs] > FEW_TERMS * products.outputs)
-    make_sums(&products, from, to, FETCH_FILTER);
+    make_sums(&products, from, to, FETCH_FILTER, false);
   else
-    make_sums(&products, from, to, FETCH_BOTH);
+    make_sums(&products, from, to, FETCH_BOTH, false);
 }
 
 static float dot(const float *a, const float *b, size_t count) {

@@ -87,7 +87,7 @@ PINFOLD_API PINFOLD_REALTIME uint32_t pinfold_filter_rate(const PinfoldFilter *f
 /// The number of paths that are present. [any thread]
 PINFOLD_API PINFOLD_REALTIME uint32_t pinfold_filter_paths(const PinfoldFilter *filter);
 
-/// The taps in the longest path. [any thread]
+/// The taps in the longest path, of any set if it is a bank. [any thread]
 PINFOLD_API PINFOLD_REALTIME size_t pinfold_filter_length(const PinfoldFilter *filter);
 
 /// The taps in one path; 0 where there is none. [any thread]

@@ -16,6 +16,7 @@
 #define PINFOLD_PINFOLD_H
 
 #include <pinfold/analysis.h>
+#include <pinfold/bank.h>
 #include <pinfold/devices.h>
 #include <pinfold/engine.h>
 #include <pinfold/filter.h>

@@ -137,7 +137,8 @@ PINFOLD_API PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup,
 /// Finishes work that its own thread has begun, and frees the player. NULL is ignored. [owner]
 PINFOLD_API void pinfold_player_free(PinfoldPlayer *player);
 
-/// For pinfold_stats. Everything else goes through the player. [any thread]
+/// For pinfold_stats and the choices of pinfold/bank.h. Everything else goes through the player.
+/// [any thread]
 PINFOLD_API PINFOLD_REALTIME PinfoldEngine *pinfold_player_engine(PinfoldPlayer *player);
 
 // Requests

@@ -8,6 +8,7 @@
 #include "ir/blend/layers.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"
+#include "lane/bank.h"
 #include "stream/wet/delay.h"
 
 #include <stdlib.h>
@@ -138,7 +139,13 @@ PinfoldStatus pinfold_blend(PinfoldFilter *const layers[PINFOLD_LAYERS],
   const PinfoldShaping after = shaping_part(shaping, true);
   status = layers_shape(layers, shaping, &stack, levels, why);
   if (!status)
-    status = sum_layers(stack, present, levels, &settings, &summed, why);
+    status =
+        sum_layers(stack->rows ? stack->rows : stack, present, levels, &settings, &summed, why);
+  if (!status && stack->map) {
+    PinfoldFilter *rows = summed;
+    status = bank_of_rows(rows, stack->map, &summed, why);
+    pinfold_filter_unref(rows);
+  }
   pinfold_filter_unref(stack);
   if (!status)
     status = pinfold_shape(summed, &after, blended, why);

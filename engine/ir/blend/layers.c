@@ -33,6 +33,10 @@ PinfoldStatus layers_check(PinfoldFilter *const layers[PINFOLD_LAYERS], PinfoldE
                   first->outputs, first->rate);
   }
   const uint32_t count = (uint32_t)__builtin_popcount(present);
+  for (uint32_t l = 0; count > 1 && l < PINFOLD_LAYERS; l++)
+    if (layers[l] && layers[l]->map)
+      return FAIL(why, PINFOLD_BAD_LAYOUT,
+                  "layer %u is a bank that moves, and so must be the only one", l + 1);
   if (count * first->outputs > PINFOLD_MAX_CHANNELS)
     return FAIL(why, PINFOLD_TOO_LARGE, "%u layers of %u outputs: the limit is %u outputs in all",
                 count, first->outputs, PINFOLD_MAX_CHANNELS);

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "ir/analysis/spectrum.h"
 #include "ir/analysis/visit.h"
+#include "ir/shaping/generator.h"
 #include "ir/shaping/shaping.h"
 #include "stream/wet/biquad.h"
 
@@ -142,11 +143,18 @@ PinfoldStatus leveller_gain(Leveller *leveller, PinfoldFilter *filter,
                            live.high_cut_hz == measured->high_cut_hz &&
                            live.width_percent == measured->width_percent;
   double change_db = 0;
-  PinfoldStatus status = PINFOLD_OK;
-  if (exact && (!sounds_same || live.predelay_ms != measured->predelay_ms))
+  const bool measures = exact && (!sounds_same || live.predelay_ms != measured->predelay_ms);
+  // A bank is levelled by its first choice, so the other sets need not be shaped.
+  PinfoldFilter *still = NULL;
+  PinfoldStatus status = filter->map && (measures || !sounds_same)
+                             ? generator_select(filter, 0, filter->outputs, 1, 0, &still, why)
+                             : PINFOLD_OK;
+  filter = still ? still : filter;
+  if (!status && measures)
     status = measure(leveller, filter, shaping->normalise, &live, why);
-  else if (!sounds_same)
+  else if (!status && !sounds_same)
     status = estimate_change(leveller, filter, by_energy, &live, &change_db, why);
+  pinfold_filter_unref(still);
   *gain = (float)pow(10, (leveller->gain_db + change_db) / 20);
   return status;
 }
