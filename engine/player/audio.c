@@ -164,6 +164,9 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
   Audio *audio = &player->audio;
   engine_prefetch(player->engine);
   const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
+  if (audio->automates && (!audio->started || pace != audio->pace_seen))
+    automation_restart(player);
+  audio->pace_seen = pace;
   if (audio->automates)
     automation_advance(player, frames);
   if (!audio->started || audio->holding || pinfold_player_busy(player))

@@ -54,12 +54,10 @@ static void pass_on(PinfoldPlayer *player, bool has_moved) {
   Automation *automation = &player->automation;
   Orders *orders = &player->orders;
   const uint32_t rate = player->audio.rate;
-  const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
-  if (!player->audio.started || pace != automation->pace)
-    automation->remake_wait = automation->level_wait = 0;
   if (!player->audio.started)
-    automation->rest_wait = 0;
-  automation->pace = pace;
+    automation->remake_wait = automation->level_wait = automation->rest_wait = 0;
+  if (atomic_load(&player->is_renamed) && atomic_exchange(&player->is_renamed, false))
+    automation->remake_wait = 0;
 
   const bool remakes = automation->lacks_remake && automation->remake_wait == 0;
   const bool rests = orders->is_moving && automation->rest_wait == 0;
@@ -89,6 +87,13 @@ void automation_advance(PinfoldPlayer *player, size_t frames) {
   automation->rest_wait -= (uint32_t)MIN(frames, automation->rest_wait);
 }
 
+void automation_restart(PinfoldPlayer *player) {
+  Automation *automation = &player->automation;
+  automation->remake_wait = automation->level_wait = automation->rest_wait = 0;
+  pass_on(player, false);
+  automation->remake_wait = automation->level_wait = 0;
+}
+
 static bool needs_remake(const PinfoldPlayer *player) {
   const Automation *now = &player->automation;
   const Orders *ordered = &player->orders;
@@ -109,10 +114,11 @@ void pinfold_player_set_controls(PinfoldPlayer *player, const PinfoldControls *c
   const PinfoldShaping *now = &controls->shaping, *before = &automation->controls.shaping;
   if (controls_agree(controls, &automation->controls) && shaping_equal(now, before))
     return;
-  if (levels_follow(now) &&
-      (now->low_cut_hz != before->low_cut_hz || now->high_cut_hz != before->high_cut_hz ||
-       now->width_percent != before->width_percent || now->predelay_ms != before->predelay_ms)) {
-    automation->lacks_level = true;
+  const bool has_other_tone = now->low_cut_hz != before->low_cut_hz ||
+                              now->high_cut_hz != before->high_cut_hz ||
+                              now->width_percent != before->width_percent;
+  if (levels_follow(now) && (has_other_tone || now->predelay_ms != before->predelay_ms)) {
+    automation->lacks_level |= has_other_tone || !player->audio.started;
     automation->rest_wait = player->audio.rate / RESTS_PER_SECOND;
   }
   automation->controls = *controls;

@@ -95,7 +95,6 @@ typedef struct {
   bool has_room;    ///< The engine has taken them whole.
   bool lacks_level; ///< Work has yet to be told of a move that levels follow.
   bool lacks_remake;
-  PinfoldPace pace;
   uint32_t remake_wait, level_wait, rest_wait; ///< In frames.
 } Automation;
 
@@ -112,6 +111,7 @@ typedef struct {
   float dry, wet;
   float gain; ///< The shaping's, where that acts on the stream.
   uint32_t served_seen;
+  PinfoldPace pace_seen;
   Channels *channels; ///< NULL without channel controls.
   size_t span_frames; ///< Of the calls that are being timed against the clock.
   int64_t span_began, span_busy_ns;
@@ -150,7 +150,8 @@ struct PinfoldPlayer {
   Played played;
 
   atomic_bool reload;
-  atomic_uint named_layers;        ///< A bit for each layer whose last request named a file.
+  atomic_bool is_renamed;   ///< Files are about to be read, so no control need wait for its turn.
+  atomic_uint named_layers; ///< A bit for each layer whose last request named a file.
   atomic_uint_fast64_t load_asked; ///< `asked`, when that was last for more than upkeep.
   /// Live controls are made part of the filter, as the player is not live, or plays a slice. That
   /// is trimmed and normalised as the whole matrix is, which only the loader sees.

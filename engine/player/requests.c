@@ -24,6 +24,7 @@ void player_ask(PinfoldPlayer *player) {
 }
 
 static void note_named(PinfoldPlayer *player, uint32_t layer, bool is_named) {
+  atomic_store(&player->is_renamed, true);
   if (is_named)
     atomic_fetch_or(&player->named_layers, 1U << layer);
   else
@@ -40,7 +41,16 @@ void player_post(PinfoldPlayer *player) {
   mailbox_send(&player->order_box);
 }
 
+/// A file is read with the newest controls, even those that were waiting for their turn.
 static void send_orders(PinfoldPlayer *player) {
+  Automation *automation = &player->automation;
+  if (automation->lacks_remake) {
+    player->orders.controls = automation->controls;
+    player->orders.live = automation->live;
+    player->orders.counts.controls++;
+    player->orders.counts.live++;
+    automation->lacks_remake = false;
+  }
   player_post(player);
   player_ask(player);
 }
@@ -160,7 +170,7 @@ static bool name_files(PinfoldPlayer *player, uint32_t l, const char *const *fil
   name_layer(player, l, source);
   // Once more, in case an earlier request cleared it meanwhile.
   if (count)
-    note_named(player, l, true);
+    atomic_fetch_or(&player->named_layers, 1U << l);
   return true;
 }
 

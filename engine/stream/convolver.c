@@ -206,6 +206,8 @@ void convolver_attach(Convolver *convolver, const Convolver *sounding) {
 
 void convolver_forget(Convolver *convolver) {
   state_forget(convolver->state);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
+    convolver->levels[l] = glide_at(convolver->wanted_levels[l]);
   if (convolver->follower)
     follower_skip(convolver->follower);
   if (convolver->cpu_head)

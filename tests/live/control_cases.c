@@ -154,6 +154,43 @@ static void remakes_are_paced_and_the_same_in_each_export(void **state) {
   rig_free(&rig);
 }
 
+static void an_export_does_not_depend_on_what_was_played_before(void **state) {
+  (void)state;
+  const char *path = write_room("room.wav", 4, 3000, RATE, 1);
+  TestReference first = {0};
+  for (int has_played = 0; has_played < 2; has_played++) {
+    Rig rig = rig_new(test_audio_noise(2, RATE, RATE, 3));
+    pinfold_player_set_file(rig.player, 0, path);
+    rig.controls.shaping =
+        (PinfoldShaping){.normalise = PINFOLD_NORMALISE_ENERGY, .decay_ms = 20, .high_cut_hz = 500};
+    rig_play(&rig, has_played ? 1000 : 0);
+    pinfold_player_reset(rig.player);
+    play_ramp(&rig);
+    if (has_played)
+      assert_db_below(test_difference(&rig.out, &first, 0, 0, RATE).error_db, -120);
+    else
+      first = test_reference_of(&rig.out);
+    rig_free(&rig);
+  }
+  test_reference_free(&first);
+}
+
+static void a_new_file_gets_the_controls_that_came_with_it(void **state) {
+  (void)state;
+  const char *paths[] = {write_room("a.wav", 2, 300, RATE, 1),
+                         write_room("b.wav", 2, 300, RATE, 2)};
+  Rig rig = rig_new(test_audio_noise(2, RATE / 2, RATE, 3));
+  for (uint32_t step = 0; step < 6; step++) {
+    rig.controls.shaping.normalise = step % 3;
+    if (step % 2)
+      pinfold_player_set_controls(rig.player, &rig.controls);
+    pinfold_player_set_file(rig.player, 0, paths[step % 2]);
+    rig_play(&rig, rig.done + 4000);
+    assert_db_below(shaped_error_db(&rig, paths[step % 2], rig.done - 1000), EXACT_DB);
+  }
+  rig_free(&rig);
+}
+
 int run_control_cases(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_stream_sounds_as_the_shaped_filter_with_no_remake),
@@ -161,6 +198,8 @@ int run_control_cases(void) {
       cmocka_unit_test(no_control_clicks_or_leaves_a_gap),
       cmocka_unit_test(a_long_predelay_keeps_the_stream_awake),
       cmocka_unit_test(remakes_are_paced_and_the_same_in_each_export),
+      cmocka_unit_test(an_export_does_not_depend_on_what_was_played_before),
+      cmocka_unit_test(a_new_file_gets_the_controls_that_came_with_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
