@@ -420,6 +420,19 @@ static void a_file_holds_its_own_data(void **state) {
   assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE | H5F_OBJ_DATASET | H5F_OBJ_ATTR), 0);
 }
 
+static void a_damaged_type_is_refused(void **state) {
+  (void)state;
+  // A float's offset and precision in bits, and the places and sizes of its exponent and mantissa.
+  static const char fields[] = {0, 0, 32, 0, 23, 8, 0, 23};
+  size_t size;
+  char *bytes = test_file_bytes(save_plain("plain.sofa", 4, NULL), &size);
+  char *type = memmem(bytes, size, fields, sizeof fields);
+  assert_non_null(type);
+  type[3] = 0x7f;
+  must_refuse(OPTIONS(test_scratch_bytes("type.sofa", bytes, size)), PINFOLD_BAD_FILE, "");
+  free(bytes);
+}
+
 static void a_cut_file_is_refused_and_nothing_is_printed(void **state) {
   (void)state;
   size_t size;
@@ -497,6 +510,7 @@ int main(void) {
       cmocka_unit_test(misfits_are_refused),
       cmocka_unit_test(a_refusal_gives_the_cause),
       cmocka_unit_test(a_file_holds_its_own_data),
+      cmocka_unit_test(a_damaged_type_is_refused),
       cmocka_unit_test(a_cut_file_is_refused_and_nothing_is_printed),
       cmocka_unit_test(text_of_variable_length_is_read_with_care),
       cmocka_unit_test(threads_load_at_once),

@@ -121,6 +121,31 @@ static size_t open_attribute(HdfFile *file, hid_t owner, const char *name, hid_t
   return file->status || (hsize_t)count > file->bytes ? 0 : (size_t)count;
 }
 
+/// The library trusts a type's parts to lie within it, which in a damaged file they may not.
+static bool is_sound_number(const HdfLibrary *h5, hid_t type) {
+  const H5T_class_t kind = h5->H5Tget_class(type);
+  const size_t bits = 8 * h5->H5Tget_size(type);
+  size_t sign = 0, exponent = 0, exponent_bits = 0, mantissa = 0, mantissa_bits = 0;
+  if (kind == H5T_FLOAT)
+    h5->H5Tget_fields(type, &sign, &exponent, &exponent_bits, &mantissa, &mantissa_bits);
+  const size_t precision = h5->H5Tget_precision(type);
+  return (kind == H5T_FLOAT || kind == H5T_INTEGER) && bits <= 128 && precision &&
+         (size_t)h5->H5Tget_offset(type) + precision <= bits && sign < bits &&
+         exponent + exponent_bits <= bits && mantissa + mantissa_bits <= bits;
+}
+
+static bool is_sound_use(HdfFile *file, hid_t type) {
+  const HdfLibrary *h5 = file->h5;
+  const size_t size = h5->H5Tget_size(type);
+  bool sound = h5->H5Tget_nmembers(type) == 2 && size <= 2 * sizeof(Use);
+  for (unsigned m = 0; sound && m < 2; m++) {
+    const hid_t member = hold(file, h5->H5Tget_member_type(type, m));
+    sound = h5->H5Tget_member_offset(type, m) + h5->H5Tget_size(member) <= size &&
+            (m ? is_sound_number(h5, member) : h5->H5Tget_class(member) == H5T_REFERENCE);
+  }
+  return sound;
+}
+
 static void read_uses(HdfFile *file, size_t dimension) {
   const HdfLibrary *h5 = file->h5;
   const hid_t scale = open_dataset(file, (char[]){dimension_names[dimension], 0});
@@ -128,6 +153,8 @@ static void read_uses(HdfFile *file, size_t dimension) {
   const size_t count = open_attribute(file, scale, "REFERENCE_LIST", &attribute);
   if (!count)
     return;
+  if (!is_sound_use(file, hold(file, h5->H5Aget_type(attribute))))
+    hdf_fail(file, PINFOLD_BAD_FILE, "damaged: its dimensions cannot be read");
   const hid_t type = hold(file, h5->H5Tcreate(H5T_COMPOUND, sizeof(Use)));
   check(file, h5->H5Tinsert(type, "dataset", offsetof(Use, variable), *h5->H5T_STD_REF_OBJ_g));
   check(file, h5->H5Tinsert(type, "dimension", offsetof(Use, axis), *h5->H5T_NATIVE_INT_g));
@@ -215,8 +242,7 @@ static void check_filters(HdfFile *file, const char *name, hid_t storage) {
 static void count_values(HdfFile *file, HdfVariable *variable) {
   const HdfLibrary *h5 = file->h5;
   const hid_t type = hold(file, h5->H5Dget_type(variable->id));
-  const int64_t kind = check(file, h5->H5Tget_class(type));
-  if (kind != H5T_FLOAT && kind != H5T_INTEGER)
+  if (!is_sound_number(h5, type))
     hdf_fail(file, PINFOLD_BAD_FILE, "%s does not hold numbers", variable->name);
   if (file->status)
     return;

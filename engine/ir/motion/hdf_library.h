@@ -15,7 +15,8 @@
   X(H5Aexists) X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread) X(H5Screate_simple) \
   X(H5Sselect_hyperslab) X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_ndims) \
   X(H5Sget_simple_extent_npoints) X(H5Tcreate) X(H5Tinsert) X(H5Tget_class) X(H5Tget_size) \
-  X(H5Tis_variable_str) X(H5Tregister) X(H5Tunregister)
+  X(H5Tis_variable_str) X(H5Tregister) X(H5Tunregister) X(H5Tget_offset) X(H5Tget_precision) \
+  X(H5Tget_fields) X(H5Tget_nmembers) X(H5Tget_member_offset) X(H5Tget_member_type)
 
 #define HDF_IDS(X) \
   X(H5T_NATIVE_FLOAT_g) X(H5T_NATIVE_DOUBLE_g) X(H5T_NATIVE_INT_g) X(H5T_STD_REF_OBJ_g) \
