@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "lane/bank.h"
 
 #include <float.h>
 #include <math.h>

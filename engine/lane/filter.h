@@ -4,6 +4,7 @@
 #define PINFOLD_LANE_FILTER_H
 
 #include "base/allpass.h"
+#include "lane/row_map.h"
 
 #include <pinfold/filter.h>
 
@@ -19,6 +20,8 @@ typedef struct {
 } Response;
 
 #define NO_RESPONSE UINT32_MAX
+/// Of rows times outputs.
+#define MAX_BANK_PATHS (1u << 22)
 
 /// What the dry signal must do to match a filter. All zeros is nothing.
 typedef struct {
@@ -28,8 +31,6 @@ typedef struct {
   float band;     ///< For shaping: the share of the spectrum that resampling kept.
   uint32_t onset; ///< For shaping: the frames of that delay that are silent.
 } DryMatch;
-
-typedef struct RowMap RowMap;
 
 struct PinfoldFilter {
   atomic_uint references;

@@ -7,7 +7,6 @@
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "plan/settings.h"
-#include "player/sounding.h"
 
 #include <stdlib.h>
 #include <string.h>

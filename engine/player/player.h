@@ -66,6 +66,12 @@ typedef struct {
   Leveller leveller;
 } Shaped;
 
+static inline void shaped_clear(Shaped *shaped) {
+  pinfold_filter_unref(shaped->filter);
+  shaped->filter = NULL;
+  leveller_clear(&shaped->leveller);
+}
+
 typedef struct {
   Reading reading;
   Shaped shaped; ///< [holding `work_lock`]
@@ -149,10 +155,10 @@ struct PinfoldPlayer {
   Wanted wanted;
   Played played;
 
-  atomic_bool reload;
-  atomic_bool is_renamed;   ///< Files are about to be read, so no control need wait for its turn.
-  atomic_uint named_layers; ///< A bit for each layer whose last request named a file.
   atomic_uint_fast64_t load_asked; ///< `asked`, when that was last for more than upkeep.
+  atomic_uint named_layers;        ///< A bit for each layer whose last request named a file.
+  atomic_bool reload;
+  atomic_bool is_renamed; ///< Files are about to be read, so no control need wait for its turn.
   /// Live controls are made part of the filter, as the player is not live, or plays a slice. That
   /// is trimmed and normalised as the whole matrix is, which only the loader sees.
   atomic_bool bakes;

@@ -7,12 +7,6 @@
 
 static const PinfoldShaping no_shaping;
 
-void shaped_clear(Shaped *shaped) {
-  pinfold_filter_unref(shaped->filter);
-  shaped->filter = NULL;
-  leveller_clear(&shaped->leveller);
-}
-
 static PinfoldStatus load_baked(PinfoldPlayer *player, const Readings *readings,
                                 const Wanted *wanted, const PinfoldSettings *settings,
                                 PinfoldError *why) {

@@ -19,6 +19,4 @@ PinfoldStatus player_sound(PinfoldPlayer *player, const Readings *readings, cons
 /// levels.
 PinfoldStatus player_keep_up(PinfoldPlayer *player, const Wanted *wanted, PinfoldError *why);
 
-void shaped_clear(Shaped *shaped);
-
 #endif
