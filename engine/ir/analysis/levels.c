@@ -45,9 +45,11 @@ static PinfoldStatus add_magnitudes(void *context, const Visit *visit, PinfoldEr
 
 /// As power. Leaves the sum in the spectrum.
 static double peak_of(Sum *sum, double *where) {
+  if (!sum->magnitudes)
+    return 0;
   Spectrum *spectrum = &sum->spectrum;
   double highest = 0;
-  for (size_t k = 0; sum->magnitudes && k <= spectrum->bins; k++)
+  for (size_t k = 0; k <= spectrum->bins; k++)
     highest = fmax(highest, sum->magnitudes[k]);
   if (highest == 0)
     return 0;
