@@ -15,6 +15,7 @@ if mpg123_dep.found()
 endif
 
 # A locale with decimal commas, as a host may have. Without its sources, that case is skipped.
+# Only that test gets LOCPATH: with it glibc's newlocale leaks, which libraries under HDF5 call.
 ir_locales = []
 ir_locale_folder = meson.current_build_dir()
 localedef = find_program('localedef', required: false)
@@ -27,7 +28,7 @@ foreach name, extra : ir_tests
   test('ir-' + name,
     executable('test-ir-' + name, 'test_' + name + '.c',
       link_with: ir_loading, dependencies: ir_test_deps + extra),
-    env: test_env + {'LOCPATH': ir_locale_folder}, depends: ir_locales,
+    env: test_env + (name == 'text' ? {'LOCPATH': ir_locale_folder} : {}), depends: ir_locales,
     suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
 endforeach
 
