@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "controls.h"
 
+#include "keys.h"
 #include "taper.h"
 
 #include <string.h>
@@ -8,10 +9,45 @@
 /// The points of dragging that turn a knob from end to end.
 #define FULL_TURN 220.0
 
+float control_shown(const Model *model, PortId id) {
+  return id == PORT_NORMALISE  ? (float)port_normalise(model->values)
+         : id == PORT_PREDELAY ? port_predelay(model->values)
+                               : model->values[id];
+}
+
+int control_choices(const View *view, PortId id) {
+  const double last = id == PORT_NORMALISE
+                          ? pinfold_shaping_parameter(PINFOLD_SHAPE_NORMALISE)->maximum
+                          : port_info(id).maximum;
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    if (id == PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL) && view->picture.layers[layer].loaded)
+      return 1 + (int)clamp(view->picture.layers[layer].channels, view->model.values[id], last);
+  return 1 + (int)last;
+}
+
+/// A hand on Predelay takes it back from the tempo.
+static void leave_tempo(Model *model, PortId id) {
+  if (id == PORT_PREDELAY && model->values[PORT_PREDELAY_NOTE] > 0)
+    model_set(model, PORT_PREDELAY_NOTE, 0);
+}
+
+static void set(View *view, PortId id, float value) {
+  Model *model = &view->model;
+  leave_tempo(model, id);
+  if (id != PORT_NORMALISE) {
+    model_set(model, id, value);
+    return;
+  }
+  model_set(model, PORT_LEVEL_BY, port_normalise_value(PORT_LEVEL_BY, (PinfoldNormalise)value));
+  model_set(model, id, port_normalise_value(id, (PinfoldNormalise)value));
+}
+
 static void step(View *view, PortId id, int steps, bool fine) {
-  // A list reads downwards.
-  const int direction = port_info(id).kind == PORT_KIND_CHOICE ? -1 : 1;
-  model_set(&view->model, id, control_step(id, view->model.values[id], direction * steps, fine));
+  const float value = control_shown(&view->model, id);
+  if (port_info(id).kind == PORT_KIND_CHOICE) // A list reads downwards.
+    set(view, id, (float)clamp(value - (float)steps, 0, control_choices(view, id) - 1));
+  else
+    set(view, id, control_step(id, value, steps, fine));
 }
 
 static void wheel(View *view, const Spot *spot, const Event *event) {
@@ -20,13 +56,14 @@ static void wheel(View *view, const Spot *spot, const Event *event) {
 
 void control_reset(View *view, const Spot *spot) {
   const PortId id = (PortId)spot->id;
-  model_set(&view->model, id, port_info(id).initial);
+  set(view, id, port_info(id).initial);
 }
 
 static void grasp(View *view, const Spot *spot, const Event *event) {
   (void)event;
   const PortId id = (PortId)spot->id;
-  view->controls.position = control_position(id, view->model.values[id]);
+  view->controls.focus = (Spot){"value", &entering, spot->id, spot->box};
+  view->controls.position = control_position(id, control_shown(&view->model, id));
   model_touch(&view->model, id, true);
 }
 
@@ -34,6 +71,7 @@ static void turn(View *view, const Spot *spot, const Event *event, double right,
   const PortId id = (PortId)spot->id;
   double *position = &view->controls.position;
   *position = clamp(*position + (right - down) / FULL_TURN * event_gearing(event), 0, 1);
+  leave_tempo(&view->model, id);
   model_move(&view->model, id, control_value(id, *position, event_is_fine(event)));
 }
 
@@ -41,32 +79,21 @@ static void release(View *view, const Spot *spot) {
   model_touch(&view->model, (PortId)spot->id, false);
 }
 
-static void start_typing(View *view, PortId id) {
-  Focus *controls = &view->controls;
-  controls->typing = id;
-  controls->refused = false;
-  field_set(&controls->field, control_text(id, view->model.values[id]).text);
-}
-
-/// Ends typing, unless what was typed is no value.
-static bool finish_typing(View *view) {
-  Focus *controls = &view->controls;
-  const PortId id = controls->typing;
-  float value = 0;
-  controls->refused = !control_parse(id, controls->field.text, &value);
-  if (controls->refused)
-    return false;
-  // The text is rounded, so leaving it as it was must not change the value.
-  if (strcmp(controls->field.text, control_text(id, view->model.values[id]).text) != 0)
-    model_set(&view->model, id, value);
-  controls->typing = PORT_COUNT;
-  return true;
-}
-
 static void enter(View *view, const Spot *spot, const Event *event) {
   (void)event;
-  if (view->controls.typing != (PortId)spot->id)
-    start_typing(view, (PortId)spot->id);
+  const PortId id = (PortId)spot->id;
+  keys_start_typing(view, spot, control_text(id, control_shown(&view->model, id)).text);
+}
+
+static bool take_value(View *view, const Spot *spot, const char *text) {
+  const PortId id = (PortId)spot->id;
+  float value = 0;
+  if (!control_parse(id, text, &value))
+    return false;
+  // The text is rounded, so leaving it as it was must not change the value.
+  if (strcmp(text, control_text(id, control_shown(&view->model, id)).text) != 0)
+    set(view, id, value);
+  return true;
 }
 
 static void toggle(View *view, const Spot *spot, const Event *event) {
@@ -92,113 +119,20 @@ static void dismiss(View *view, const Spot *spot, const Event *event) {
 
 static void pick(View *view, const Spot *spot, const Event *event) {
   if (view->controls.menu != PORT_COUNT)
-    model_set(&view->model, view->controls.menu, (float)spot->id);
+    set(view, view->controls.menu, (float)spot->id);
   dismiss(view, spot, event);
+}
+
+static void flip(View *view, const Spot *spot, const Event *event) {
+  model_set(&view->model, (PortId)spot->id, event->steps > 0);
 }
 
 const Gesture turning = {POINTER_UPRIGHT, .press = grasp,     .double_click = control_reset,
                          .drag = turn,    .release = release, .wheel = wheel};
-const Gesture entering = {POINTER_TEXT, .press = enter, .wheel = wheel};
-const Gesture switching = {POINTER_HAND, .press = toggle};
+const Gesture entering = {POINTER_TEXT, .press = enter, .wheel = wheel, .reset = control_reset,
+                          .take_text = take_value};
+const Gesture switching = {POINTER_HAND, .press = toggle, .nudge = flip, .reset = control_reset};
 const Gesture unfolding = {POINTER_HAND, .press = unfold, .double_click = reset_choice,
-                           .wheel = wheel};
-const Gesture picking = {POINTER_HAND, .press = pick};
+                           .wheel = wheel, .reset = control_reset};
+const Gesture picking = {POINTER_HAND, .pointer_only = true, .press = pick};
 const Gesture dismissing = {POINTER_ARROW, .press = dismiss};
-
-static bool takes_focus(const Spot *spot) {
-  return spot->gesture == &entering || spot->gesture == &switching || spot->gesture == &unfolding;
-}
-
-static void stop_typing(View *view) {
-  if (view->controls.typing != PORT_COUNT)
-    finish_typing(view);
-  view->controls.typing = PORT_COUNT;
-}
-
-void controls_before_press(View *view, const Spot *spot) {
-  Focus *controls = &view->controls;
-  if (spot->gesture != &entering || (PortId)spot->id != controls->typing)
-    stop_typing(view);
-  controls->focus = takes_focus(spot) || spot->gesture == &turning ? (PortId)spot->id : PORT_COUNT;
-  controls->focus_shown = false;
-}
-
-void controls_blur(View *view) {
-  stop_typing(view);
-  view->controls.menu = PORT_COUNT;
-  view->controls.focus_shown = false;
-}
-
-static const Spot *focused_spot(const View *view) {
-  for (size_t i = 0; i < view->spot_count; i++)
-    if (takes_focus(&view->spots[i]) && (PortId)view->spots[i].id == view->controls.focus)
-      return &view->spots[i];
-  return NULL;
-}
-
-static void move_focus(View *view, bool backwards) {
-  const size_t count = view->spot_count;
-  const Spot *from = focused_spot(view);
-  size_t at = from ? (size_t)(from - view->spots) : 0;
-  for (size_t tried = 0; tried < count; tried++) {
-    at = (at + (backwards ? count - 1 : 1)) % count;
-    if (takes_focus(&view->spots[at])) {
-      view->controls.focus = (PortId)view->spots[at].id;
-      return;
-    }
-  }
-}
-
-static void key_while_typing(View *view, const Event *event) {
-  Focus *controls = &view->controls;
-  if (field_edit(&controls->field, event))
-    controls->refused = false;
-  else if (event->key == KEY_ESCAPE)
-    controls->typing = PORT_COUNT;
-  else if (event->key == KEY_ENTER)
-    finish_typing(view);
-  else if (event->key == KEY_TAB && finish_typing(view))
-    move_focus(view, event->shift);
-}
-
-static bool key_on_spot(View *view, const Spot *spot, const Event *event) {
-  const PortId id = (PortId)spot->id;
-  switch (event->key) {
-  case KEY_UP:
-  case KEY_DOWN:
-    step(view, id, event->key == KEY_UP ? 1 : -1, event_is_fine(event));
-    return true;
-  case KEY_ENTER:
-    spot->gesture->press(view, spot, event);
-    return true;
-  case KEY_HOME:
-    control_reset(view, spot);
-    return true;
-  case KEY_ESCAPE:
-    view->controls = NO_FOCUS;
-    return true;
-  case KEY_TEXT:
-    if (spot->gesture != &entering || event->kind != EVENT_KEY || event->control ||
-        !strchr("0123456789+-.,", *event->text))
-      return false;
-    start_typing(view, id);
-    return field_edit(&view->controls.field, event);
-  default:
-    return false;
-  }
-}
-
-bool controls_key(View *view, const Event *event) {
-  Focus *controls = &view->controls;
-  const Spot *spot = focused_spot(view);
-  if (controls->typing != PORT_COUNT) {
-    key_while_typing(view, event);
-  } else if (event->key == KEY_TAB) {
-    controls->menu = PORT_COUNT;
-    move_focus(view, event->shift);
-  } else if (!spot || !key_on_spot(view, spot, event)) {
-    return false;
-  }
-  controls->focus_shown = true;
-  return true;
-}

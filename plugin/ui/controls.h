@@ -8,13 +8,12 @@
 // The id of each of their spots is a PortId, but for picking, where it is the choice.
 extern const Gesture turning, entering, switching, unfolding, picking, dismissing;
 
+/// What a control shows. Normalise stands for two ports, and Predelay for its note value too.
+float control_shown(const Model *model, PortId id);
+
+/// How many choices its menu has. A layer's channels are those of its file.
+int control_choices(const View *view, PortId id);
+
 void control_reset(View *view, const Spot *spot);
-
-/// A press elsewhere ends typing, and moves the focus.
-void controls_before_press(View *view, const Spot *spot);
-void controls_blur(View *view);
-
-/// Takes a key or a paste. False where it is not for a control.
-bool controls_key(View *view, const Event *event);
 
 #endif

@@ -6,6 +6,8 @@
 #include "view.h"
 
 void decay_paint(View *view, Box box);
-void response_paint(View *view, Box box);
+
+/// With `can_grow` it has a button that makes it the large display.
+void response_paint(View *view, Box box, bool can_grow);
 
 #endif

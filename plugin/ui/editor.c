@@ -27,34 +27,40 @@ typedef struct {
 
 static void send(Editor *editor, const LV2_Atom *message) {
   if (message)
-    editor->write(editor->controller, port_index(editor->view.model.plugin, PORT_CONTROL),
+    editor->write(editor->controller, port_index(editor->view.model.sound.plugin, PORT_CONTROL),
                   lv2_atom_total_size(message), editor->messages.event_transfer, message);
 }
 
 static void set_control(void *context, PortId id, float value) {
   const Editor *editor = context;
-  editor->write(editor->controller, port_index(editor->view.model.plugin, id), sizeof value, 0,
-                &value);
+  editor->write(editor->controller, port_index(editor->view.model.sound.plugin, id), sizeof value,
+                0, &value);
 }
 
 static void touch(void *context, PortId id, bool held) {
   const Editor *editor = context;
-  if (editor->touch)
-    editor->touch->touch(editor->touch->handle, port_index(editor->view.model.plugin, id), held);
+  if (editor->touch && id < plugin_port_end(editor->view.model.sound.plugin))
+    editor->touch->touch(editor->touch->handle, port_index(editor->view.model.sound.plugin, id),
+                         held);
 }
 
-static void set_file(void *context, uint32_t index, const char *path) {
+static void set_file(void *context, unsigned layer, uint32_t index, const char *path) {
   Editor *editor = context;
-  send(editor, messages_set_file(&editor->messages, index, path));
+  send(editor, messages_set_file(&editor->messages, layer, index, path));
 }
 
-static bool open_dialog(void *context) {
+static void set_memo(void *context, const char *memo) {
+  Editor *editor = context;
+  send(editor, messages_set_memo(&editor->messages, memo));
+}
+
+static bool open_dialog(void *context, unsigned layer) {
   const Editor *editor = context;
   if (!editor->request)
     return false;
-  const LV2UI_Request_Value_Status status =
-      editor->request->request(editor->request->handle, editor->messages.properties[PROPERTY_IR],
-                               editor->messages.forge.Path, NULL);
+  const LV2UI_Request_Value_Status status = editor->request->request(
+      editor->request->handle, editor->messages.properties[property_of_layer(layer)],
+      editor->messages.forge.Path, NULL);
   return status == LV2UI_REQUEST_VALUE_SUCCESS || status == LV2UI_REQUEST_VALUE_BUSY;
 }
 
@@ -83,7 +89,7 @@ static void cleanup(LV2UI_Handle handle) {
 static bool open_window(Editor *editor, const LV2_Feature *const *features, LV2_URID_Map *map) {
   editor->pane =
       pane_new(&(PaneSetup){.parent = (uintptr_t)lv2_features_data(features, LV2_UI__parent),
-                            .title = editor->view.model.plugin->name,
+                            .title = editor->view.model.sound.plugin->name,
                             .background = COLOUR_BACKDROP >> 8,
                             .width = VIEW_WIDTH,
                             .height = VIEW_HEIGHT,
@@ -121,7 +127,7 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
   editor->touch = lv2_features_data(features, LV2_UI__touch);
   editor->request = lv2_features_data(features, LV2_UI__requestValue);
   messages_init(&editor->messages, map);
-  const Link link = {set_control, touch, set_file, open_dialog, editor};
+  const Link link = {set_control, touch, set_file, set_memo, open_dialog, editor};
   if (!view_start(&editor->view, plugin, &link, bundle) || !open_window(editor, features, map)) {
     cleanup(editor);
     return NULL;
@@ -134,10 +140,10 @@ static void port_event(LV2UI_Handle handle, uint32_t index, uint32_t size, uint3
                        const void *buffer) {
   Editor *editor = handle;
   View *view = &editor->view;
-  const PortId id = port_at(view->model.plugin, index);
+  const PortId id = port_at(view->model.sound.plugin, index);
   if (id == PORT_NOTIFY && format == editor->messages.event_transfer) {
     view->dirty |= messages_read(&editor->messages, buffer, size, &view->model);
-    editor->answered = view->model.sources.rate != 0;
+    editor->answered = view->model.sound.sources.rate != 0;
   } else if (id > PORT_NOTIFY && id < PORT_COUNT && format == 0 && size == sizeof(float)) {
     view_note(view, id, *(const float *)buffer);
   }

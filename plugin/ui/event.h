@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef enum {
   EVENT_PRESS,
@@ -14,7 +15,7 @@ typedef enum {
   EVENT_WHEEL,
   EVENT_KEY,
   EVENT_BLUR,       ///< The keyboard went to another window.
-  EVENT_DRAG_ENTER, ///< Files are held over the window.
+  EVENT_DRAG_ENTER, ///< Files are held over the window, or have moved there.
   EVENT_DRAG_LEAVE,
   EVENT_DROP,
   EVENT_PASTE,
@@ -49,6 +50,12 @@ typedef struct {
 
 static inline bool event_is_fine(const Event *event) {
   return event->shift || event->control;
+}
+
+/// Whether it is Ctrl with that small letter.
+static inline bool event_is_shortcut(const Event *event, const char *letter) {
+  return event->kind == EVENT_KEY && event->key == KEY_TEXT && event->control &&
+         !strcmp(event->text, letter);
 }
 
 /// The share of the pointer's way that a knob or a handle follows.

@@ -4,13 +4,13 @@
 #define PINFOLD_UI_FOCUS_H
 
 #include "common/ports.h"
-#include "field.h"
+#include "gesture.h"
 
-/// Each port is PORT_COUNT where there is none.
+/// A spot has no gesture, and a port is PORT_COUNT, where there is none.
 typedef struct {
-  PortId focus;
+  Spot focus;
   bool focus_shown; ///< Only once the keyboard is used.
-  PortId typing;
+  Spot typing;
   Field field;
   bool refused; ///< What was typed is no value.
   PortId menu;
@@ -18,6 +18,6 @@ typedef struct {
   double position; ///< Of the knob in hand, before rounding.
 } Focus;
 
-#define NO_FOCUS ((Focus){.focus = PORT_COUNT, .typing = PORT_COUNT, .menu = PORT_COUNT})
+#define NO_FOCUS ((Focus){.menu = PORT_COUNT})
 
 #endif

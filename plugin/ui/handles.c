@@ -7,8 +7,7 @@
 #include "zoom.h"
 
 Timeline handles_timeline(const View *view) {
-  const PinfoldControls controls = port_controls(view->model.values);
-  return timeline_of(&view->picture, &controls.shaping);
+  return timeline_of(&view->picture, view->layer, &view->model.sound.controls.shaping);
 }
 
 static double place_of(const Timeline *line, PortId id) {
@@ -39,7 +38,7 @@ static void set_seconds(View *view, PortId id, double seconds) {
 static void drag(View *view, const Spot *spot, const Event *event, double right, double down) {
   (void)down;
   TimeAxis *axis = &view->axis;
-  if (!view->picture.loaded)
+  if (!view->picture.layers[view->layer].loaded)
     return;
   const Timeline line = handles_timeline(view);
   const double least = fmax(fabs(axis_pitch(axis)), 1e-4);
@@ -69,16 +68,10 @@ bool handles_in_hand(const View *view) {
   return view->pressed.gesture == &sliding;
 }
 
-/// Says what a handle is, and its value, beside it.
 static void paint_tag(View *view, PortId id, double x, double y) {
-  Painter *painter = &view->painter;
-  const Box plot = view->axis.plot;
-  const Words text =
-      words("%s  %s", port_info(id).name, control_text(id, view->model.values[id]).text);
-  const double width = paint_text_width(painter, FONT_SMALL, text.text) + 16;
-  const Box tag = {x + width + 16 < plot.x + plot.w ? x + 16 : x - 16 - width, y - 10, width, 20};
-  paint_box(painter, tag, 5, COLOUR_HANDLE);
-  paint_text(painter, tag, FONT_SMALL, ALIGN_CENTRE, COLOUR_WELL, text.text);
+  tag_paint(
+      &view->painter, view->axis.plot, x, y,
+      words("%s  %s", port_info(id).name, control_text(id, view->model.values[id]).text).text);
 }
 
 static bool in_sight(const TimeAxis *axis, double x) {

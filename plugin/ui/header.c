@@ -1,38 +1,59 @@
 // SPDX-License-Identifier: ISC
 #include "header.h"
 
-#include "browser_panel.h"
 #include "knobs.h"
+#include "memo.h"
 #include "widgets.h"
 
-#include <stdio.h>
-
-static void step(View *view, const Spot *spot, const Event *event) {
-  (void)event;
-  model_step(&view->model, spot->id);
+void header_undo(View *view, bool back) {
+  if (view->pressed.gesture) // A gesture is not a step until it ends.
+    return;
+  browser_close(&view->browser, true);
+  model_undo(&view->model, back);
 }
 
-static void step_by_wheel(View *view, const Spot *spot, const Event *event) {
+void header_switch_sides(View *view) {
+  if (view->pressed.gesture)
+    return;
+  browser_close(&view->browser, true);
+  compare_switch(&view->compare, &view->model);
+  memo_write(&view->model, &view->compare, &view->exporter);
+}
+
+static void undo(View *view, const Spot *spot) {
+  header_undo(view, spot->id);
+}
+
+static void take_side(View *view, const Spot *spot) {
   (void)spot;
-  model_step(&view->model, -event->steps);
+  header_switch_sides(view);
 }
 
-static void browse(View *view, const Spot *spot, const Event *event) {
+static void copy_side(View *view, const Spot *spot) {
+  (void)spot;
+  compare_copy(&view->compare, &view->model);
+  memo_write(&view->model, &view->compare, &view->exporter);
+}
+
+static void listen(View *view, const Spot *spot, const Event *event) {
   (void)spot, (void)event;
-  if (view->browser.open)
-    browser_close(&view->browser);
-  else
-    browser_open(&view->browser, &view->model);
+  model_listen(&view->model);
 }
 
-static void unload(View *view, const Spot *spot, const Event *event) {
-  (void)spot, (void)event;
-  model_load(&view->model, NULL, 0);
+static void show_export(View *view, const Spot *spot) {
+  (void)spot;
+  browser_close(&view->browser, true);
+  view->engine_open = false;
+  view->exporter.open = !view->exporter.open;
+  if (!view->exporter.task)
+    view->exporter.state = EXPORT_IDLE;
 }
 
-static const Gesture stepping = {POINTER_HAND, .press = step, .wheel = step_by_wheel};
-static const Gesture browsing = {POINTER_HAND, .press = browse, .wheel = step_by_wheel};
-static const Gesture unloading = {POINTER_HAND, .press = unload};
+static const Gesture undoing = {POINTER_HAND, .click = undo};
+static const Gesture comparing = {POINTER_HAND, .click = take_side};
+static const Gesture copying = {POINTER_HAND, .click = copy_side};
+static const Gesture listening = {POINTER_HAND, .press = listen};
+static const Gesture exporting = {POINTER_HAND, .click = show_export};
 
 static void paint_brand(View *view, Box box) {
   Painter *painter = &view->painter;
@@ -42,69 +63,69 @@ static void paint_brand(View *view, Box box) {
   for (int i = 0; i < 5; i++)
     paint_box(painter, box_around(mark.x + 4.5 + 5 * i, mark.y + mark.h / 2, 3, heights[i]), 1.5,
               faded(COLOUR_ACCENT, 1 - 0.13 * i));
-  paint_text(painter, cut_top(&box, 25), FONT_BRAND, ALIGN_LEFT, COLOUR_TEXT, "Pinfold");
+  paint_text(painter, cut_top(&box, 23), FONT_BRAND, ALIGN_LEFT, COLOUR_TEXT, "Pinfold");
   paint_text(painter, cut_top(&box, 14), FONT_SMALL, ALIGN_LEFT, COLOUR_FAINT,
-             view->model.plugin->name + sizeof "Pinfold");
+             view->model.sound.plugin->name + sizeof "Pinfold");
 }
 
-static void describe_file(const Picture *picture, char *text, size_t size) {
-  const uint32_t rate = picture->file_rate ? picture->file_rate : picture->rate;
-  snprintf(
-      text, size, "%s  ·  %u channel%s  ·  %g kHz%s  ·  %s", picture->format, picture->channels,
-      picture->channels == 1 ? "" : "s", rate / 1000.0, rate == picture->rate ? "" : ", resampled",
-      text_from_quantity(1000.0 * (double)picture->original.frames / picture->rate, "ms").text);
+static void paint_undo(View *view, Box box, bool back) {
+  const History *history = &view->model.history;
+  const bool can =
+      back ? history->done > 0 || view->browser.auditioned : history->done < history->count;
+  const bool hot = view_spot(view, (Spot){back ? "undo" : "redo", &undoing, back, box},
+                             back ? "Undo (Ctrl+Z)" : "Redo (Ctrl+Shift+Z)");
+  paint_box(&view->painter, box, 5, hot && can ? COLOUR_LIT : can ? COLOUR_RAISED : COLOUR_PANEL);
+  paint_icon(&view->painter, box, back ? ICON_UNDO : ICON_REDO,
+             can ? COLOUR_TEXT : faded(COLOUR_FAINT, 0.5));
 }
 
-static void paint_file_name(View *view, Box box) {
+static void paint_sides(View *view, Box *row) {
   Painter *painter = &view->painter;
-  const Picture *picture = &view->picture;
-  const char *files[PINFOLD_PLAYER_FILES];
-  const size_t count = sources_list(&view->model.sources, files);
-  const char *home = sources_home(&view->model.sources);
-  if (view_spot(view, (Spot){"file", &browsing, 0, box}, count ? home : "Browse for a file") ||
-      view->browser.open)
-    paint_box(painter, box, 6, COLOUR_RAISED);
-  box = box_inset(box, 10, 2);
-  if (count == 0) {
-    paint_text(painter, box, FONT_BODY, ALIGN_LEFT, COLOUR_MUTED, "No impulse response");
-    return;
+  const bool on_b = view->compare.on_b;
+  Box pair = cut_left(row, 64);
+  const bool hot = view_spot(view, (Spot){"sides", &comparing, 0, pair},
+                             "Switches between two settings, files and all (Ctrl+T)");
+  paint_box(painter, pair, 5, hot ? COLOUR_LIT : COLOUR_RAISED);
+  for (int side = 0; side < 2; side++) {
+    const Box half = cut_left(&pair, 32);
+    if (side == on_b)
+      paint_box(painter, half, 5, COLOUR_ACCENT);
+    paint_text(painter, half, FONT_HEADING, ALIGN_CENTRE, side == on_b ? COLOUR_WELL : COLOUR_SOFT,
+               side ? "B" : "A");
   }
-  if (picture->place)
-    cut_right(&box, 10 + paint_text(painter, box, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT,
-                                    words("%zu of %zu", picture->place, picture->siblings).text));
-  char text[PATH_MAX + sizeof(Words)];
-  snprintf(text, sizeof text, "%s%s", text_file_name(home),
-           count == 1   ? ""
-           : count == 2 ? words("  +  %s", text_file_name(files[1])).text
-                        : words("  +  %zu more", count - 1).text);
-  paint_text(painter, picture->loaded ? cut_top(&box, 20) : box, FONT_TITLE, ALIGN_LEFT,
-             COLOUR_TEXT, text);
-  if (picture->loaded) {
-    describe_file(picture, text, sizeof text);
-    paint_text(painter, box, FONT_TINY, ALIGN_LEFT, COLOUR_FAINT, text);
-  }
+  cut_left(row, 4);
+  button_paint(view, (Spot){"copy side", &copying, 0, cut_left(row, 74)},
+               on_b ? "Copy to A" : "Copy to B", false, NULL);
 }
 
-static void paint_file(View *view, Box box) {
-  paint_box(&view->painter, box, PANEL_RADIUS, COLOUR_PANEL);
-  box = box_inset(box, 3, 3);
-  icon_button_paint(view, (Spot){"previous", &stepping, -1, cut_left(&box, 30)}, ICON_LEFT,
-                    "The previous file in the folder (Page Up)");
-  icon_button_paint(view, (Spot){"next", &stepping, 1, cut_left(&box, 30)}, ICON_RIGHT,
-                    "The next file in the folder (Page Down)");
-  const Box open = box_inset(cut_right(&box, 76), 5, 5);
-  button_paint(view, (Spot){"open", &opening, 0, open}, "Open…", false, NULL);
-  if (*view->model.sources.files[0])
-    icon_button_paint(view, (Spot){"unload", &unloading, 0, cut_right(&box, 30)}, ICON_CLOSE,
-                      "Unload, and let audio pass through");
-  paint_file_name(view, box);
+static void paint_listen(View *view, Box *row) {
+  Box box = cut_left(row, 76);
+  const bool hot = view_spot(view, (Spot){"listen", &listening, 0, box},
+                             "Plays a short sound, also while the transport stands still (Ctrl+L)");
+  paint_box(&view->painter, box, 5, hot ? COLOUR_LIT : COLOUR_RAISED);
+  paint_icon(&view->painter, box_inset(cut_left(&box, 28), 2, 0), ICON_PLAY, COLOUR_ACCENT);
+  paint_text(&view->painter, box, FONT_SMALL, ALIGN_LEFT, COLOUR_TEXT, "Listen");
+  cut_left(row, 4);
+  choice_paint(view, cut_left(row, 76), PORT_LISTEN_SOUND);
 }
 
 void header_paint(View *view, Box box) {
-  box = box_inset(box, 0, 11);
-  paint_brand(view, cut_left(&box, 140));
-  power_paint(view, box_centred(cut_right(&box, 36), 36, 36));
+  box = box_inset(box, 0, 8);
+  paint_brand(view, cut_left(&box, 168));
+  const Box power = box_centred(cut_right(&box, 36), 34, 34);
   view->meters.box = box_inset(cut_right(&box, 212), 16, 0);
   meters_paint(&view->meters, &view->painter, view->model.values);
-  paint_file(view, box);
+  Box row = box_centred(box, box.w, 26);
+  paint_undo(view, cut_left(&row, 34), true);
+  cut_left(&row, 4);
+  paint_undo(view, cut_left(&row, 34), false);
+  cut_left(&row, 24);
+  paint_sides(view, &row);
+  cut_left(&row, 24);
+  paint_listen(view, &row);
+  cut_left(&row, 24);
+  button_paint(view, (Spot){"export", &exporting, 0, cut_left(&row, 72)}, "Export…",
+               view->exporter.open,
+               "Saves what sounds as one file, for a pedal or another program");
+  power_paint(view, power);
 }

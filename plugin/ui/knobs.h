@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: ISC
-// The panels of knobs, switches and choosers. [UI thread]
+// The knob, switch or chooser of a port. [UI thread]
 #ifndef PINFOLD_UI_KNOBS_H
 #define PINFOLD_UI_KNOBS_H
 
 #include "view.h"
 
-enum { KNOB_PANELS_HEIGHT = 128, ENGINE_PANEL_HEIGHT = 166 };
+/// With `label` above it and its value below.
+void knob_paint(View *view, Box box, PortId id, const char *label, double radius);
 
-void knob_panels_paint(View *view, Box box);
-void engine_panel_paint(View *view, Box box);
+/// A small one, with its value at its right.
+void small_knob_paint(View *view, Box row, PortId id, Colour colour);
+
+void choice_paint(View *view, Box box, PortId id);
+
+/// It is cut from the right of a panel's heading, and a switch from the left.
+void chooser_paint(View *view, Box *heading, PortId id, const char *label);
+void switch_paint(View *view, Box *heading, PortId id);
+
 void power_paint(View *view, Box box);
-
-/// A named choice, cut from the right of a panel's heading.
-void chooser_paint(View *view, Box *heading, PortId id);
 
 /// The choices of the chooser that is open, if any.
 void menu_paint(View *view);

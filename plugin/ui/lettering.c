@@ -9,8 +9,6 @@
 
 #define ELLIPSIS "…"
 
-enum { LONGEST_LINE = 1024 };
-
 static const struct {
   double size;
   bool bold;
@@ -134,6 +132,31 @@ double paint_text(Painter *painter, Box box, Font font, Align align, Colour colo
   cairo_show_text(painter->cr, line);
   cairo_new_path(painter->cr);
   return width;
+}
+
+void lettering_shorten(Painter *painter, Font font, double width, const char *name,
+                       char line[LONGEST_LINE]) {
+  prepare(painter, font, name, line);
+  if (width_of(painter, line, strlen(line)) > width + 0.5) {
+    const double room = width - width_of(painter, (char[]){ELLIPSIS}, strlen(ELLIPSIS)) - 1;
+    const size_t head = fitting(painter, line, 0.3 * room);
+    size_t tail = strlen(line);
+    for (double used = width_of(painter, line, head); tail > head;) {
+      const size_t previous = text_previous(line, tail);
+      used += width_of(painter, line + previous, tail - previous);
+      if (used > room)
+        break;
+      tail = previous;
+    }
+    memmove(line + head + strlen(ELLIPSIS), line + tail, strlen(line + tail) + 1);
+    memcpy(line + head, ELLIPSIS, strlen(ELLIPSIS));
+  }
+}
+
+double paint_name(Painter *painter, Box box, Font font, Colour colour, const char *name) {
+  char line[LONGEST_LINE];
+  lettering_shorten(painter, font, box.w, name, line);
+  return paint_text(painter, box, font, ALIGN_LEFT, colour, line);
 }
 
 double paint_paragraph(Painter *painter, Box box, Font font, Colour colour, const char *text) {

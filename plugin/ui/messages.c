@@ -31,18 +31,27 @@ const LV2_Atom *messages_get_all(Messages *messages) {
   return message;
 }
 
-const LV2_Atom *messages_set_file(Messages *messages, uint32_t index, const char *path) {
-  if (strlen(path) >= PATH_MAX)
-    return NULL;
+static const LV2_Atom *set_text(Messages *messages, PropertyId id, LV2_URID type,
+                                const char *text) {
   LV2_Atom_Forge *forge = &messages->forge;
   LV2_Atom_Forge_Frame frame;
   const LV2_Atom *message = begin(messages, &frame, messages->set);
   lv2_atom_forge_key(forge, messages->property);
-  lv2_atom_forge_urid(forge, messages->properties[PROPERTY_OF_FILE(index)]);
+  lv2_atom_forge_urid(forge, messages->properties[id]);
   lv2_atom_forge_key(forge, messages->value);
-  lv2_atom_forge_path(forge, path, (uint32_t)strlen(path));
+  lv2_atom_forge_typed_string(forge, type, text, (uint32_t)strlen(text));
   lv2_atom_forge_pop(forge, &frame);
   return message;
+}
+
+const LV2_Atom *messages_set_file(Messages *messages, unsigned layer, uint32_t index,
+                                  const char *path) {
+  const PropertyId id = layer ? property_of_layer(layer) : PROPERTY_OF_FILE(index);
+  return strlen(path) < PATH_MAX ? set_text(messages, id, messages->forge.Path, path) : NULL;
+}
+
+const LV2_Atom *messages_set_memo(Messages *messages, const char *memo) {
+  return set_text(messages, PROPERTY_MEMO, messages->forge.String, memo);
 }
 
 /// Whether `inner`, which starts inside `outer`, also ends there.
@@ -65,24 +74,52 @@ static bool read_count(const Messages *messages, const LV2_Atom *atom, uint32_t 
   return true;
 }
 
-static bool read_linked(const Messages *messages, const LV2_Atom *tuple, Sources *sources) {
-  if (tuple->type != messages->forge.Tuple || tuple->size > sizeof sources->linked)
+static bool read_linked(const Messages *messages, const LV2_Atom *tuple, Linked *linked) {
+  if (tuple->type != messages->forge.Tuple || tuple->size > sizeof linked->strings)
     return false;
-  memset(sources->linked, 0, sizeof sources->linked);
+  memset(linked->strings, 0, sizeof linked->strings);
   size_t used = 0, strings = 0;
   for (const LV2_Atom *item = tuple + 1; lies_in(item, tuple); item = lv2_atom_tuple_next(item)) {
-    if (!read_text(messages, item, sources->linked + used, sizeof sources->linked - used))
+    if (!read_text(messages, item, linked->strings + used, sizeof linked->strings - used))
       break;
-    used += strlen(sources->linked + used) + 1;
+    used += strlen(linked->strings + used) + 1;
     strings++;
   }
-  sources->linked_count = strings / 2;
+  linked->count = strings / 2;
+  return true;
+}
+
+static bool read_memo(const Messages *messages, const LV2_Atom *value, Model *model) {
+  char memo[sizeof model->memo];
+  if (!read_text(messages, value, memo, sizeof memo))
+    return false;
+  model->memo_is_new |= strcmp(memo, model->memo) != 0;
+  memcpy(model->memo, memo, strlen(memo) + 1);
+  return true;
+}
+
+static bool read_files(const Messages *messages, PropertyId id, const LV2_Atom *value,
+                       Model *model) {
+  Sources *sources = &model->sound.sources;
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    if (id == PROPERTY_OF_ORIGIN(layer))
+      return read_text(messages, value, sources->layers[layer].origin, PATH_MAX);
+    if (id == PROPERTY_OF_LINKED(layer))
+      return read_linked(messages, value, &sources->linked[layer]);
+    if (layer > 0 && id == property_of_layer(layer))
+      return read_text(messages, value, sources->layers[layer].files[0], PATH_MAX);
+  }
+  if (id < PROPERTY_IR4 || id > PROPERTY_IR ||
+      !read_text(messages, value, sources->layers[0].files[PROPERTY_IR - id], PATH_MAX))
+    return false;
+  if (id == PROPERTY_IR)
+    model_note_report(model);
   return true;
 }
 
 static bool read_property(const Messages *messages, LV2_URID property, const LV2_Atom *value,
                           Model *model) {
-  Sources *sources = &model->sources;
+  Sources *sources = &model->sound.sources;
   PropertyId id = 0;
   while (id < PROPERTY_COUNT && messages->properties[id] != property)
     id++;
@@ -97,18 +134,10 @@ static bool read_property(const Messages *messages, LV2_URID property, const LV2
     return read_text(messages, value, model->warnings, sizeof model->warnings);
   case PROPERTY_ERROR:
     return read_text(messages, value, model->error, sizeof model->error);
-  case PROPERTY_ORIGIN:
-    return read_text(messages, value, sources->origin, sizeof sources->origin);
-  case PROPERTY_LINKED:
-    return read_linked(messages, value, sources);
-  case PROPERTY_IR4:
-  case PROPERTY_IR3:
-  case PROPERTY_IR2:
-  case PROPERTY_IR:
-    model->picture_due |= id == PROPERTY_IR;
-    return read_text(messages, value, sources->files[PROPERTY_IR - id], PATH_MAX);
+  case PROPERTY_MEMO:
+    return read_memo(messages, value, model);
   default:
-    return false;
+    return read_files(messages, id, value, model);
   }
 }
 

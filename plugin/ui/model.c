@@ -1,33 +1,60 @@
 // SPDX-License-Identifier: ISC
 #include "model.h"
 
-#include "text.h"
-
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+static void follow_values(Model *model) {
+  model->sound.controls = port_controls(model->values);
+  model->sound.live = port_live(model->values);
+}
 
 void model_init(Model *model, const PluginInfo *plugin, const Link *link) {
   memset(model, 0, sizeof *model);
-  model->plugin = plugin;
+  model->sound.plugin = plugin;
   model->link = *link;
   model->raised = PORT_COUNT;
   for (PortId id = 0; id < PORT_COUNT; id++)
     model->values[id] = port_info(id).initial;
+  follow_values(model);
 }
 
 bool model_note(Model *model, PortId id, float value) {
   // A reading past its port's range is still the truth.
-  const float held = port_info(id).output && isfinite(value) ? value : port_value(id, value);
+  const bool output = port_info(id).output;
+  const float held = output && isfinite(value) ? value : port_value(id, value);
   if (model->values[id] == held)
     return false;
   model->values[id] = held;
-  model->picture_due |= port_changes_filter(id) || port_is_live(id);
+  if (!output || id == PORT_TEMPO) {
+    follow_values(model);
+    model->changes++;
+    model->by_hand = false;
+  }
   return true;
 }
 
+void model_note_report(Model *model) {
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    const LayerFiles *files = &model->sound.sources.layers[layer];
+    if (model->choosing && !same_layer_files(&model->named[layer], files))
+      history_note_files(&model->history, layer, &model->named[layer]);
+    model->named[layer] = *files;
+  }
+  model->reported = true;
+  model->listen_owed |= model->listen_when_loaded;
+  model->listen_when_loaded = false;
+}
+
 void model_move(Model *model, PortId id, float value) {
-  if (model_note(model, id, value))
-    model->link.set_control(model->link.context, id, model->values[id]);
+  const float before = model->values[id];
+  if (id >= plugin_port_end(model->sound.plugin) || !model_note(model, id, value))
+    return;
+  model->link.set_control(model->link.context, id, model->values[id]);
+  model->by_hand = true;
+  if (id != PORT_ENABLED) // Bypass is for comparing, and no edit.
+    history_note_value(&model->history, id, before);
 }
 
 void model_touch(const Model *model, PortId id, bool held) {
@@ -40,50 +67,101 @@ void model_set(Model *model, PortId id, float value) {
   model_touch(model, id, false);
 }
 
-void model_load(const Model *model, const char *const *paths, size_t count) {
-  model->link.set_file(model->link.context, 0, count ? paths[0] : "");
-  for (uint32_t i = 1; i < count && i < PINFOLD_PLAYER_FILES; i++)
-    model->link.set_file(model->link.context, i, paths[i]);
+void model_put(Model *model, PortId id, float value) {
+  if (!model_note(model, id, value))
+    return;
+  model->by_hand = true;
+  model_touch(model, id, true);
+  model->link.set_control(model->link.context, id, model->values[id]);
+  model_touch(model, id, false);
+}
+
+void model_name(Model *model, unsigned layer, const LayerFiles *files) {
+  const LayerFiles asked = *files;
+  model->choosing = false;
+  model->named[layer] = asked;
+  for (uint32_t i = 0; i < (layer == 0 ? PINFOLD_PLAYER_FILES : 1); i++)
+    if (i == 0 || *asked.files[i])
+      model->link.set_file(model->link.context, layer, i, asked.files[i]);
+}
+
+void model_note_load(Model *model, unsigned layer, const LayerFiles *before) {
+  if (!same_layer_files(before, &model->named[layer]))
+    history_note_files(&model->history, layer, before);
+}
+
+void model_load(Model *model, unsigned layer, const char *const *paths, size_t count) {
+  LayerFiles files = {0};
+  for (size_t i = 0; i < count && i < PINFOLD_PLAYER_FILES; i++)
+    snprintf(files.files[i], PATH_MAX, "%s", paths[i]);
+  if (!same_layer_files(&files, &model->named[layer]))
+    history_note_files(&model->history, layer, &model->named[layer]);
+  model_name(model, layer, &files);
+}
+
+bool model_open_dialog(Model *model, unsigned layer) {
+  model->choosing = true;
+  return model->link.open_dialog(model->link.context, layer);
+}
+
+/// False where that changed nothing, as after a load that failed.
+static bool swap(Model *model, Step *step) {
+  bool changed = false;
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    if (!step->layers[layer] || same_layer_files(step->layers[layer], &model->named[layer]))
+      continue;
+    const LayerFiles present = model->named[layer];
+    model_name(model, layer, step->layers[layer]);
+    *step->layers[layer] = present;
+    changed = true;
+  }
+  for (PortId id = 0; id < PORT_COUNT; id++) {
+    const float present = model->values[id];
+    if (!step->has[id] || step->values[id] == present)
+      continue;
+    model_put(model, id, step->values[id]);
+    step->values[id] = present;
+    changed = true;
+  }
+  return changed;
+}
+
+void model_undo(Model *model, bool back) {
+  history_end_step(&model->history, model->values, false, 0);
+  for (Step *step; (step = history_move(&model->history, back)) && !swap(model, step);)
+    continue;
 }
 
 void model_step(Model *model, int steps) {
   model->steps_owed += steps;
+  model->choosing = true;
+}
+
+void model_listen(Model *model) {
+  model->listen_owed = true;
+}
+
+static PortId next_trigger(Model *model) {
+  if (model->steps_owed) {
+    const int step = model->steps_owed > 0 ? 1 : -1;
+    model->steps_owed -= step;
+    return step > 0 ? PORT_NEXT : PORT_PREVIOUS;
+  }
+  const bool owed = model->listen_owed;
+  model->listen_owed = false;
+  return owed ? PORT_LISTEN : PORT_COUNT;
 }
 
 void model_tick(Model *model, double now) {
-  if (now < model->trigger_free_at || (model->raised == PORT_COUNT && !model->steps_owed))
+  if (now < model->trigger_free_at)
     return;
-  if (model->raised != PORT_COUNT) {
-    model->link.set_control(model->link.context, model->raised, 0);
-    model->raised = PORT_COUNT;
-  } else {
-    model->raised = model->steps_owed > 0 ? PORT_NEXT : PORT_PREVIOUS;
-    model->steps_owed += model->steps_owed > 0 ? -1 : 1;
-    model->link.set_control(model->link.context, model->raised, 1);
-  }
+  const PortId lowered = model->raised;
+  model->raised = lowered == PORT_COUNT ? next_trigger(model) : PORT_COUNT;
+  if (lowered == model->raised)
+    return;
+  model->link.set_control(model->link.context, lowered == PORT_COUNT ? model->raised : lowered,
+                          lowered == PORT_COUNT);
   // The plugin sees a control once a block, so each edge must stand for longer than that.
-  const double block = model->sources.rate ? (double)model->block / model->sources.rate : 0;
-  model->trigger_free_at = now + fmax(0.06, 2 * block);
-}
-
-const char *model_brief(const Model *model, const char *message) {
-  const char *const paths[] = {model->sources.files[0], model->sources.origin};
-  for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-    const size_t folder = (size_t)(text_file_name(paths[i]) - paths[i]);
-    if (folder > 1 && !strncmp(message, paths[i], folder))
-      return message + folder;
-  }
-  return message;
-}
-
-const char *sources_home(const Sources *sources) {
-  return *sources->origin && *sources->files[0] ? sources->origin : sources->files[0];
-}
-
-size_t sources_list(const Sources *sources, const char *files[PINFOLD_PLAYER_FILES]) {
-  size_t count = 0;
-  for (size_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
-    if (*sources->files[i])
-      files[count++] = sources->files[i];
-  return count;
+  const uint32_t rate = model->sound.sources.rate;
+  model->trigger_free_at = now + fmax(0.06, rate ? 2.0 * model->block / rate : 0);
 }

@@ -3,36 +3,33 @@
 #ifndef PINFOLD_UI_MODEL_H
 #define PINFOLD_UI_MODEL_H
 
-#include "common/ports.h"
-#include "common/protocol.h"
-
-#include <limits.h>
-
-/// The files that sound, as protocol.h describes them.
-typedef struct {
-  char files[PINFOLD_PLAYER_FILES][PATH_MAX];
-  char origin[PATH_MAX];
-  char linked[ATOM_PORT_BYTES]; ///< Strings end to end: a name, its path, the next name.
-  size_t linked_count;
-  uint32_t rate;
-} Sources;
+#include "history.h"
 
 typedef struct {
   void (*set_control)(void *context, PortId id, float value);
   void (*touch)(void *context, PortId id, bool held); ///< For the host's automation.
-  void (*set_file)(void *context, uint32_t index, const char *path);
-  bool (*open_dialog)(void *context); ///< False where the host has none.
+  void (*set_file)(void *context, unsigned layer, uint32_t index, const char *path);
+  void (*set_memo)(void *context, const char *memo);
+  bool (*open_dialog)(void *context, unsigned layer); ///< False where the host has none.
   void *context;
 } Link;
 
 typedef struct {
-  const PluginInfo *plugin;
   Link link;
   float values[PORT_COUNT];
-  Sources sources;
+  Sound sound;              ///< Follows `values`, and the plugin's reports.
+  LayerFiles named[LAYERS]; ///< The files as reported, or as asked for since.
+  unsigned changes;         ///< Counts those of the controls.
+  bool by_hand;             ///< The last one was made in the editor.
+  History history;
+  bool choosing; ///< The plugin or the host picks the next file, so its report is the step to undo.
   uint32_t block;
-  char plan[1024], warnings[1024], error[1024];
-  bool picture_due; ///< Files, layout, shaping or the chosen path changed. view_tick clears it.
+  char plan[1024], warnings[4096], error[1024];
+  char memo[MEMO_BYTES];
+  bool memo_is_new; ///< This and the next are cleared by whoever acts on them.
+  bool reported;    ///< The plugin has read files, or looked at them again.
+  bool listen_when_loaded;
+  bool listen_owed;
   int steps_owed;
   PortId raised; ///< The trigger that is held up, or PORT_COUNT.
   double trigger_free_at;
@@ -43,6 +40,9 @@ void model_init(Model *model, const PluginInfo *plugin, const Link *link);
 /// Takes a value from the host. False if it was that already.
 bool model_note(Model *model, PortId id, float value);
 
+/// Takes in the files of `sound`, once the plugin has sent them all.
+void model_note_report(Model *model);
+
 /// Changes a control, as part of a gesture that model_touch began.
 void model_move(Model *model, PortId id, float value);
 void model_touch(const Model *model, PortId id, bool held);
@@ -50,20 +50,28 @@ void model_touch(const Model *model, PortId id, bool held);
 /// Changes a control in one go.
 void model_set(Model *model, PortId id, float value);
 
-/// Loads files side by side; none unloads.
-void model_load(const Model *model, const char *const *paths, size_t count);
+/// Loads files side by side into a layer; none empties it.
+void model_load(Model *model, unsigned layer, const char *const *paths, size_t count);
 
-/// Moves through the folder. The steps go out from model_tick, one pulse each.
+/// These two change a control or a layer and leave nothing to undo.
+void model_put(Model *model, PortId id, float value);
+void model_name(Model *model, unsigned layer, const LayerFiles *files);
+
+/// Makes one step of all that model_name did since the layer had `before`.
+void model_note_load(Model *model, unsigned layer, const LayerFiles *before);
+
+/// Opens the host's file dialog. False where it has none.
+bool model_open_dialog(Model *model, unsigned layer);
+
+/// Undoes the last step, or does again the one last undone.
+void model_undo(Model *model, bool back);
+
+/// Moves the first layer through its folder. The steps go out from model_tick, one pulse each.
 void model_step(Model *model, int steps);
+
+/// Has the plugin play a short sound, likewise.
+void model_listen(Model *model);
+
 void model_tick(Model *model, double now);
-
-/// `message` without the folder of the named file, if it starts with that.
-const char *model_brief(const Model *model, const char *message);
-
-/// The file that stands for the IR in its folder: the original, where a session has a copy.
-const char *sources_home(const Sources *sources);
-
-/// Lists the files that are named, and returns their number.
-size_t sources_list(const Sources *sources, const char *files[PINFOLD_PLAYER_FILES]);
 
 #endif

@@ -110,7 +110,7 @@ void paint_popup(Painter *painter, Box box) {
 void paint_icon(Painter *painter, Box box, Icon icon, Colour colour) {
   enum { END = 100, LIFT };
   // Lines through points in half points from the centre.
-  static const signed char outlines[][20] = {
+  static const signed char outlines[][28] = {
       [ICON_LEFT] = {4, -9, -5, 0, 4, 9, END},
       [ICON_RIGHT] = {-4, -9, 5, 0, -4, 9, END},
       [ICON_UP] = {-9, 4, 0, -5, 9, 4, END},
@@ -120,19 +120,40 @@ void paint_icon(Painter *painter, Box box, Icon icon, Colour colour) {
       [ICON_FOLDER] = {-13, -10, -4, -10, 0, -6, 13, -6, 13, 10, -13, 10, -13, -10, END},
       [ICON_WAVE] = {-13, 0, -9, 0, -6, -11, -1, 9, 3, -5, 7, 3, 9, 0, 13, 0, END},
       [ICON_POWER] = {0, -12, 0, -1, END},
+      [ICON_STAR] = {0,  -12, 4,  -4, 12,  -3, 6,  3,  7, 11,  0,  7,
+                     -7, 11,  -6, 3,  -12, -3, -4, -4, 0, -12, END},
+      [ICON_CLOCK] = {0, -5, 0, 1, 5, 4, END},
+      [ICON_HOME] = {-11, -1, 0, -11, 11, -1, 11, 11, -11, 11, -11, -1, END},
+      [ICON_PLUS] = {-9, 0, 9, 0, LIFT, 0, 0, -9, 0, 9, END},
+      [ICON_UNDO] = {-6, -12, -12, -6, -6, 0, LIFT, 0, -12, -6, 4,  -6, 9,
+                     -4, 12,  0,   12, 4,  9, 9,    4, 11,  -4, 11, END},
+      [ICON_PLAY] = {-5, -8, 8, 0, -5, 8, -5, -8, END},
+      [ICON_ENLARGE] = {2, -9, 9, -9,   9, -2, LIFT, 0,  -2, 9,  -9,
+                        9, -9, 2, LIFT, 0, 9,  -9,   -9, 9,  END},
+      [ICON_INVERT] = {-11, 12, 11, -10, END},
   };
   cairo_t *cr = painter->cr;
   const double x = box.x + box.w / 2, y = box.y + box.h / 2;
   cairo_new_path(cr);
-  for (const signed char *point = outlines[icon]; *point != END; point += 2) {
+  const Icon drawn = icon == ICON_FULL_STAR ? ICON_STAR : icon == ICON_REDO ? ICON_UNDO : icon;
+  const double across = icon == ICON_REDO ? -0.5 : 0.5;
+  for (const signed char *point = outlines[drawn]; *point != END; point += 2) {
     if (*point == LIFT)
       cairo_new_sub_path(cr);
     else
-      cairo_line_to(cr, x + point[0] / 2.0, y + point[1] / 2.0);
+      cairo_line_to(cr, x + point[0] * across, y + point[1] / 2.0);
   }
   if (icon == ICON_POWER) {
     cairo_new_sub_path(cr);
     cairo_arc(cr, x, y + 0.5, 5.5, -0.28 * M_PI, 1.28 * M_PI);
   }
-  paint_stroke(painter, 1.5, colour);
+  if (icon == ICON_CLOCK || icon == ICON_INVERT) {
+    cairo_new_sub_path(cr);
+    cairo_arc(cr, x, y + 0.5, icon == ICON_CLOCK ? 5.5 : 4.5, 0, 2 * M_PI);
+  }
+  if (icon == ICON_FULL_STAR || icon == ICON_PLAY) {
+    paint_colour(painter, colour);
+    cairo_fill_preserve(cr);
+  }
+  paint_stroke(painter, 1.4, colour);
 }

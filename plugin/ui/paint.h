@@ -19,13 +19,19 @@ typedef uint32_t Colour; ///< 0xRRGGBBAA.
 #define COLOUR_LIT 0x383E4AFFU
 #define COLOUR_RULE 0xFFFFFF10U
 #define COLOUR_TEXT 0xE9EBEFFFU
-#define COLOUR_MUTED 0xA0A7B4FFU
-#define COLOUR_FAINT 0x737B8AFFU
+#define COLOUR_SOFT 0xCDD2DAFFU
+#define COLOUR_MUTED 0xA9B0BDFFU
+#define COLOUR_FAINT 0x838B9AFFU
 #define COLOUR_GHOST 0x39404DFFU  ///< The file, before shaping.
 #define COLOUR_ACCENT 0x5FD0C5FFU ///< What sounds.
 #define COLOUR_ACCENT_DEEP 0x2A7F96FFU
 #define COLOUR_HANDLE 0xF3C178FFU ///< What can be dragged, and warnings.
 #define COLOUR_ALARM 0xFF7B72FFU
+
+/// What stands for a layer. The first has the accent.
+static inline Colour layer_colour(unsigned layer) {
+  return (Colour[]){COLOUR_ACCENT, 0xB79CFFFFU, 0xFF9EC4FFU, 0xA9D975FFU}[layer % 4];
+}
 
 static inline Colour faded(Colour colour, double opacity) {
   return (colour & ~0xFFU) | (uint32_t)((colour & 0xFFU) * clamp(opacity, 0, 1));
@@ -41,6 +47,16 @@ typedef enum {
   ICON_FOLDER,
   ICON_WAVE,
   ICON_POWER,
+  ICON_STAR,
+  ICON_FULL_STAR,
+  ICON_CLOCK,
+  ICON_HOME,
+  ICON_PLUS,
+  ICON_UNDO,
+  ICON_REDO,
+  ICON_PLAY,
+  ICON_ENLARGE,
+  ICON_INVERT,
 } Icon;
 
 typedef struct {

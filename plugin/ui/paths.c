@@ -9,41 +9,43 @@
 #define RANGE_DB 36.0
 
 static Selection cell_at(const View *view, Box grid) {
-  const PluginInfo *plugin = view->model.plugin;
+  const PluginInfo *plugin = view->model.sound.plugin;
   return (Selection){
       (uint32_t)clamp((view->y - grid.y) / grid.h * plugin->inputs, 0, plugin->inputs - 1),
       (uint32_t)clamp((view->x - grid.x) / grid.w * plugin->outputs, 0, plugin->outputs - 1)};
 }
 
 static float level_of(const View *view, Selection path) {
-  const size_t cell = (size_t)path.input * view->model.plugin->outputs + path.output;
-  return view->picture.loaded ? view->picture.levels_db[cell] : PINFOLD_SILENCE_DB;
+  const size_t cell = (size_t)path.input * view->model.sound.plugin->outputs + path.output;
+  const float level = view->picture.loaded ? view->picture.levels_db[cell] : PINFOLD_SILENCE_DB;
+  return level > PINFOLD_SILENCE_DB ? level + view->model.sound.controls.shaping.gain_db : level;
 }
 
 static void choose(View *view, const Spot *spot, const Event *event) {
-  (void)event;
-  const Selection path = cell_at(view, spot->box);
-  const bool again = path.input == view->selection.input && path.output == view->selection.output;
-  const bool absent = level_of(view, path) <= PINFOLD_SILENCE_DB;
-  view->selection = again || absent ? (Selection){PINFOLD_ALL, PINFOLD_ALL} : path;
-  view->model.picture_due = true;
+  const Selection path =
+      event->kind == EVENT_KEY ? view->worker.selection : cell_at(view, spot->box);
+  const bool again =
+      path.input == view->worker.selection.input && path.output == view->worker.selection.output;
+  const bool absent = !again && level_of(view, path) <= PINFOLD_SILENCE_DB;
+  view->worker.selection = again || absent ? (Selection){PINFOLD_ALL, PINFOLD_ALL} : path;
+  view->worker.selection_due = true;
 }
 
 /// Goes from path to path, as the cells of a large matrix are small to aim at.
 static void step(View *view, const Spot *spot, const Event *event) {
   (void)spot;
-  const uint32_t outputs = view->model.plugin->outputs,
-                 cells = view->model.plugin->inputs * outputs;
-  const Selection from =
-      view->selection.input != PINFOLD_ALL ? view->selection : view->picture.selection;
+  const uint32_t outputs = view->model.sound.plugin->outputs,
+                 cells = view->model.sound.plugin->inputs * outputs;
+  const Selection from = view->worker.selection.input != PINFOLD_ALL ? view->worker.selection
+                                                                     : view->picture.selection;
   uint32_t cell = from.input == PINFOLD_ALL ? cells - 1 : from.input * outputs + from.output;
   for (uint32_t tried = 0; tried < cells; tried++) {
     cell = (cell + (event->steps < 0 ? 1 : cells - 1)) % cells;
-    view->selection = (Selection){cell / outputs, cell % outputs};
-    if (level_of(view, view->selection) > PINFOLD_SILENCE_DB)
+    view->worker.selection = (Selection){cell / outputs, cell % outputs};
+    if (level_of(view, view->worker.selection) > PINFOLD_SILENCE_DB)
       break;
   }
-  view->model.picture_due = true;
+  view->worker.selection_due = true;
 }
 
 static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose, .wheel = step};
@@ -71,7 +73,7 @@ static Box box_of(const PluginInfo *plugin, Box grid, Selection path) {
 }
 
 static void paint_labels(View *view, Box grid) {
-  const PluginInfo *plugin = view->model.plugin;
+  const PluginInfo *plugin = view->model.sound.plugin;
   const uint32_t every = plugin->outputs > 8 ? plugin->outputs / 4 : 1;
   for (uint32_t channel = 0; channel < plugin->inputs || channel < plugin->outputs;
        channel += every) {
@@ -108,10 +110,11 @@ static void paint_cell(View *view, Box cell, float level, double loudest) {
 }
 
 static void paint_grid(View *view, Box grid) {
-  const PluginInfo *plugin = view->model.plugin;
+  const PluginInfo *plugin = view->model.sound.plugin;
   double loudest = PINFOLD_SILENCE_DB;
   for (uint32_t cell = 0; cell < plugin->inputs * plugin->outputs; cell++)
-    loudest = fmax(loudest, view->picture.levels_db[cell]);
+    loudest =
+        fmax(loudest, level_of(view, (Selection){cell / plugin->outputs, cell % plugin->outputs}));
   for (Selection path = {0, 0}; path.input < plugin->inputs; path.input++)
     for (path.output = 0; path.output < plugin->outputs; path.output++)
       paint_cell(view, box_of(plugin, grid, path), level_of(view, path), loudest);
@@ -119,23 +122,23 @@ static void paint_grid(View *view, Box grid) {
 }
 
 static void paint_frame(View *view, Box grid, Selection path, Colour colour) {
-  const Box cell = box_of(view->model.plugin, grid, path);
+  const Box cell = box_of(view->model.sound.plugin, grid, path);
   const double gap = gap_of(cell);
   paint_outline(&view->painter, (Box){cell.x - 1, cell.y - 1, cell.w - gap + 2, cell.h - gap + 2},
                 gap + 2, colour);
 }
 
-static Words summary(const Picture *picture) {
-  const char *layout = pinfold_layout_info(picture->layout)->label;
+static Words summary(const Picture *picture, unsigned layer) {
+  const char *layout = pinfold_layout_info(picture->layers[layer].layout)->label;
   return words("%s, %u path%s", layout, picture->paths, picture->paths == 1 ? "" : "s");
 }
 
 void paths_paint(View *view, Box box) {
-  const PluginInfo *plugin = view->model.plugin;
+  const PluginInfo *plugin = view->model.sound.plugin;
   const Picture *picture = &view->picture;
   Box heading;
   Box room = panel_paint(view, box, "Paths", &heading);
-  chooser_paint(view, &heading, PORT_LAYOUT);
+  chooser_paint(view, &heading, PORT_LAYOUT, "Layout");
   const Box caption = cut_bottom(&room, 22);
   cut_left(&room, 22);
   cut_top(&room, 18);
@@ -149,7 +152,7 @@ void paths_paint(View *view, Box box) {
   paint_grid(view, grid);
   if (!picture->loaded)
     return;
-  Words line = summary(picture);
+  Words line = summary(picture, view->layer);
   if (view_spot(view, (Spot){"paths", &choosing, 0, grid},
                 "Rows are inputs and columns are outputs. Click a path to see it alone.")) {
     const Selection path = cell_at(view, grid);

@@ -5,56 +5,107 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-// The plugin holds a copy too, so a large matrix is left in its files.
-#define MEMORY_LIMIT (256U << 20)
 
 // Past this many paths a picture of them all says little and takes long.
 enum { MOST_PATHS_TOGETHER = 16 };
 
-static PinfoldStatus load(const PictureRequest *request, const char *const *files, size_t count,
-                          PinfoldIr **ir, PinfoldError *why) {
-  const Sources *sources = &request->sources;
-  PinfoldIrFile *moved = calloc(sources->linked_count + 1, sizeof *moved);
-  const size_t moved_count = moved ? sources->linked_count : 0;
-  const char *text = sources->linked;
-  for (size_t i = 0; i < moved_count; i++) {
-    moved[i] = (PinfoldIrFile){text, strchr(text, '\0') + 1};
-    text = strchr(moved[i].path, '\0') + 1;
+#define SHORTEST_ROOM_SECONDS 0.25
+// A cabinet's file may be long, but it has died away by then.
+#define SHORTEST_ROOM_DECAY_DB (-30)
+#define SHORTEST_ROOM_DECAY_SECONDS 0.05
+
+static Change change_of_shaping(PinfoldShapeId id) {
+  return id == PINFOLD_SHAPE_GAIN || id == PINFOLD_SHAPE_PREDELAY ? CHANGE_NONE
+         : pinfold_shaping_is_live(id)                            ? CHANGE_TONE
+                                                                  : CHANGE_FORM;
+}
+
+static Change change_of_live(PinfoldLiveId id) {
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    if (id == PINFOLD_LIVE_LAYER(layer, PINFOLD_LAYER_CHANNEL))
+      return CHANGE_FORM;
+  return id == PINFOLD_LIVE_MIX          ? CHANGE_NONE
+         : id < PINFOLD_LIVE_LAYER(0, 0) ? CHANGE_TONE
+                                         : CHANGE_LAYERS;
+}
+
+Change picture_change(const Picture *picture, const Sound *sound) {
+  const PinfoldShaping *made = &picture->controls.shaping, *shaping = &sound->controls.shaping;
+  Change most = picture->controls.layout != sound->controls.layout ? CHANGE_FORM : CHANGE_NONE;
+  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
+    if (pinfold_shaping_get(made, id) != pinfold_shaping_get(shaping, id) &&
+        change_of_shaping(id) > most)
+      most = change_of_shaping(id);
+  for (PinfoldLiveId id = 0; id < PINFOLD_LIVE_COUNT; id++)
+    if (pinfold_live_get(&picture->live, id) != pinfold_live_get(&sound->live, id) &&
+        change_of_live(id) > most)
+      most = change_of_live(id);
+  return most;
+}
+
+/// The level of the layers together if their phases were unrelated, as those of rooms are.
+static void add_powers(const Picture *picture, const Sources *sources, const PinfoldLive *live,
+                       double sign, float gains_db[CURVE_POINTS]) {
+  double powers[CURVE_POINTS] = {0};
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    const LayerPicture *own = &picture->layers[layer];
+    const double gain_db = own->normalising_db + layer_control(live, layer, PINFOLD_LAYER_GAIN);
+    const bool heard = own->loaded && layer_is_heard(sources, live, layer);
+    for (int i = 0; heard && i < CURVE_POINTS; i++)
+      powers[i] += pow(10, (own->response_db[WAVE_FORMED][i] + gain_db) / 10);
   }
-  const PinfoldIrOptions options = {.files = files,
-                                    .file_count = count,
-                                    .layout = request->controls.layout,
-                                    .inputs = request->plugin->inputs,
-                                    .outputs = request->plugin->outputs,
-                                    .rate = sources->rate,
-                                    .moved = moved,
-                                    .moved_count = moved_count,
-                                    .memory_limit = MEMORY_LIMIT};
-  const PinfoldStatus status = pinfold_ir_load(&options, ir, why);
-  free(moved);
-  return status;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    gains_db[i] += (float)(sign * fmax(10 * log10(powers[i]), PINFOLD_SILENCE_DB));
 }
 
-static void find_place(Picture *picture, const Sources *sources) {
-  PinfoldFileList *list = NULL;
-  picture->place = picture->siblings = 0;
-  if (pinfold_ir_neighbours(sources_home(sources), &list, NULL))
-    return;
-  picture->place = list->found ? list->position + 1 : 0;
-  picture->siblings = list->count;
-  pinfold_file_list_free(list);
+void picture_response(const Picture *picture, const Sound *sound, float gains_db[CURVE_POINTS]) {
+  const PinfoldShaping *shaping = &sound->controls.shaping;
+  pinfold_tone_curve(shaping, &sound->live, picture->rate, picture->hz, CURVE_POINTS, gains_db);
+  for (int i = 0; i < CURVE_POINTS; i++)
+    gains_db[i] += picture->response_db[i] + shaping->gain_db;
+  if (picture_change(picture, sound) >= CHANGE_LAYERS) {
+    add_powers(picture, &sound->sources, &sound->live, 1, gains_db);
+    add_powers(picture, &sound->sources, &picture->live, -1, gains_db);
+  }
 }
 
-static void find_partners(Picture *picture, const PictureRequest *request, size_t file_count) {
+bool picture_is_room(const Picture *picture) {
+  for (unsigned layer = 0; picture->loaded && layer < LAYERS; layer++) {
+    const LayerPicture *own = &picture->layers[layer];
+    const double seconds = (double)picture->waves[layer][WAVE_ORIGINAL].frames / picture->rate;
+    int loud = 0;
+    for (int i = 0; i < CURVE_POINTS; i++)
+      loud += own->original_decay_db[i] < -1 && own->original_decay_db[i] > SHORTEST_ROOM_DECAY_DB;
+    if (own->loaded && seconds > SHORTEST_ROOM_SECONDS &&
+        seconds * loud / CURVE_POINTS > SHORTEST_ROOM_DECAY_SECONDS)
+      return true;
+  }
+  return false;
+}
+
+void picture_copy(Picture *to, const Picture *from) {
+  memcpy(to, from, offsetof(Picture, waves));
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    for (int which = 0; which < WAVE_COUNT; which++) {
+      const Wave *wave = &from->waves[layer][which];
+      Wave *copy = &to->waves[layer][which];
+      memcpy(copy, wave, offsetof(Wave, lowest));
+      memcpy(copy->lowest, wave->lowest, wave->points * sizeof(float));
+      memcpy(copy->highest, wave->highest, wave->points * sizeof(float));
+    }
+  }
+}
+
+static void find_partners(Picture *picture, const Sound *sound) {
+  const LayerFiles *named = &sound->sources.layers[0];
+  const char *files[PINFOLD_PLAYER_FILES];
   PinfoldFileList *set = NULL;
   PinfoldIr *trial = NULL;
   picture->partner_count = 0;
-  if (request->plugin->outputs > 1 &&
-      !pinfold_ir_partners(sources_home(&request->sources), &set, NULL) &&
-      set->count > file_count && set->count <= PINFOLD_PLAYER_FILES &&
-      !load(request, set->paths, set->count, &trial, NULL)) {
+  if (sound->plugin->outputs > 1 && layer_is_named(named) &&
+      !pinfold_ir_partners(layer_home(named), &set, NULL) &&
+      set->count > layer_list(named, files) && set->count <= PINFOLD_PLAYER_FILES &&
+      !sound_load(sound, 0, set->paths, set->count, &trial, NULL)) {
     picture->partner_count = set->count;
     for (size_t i = 0; i < set->count; i++)
       snprintf(picture->partners[i], PATH_MAX, "%s", set->paths[i]);
@@ -63,98 +114,14 @@ static void find_partners(Picture *picture, const PictureRequest *request, size_
   pinfold_file_list_free(set);
 }
 
-static void describe(Picture *picture, const PinfoldIr *ir) {
-  picture->rate = pinfold_filter_rate(ir->filter);
-  picture->paths = pinfold_filter_paths(ir->filter);
-  picture->file_rate = ir->file_rate;
-  picture->channels = ir->channels;
-  picture->layout = ir->layout;
-  picture->response_high_hz = fminf(RESPONSE_HIGH_HZ, 0.49F * (float)picture->rate);
-  snprintf(picture->format, sizeof picture->format, "%s", ir->format);
-}
-
-static bool same_files(const Sources *a, const Sources *b) {
-  bool same = a->rate == b->rate && a->linked_count == b->linked_count &&
-              !memcmp(a->linked, b->linked, sizeof a->linked) && !strcmp(a->origin, b->origin);
-  for (size_t i = 0; i < PINFOLD_PLAYER_FILES; i++)
-    same &= !strcmp(a->files[i], b->files[i]);
-  return same;
-}
-
-static uint64_t stamp_of(const PinfoldIr *ir) {
-  uint64_t stamp = 0;
-  for (size_t i = 0; ir && i < ir->file_count; i++) {
-    struct stat file;
-    if (!stat(ir->files[i].path, &file))
-      stamp += (uint64_t)file.st_mtim.tv_sec * 1000000000U + (uint64_t)file.st_mtim.tv_nsec +
-               (uint64_t)file.st_size + file.st_ino;
-  }
-  return stamp;
-}
-
-/// Reads the files again if need be, and says whether it did.
-static bool reload(PictureCache *cache, const PictureRequest *request) {
-  const bool same = same_files(&cache->request.sources, &request->sources);
-  const uint64_t stamp = stamp_of(cache->ir);
-  if (cache->picture.loaded && same && stamp == cache->stamp &&
-      cache->request.controls.layout == request->controls.layout)
-    return false;
-  cache->stamp = stamp;
-  Picture *picture = &cache->picture;
-  const char *files[PINFOLD_PLAYER_FILES];
-  const size_t count = sources_list(&request->sources, files);
-  PinfoldIr *ir = NULL;
-  picture->error.message[0] = '\0';
-  if (count && load(request, files, count, &ir, &picture->error) && same && cache->ir)
-    return false; // The plugin, too, goes on with what it had.
-  pinfold_ir_free(cache->ir);
-  cache->ir = ir;
-  cache->stamp = stamp_of(ir);
-  picture->place = picture->siblings = picture->partner_count = 0;
-  if (count) {
-    find_place(picture, &request->sources);
-    find_partners(picture, request, count);
-  }
-  if (ir)
-    describe(picture, ir);
-  return true;
-}
-
-static PinfoldStatus find_onset(PinfoldFilter *filter, size_t *frames, PinfoldError *why) {
-  PinfoldFilter *cut = NULL;
-  const PinfoldStatus status = pinfold_shape(filter, &(PinfoldShaping){.onset = true}, &cut, why);
-  if (!status)
-    *frames = pinfold_filter_length(filter) - pinfold_filter_length(cut);
-  pinfold_filter_unref(cut);
-  return status;
-}
-
-static PinfoldStatus apply_shaping(PictureCache *cache, const PinfoldShaping *shaping,
-                                   PinfoldError *why) {
-  pinfold_filter_unref(cache->unlevelled);
-  pinfold_filter_unref(cache->shaped);
-  cache->unlevelled = cache->shaped = NULL;
-  cache->picture.shaping = *shaping;
-  const PinfoldShaping level = {.normalise = shaping->normalise, .gain_db = shaping->gain_db};
-  PinfoldShaping form = *shaping;
-  form.normalise = PINFOLD_NORMALISE_OFF;
-  form.gain_db = 0;
-  PinfoldStatus status = pinfold_shape(cache->ir->filter, &form, &cache->unlevelled, why);
-  if (!status)
-    status = pinfold_shape(cache->unlevelled, &level, &cache->shaped, why);
-  return status ? status : pinfold_path_levels(cache->shaped, cache->picture.levels_db, why);
-}
-
 /// What was asked for if it is there, else all paths, else the loudest.
-static Selection select_paths(const PictureCache *cache, Selection wanted) {
-  const PinfoldFilter *filter = cache->shaped;
+static Selection select_paths(const PinfoldFilter *filter, const float *levels, Selection wanted) {
   const uint32_t outputs = pinfold_filter_outputs(filter);
   if (wanted.input != PINFOLD_ALL &&
       pinfold_filter_path_length(filter, wanted.input, wanted.output))
     return wanted;
   if (pinfold_filter_paths(filter) <= MOST_PATHS_TOGETHER)
     return (Selection){PINFOLD_ALL, PINFOLD_ALL};
-  const float *levels = cache->picture.levels_db;
   uint32_t loudest = 0;
   for (uint32_t cell = 1; cell < pinfold_filter_inputs(filter) * outputs; cell++)
     if (levels[cell] > levels[loudest])
@@ -162,64 +129,154 @@ static Selection select_paths(const PictureCache *cache, Selection wanted) {
   return (Selection){loudest / outputs, loudest % outputs};
 }
 
-/// The waveform comes from `form`, and the rest from `filter`.
-static PinfoldStatus trace(Curves *curves, const PinfoldFilter *form, const PinfoldFilter *filter,
-                           Picture *picture) {
-  const uint32_t input = picture->selection.input, output = picture->selection.output;
-  PinfoldError *why = &picture->error;
-  const size_t frames = pinfold_filter_length(filter);
-  curves->frames = frames ? frames : 1;
-  curves->points = curves->frames < WAVE_POINTS ? curves->frames : WAVE_POINTS;
-  PinfoldStatus status = pinfold_waveform_curve(form, input, output, curves->frames, curves->points,
-                                                curves->lowest, curves->highest, why);
-  if (!status)
-    status = pinfold_decay_curve(filter, input, output, curves->frames, CURVE_POINTS,
-                                 curves->decay_db, why);
-  if (!status)
-    status =
-        pinfold_response_curve(filter, input, output, RESPONSE_LOW_HZ, picture->response_high_hz,
-                               1.0F / 6, CURVE_POINTS, curves->response_db, why);
-  return status;
+static PinfoldStatus blend(const PictureCache *cache, bool with_tone, PinfoldFilter **blended,
+                           PinfoldError *why) {
+  PinfoldShaping shaping = shaping_part(&cache->sound.controls.shaping, true);
+  PinfoldLive live = cache->sound.live;
+  shaping.gain_db = shaping.predelay_ms = 0;
+  if (!with_tone) {
+    shaping.low_cut_hz = shaping.high_cut_hz = 0;
+    for (unsigned band = 0; band < PINFOLD_BANDS; band++)
+      pinfold_live_set(&live, PINFOLD_LIVE_BAND(band, PINFOLD_BAND_GAIN), 0);
+  }
+  PinfoldFilter *formed[LAYERS];
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    formed[layer] = cache->layers[layer].formed;
+  return pinfold_blend(formed, &shaping, &live, blended, why);
 }
 
-static bool same_shaping(const PinfoldShaping *a, const PinfoldShaping *b) {
+static int by_size(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/// Replaces the response by that without the tone controls, at the level that it has with them:
+/// some kinds of normalising make up for the cuts.
+static PinfoldStatus take_out_tone(PictureCache *cache, PinfoldError *why) {
+  Picture *picture = &cache->picture;
+  float tone[CURVE_POINTS], bare[CURVE_POINTS], shifts[CURVE_POINTS];
+  pinfold_tone_curve(&picture->controls.shaping, &picture->live, picture->rate, picture->hz,
+                     CURVE_POINTS, tone);
+  bool flat = true;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    flat &= fabsf(tone[i]) < 1e-3F;
+  if (flat)
+    return PINFOLD_OK;
+  PinfoldFilter *filter = NULL;
+  PinfoldStatus status = blend(cache, false, &filter, why);
+  if (!status)
+    status = response_trace(filter, picture->selection, bare, why);
+  pinfold_filter_unref(filter);
+  if (status)
+    return status;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    shifts[i] = picture->response_db[i] - tone[i] - bare[i];
+  qsort(shifts, CURVE_POINTS, sizeof *shifts, by_size);
+  const bool made_up = picture->controls.shaping.normalise && bare[0] > PINFOLD_SILENCE_DB;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    picture->response_db[i] = bare[i] + (made_up ? shifts[CURVE_POINTS / 2] : 0);
+  return PINFOLD_OK;
+}
+
+static PinfoldStatus trace_blend(PictureCache *cache, Selection wanted, PinfoldError *why) {
+  Picture *picture = &cache->picture;
+  PinfoldFilter *filter = NULL;
+  PinfoldStatus status = blend(cache, true, &filter, why);
+  if (status || (status = pinfold_path_levels(filter, picture->levels_db, why))) {
+    pinfold_filter_unref(filter);
+    return status;
+  }
+  const Selection paths = picture->selection = select_paths(filter, picture->levels_db, wanted);
+  picture->blendings++;
+  picture->rate = pinfold_filter_rate(filter);
+  picture->paths = pinfold_filter_paths(filter);
+  picture->frames = pinfold_filter_length(filter) ? pinfold_filter_length(filter) : 1;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    picture->hz[i] = RESPONSE_LOW_HZ * powf(response_high_hz(picture->rate) / RESPONSE_LOW_HZ,
+                                            (float)i / (CURVE_POINTS - 1));
+  status = pinfold_decay_curve(filter, paths.input, paths.output, picture->frames, CURVE_POINTS,
+                               picture->decay_db, why);
+  if (!status)
+    status = response_trace(filter, paths, picture->response_db, why);
+  if (!status)
+    status = pinfold_analyse(filter, paths.input, paths.output, &picture->analysis, why);
+  pinfold_filter_unref(filter);
+  return status ? status : take_out_tone(cache, why);
+}
+
+static bool same_form(const PinfoldShaping *a, const PinfoldShaping *b) {
   bool same = true;
   for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
-    same &= pinfold_shaping_get(a, id) == pinfold_shaping_get(b, id);
+    same &= pinfold_shaping_is_live(id) || pinfold_shaping_get(a, id) == pinfold_shaping_get(b, id);
   return same;
+}
+
+/// `fresh` says which layers have just been read.
+static PinfoldStatus remake(PictureCache *cache, const bool fresh[LAYERS], bool new_form,
+                            Selection wanted, PinfoldError *why) {
+  Picture *picture = &cache->picture;
+  PinfoldStatus status = PINFOLD_OK;
+  for (unsigned layer = 0; layer < LAYERS && !status; layer++) {
+    if (!cache->layers[layer].ir || !(fresh[layer] || new_form))
+      continue;
+    picture->formings++;
+    status =
+        layer_form(&cache->layers[layer], &picture->layers[layer], &picture->controls.shaping, why);
+  }
+  const Selection before = picture->selection;
+  if (!status)
+    status = trace_blend(cache, wanted, why);
+  const Selection paths = picture->selection;
+  const bool moved = paths.input != before.input || paths.output != before.output;
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    for (int which = 0; which < WAVE_COUNT && cache->layers[layer].ir && !status; which++)
+      if (fresh[layer] || moved || (new_form && which == WAVE_FORMED))
+        status = layer_trace(&cache->layers[layer], &picture->layers[layer], picture->waves[layer],
+                             which, paths, why);
+  return status;
 }
 
 bool picture_cache_update(PictureCache *cache, const PictureRequest *request) {
   Picture *picture = &cache->picture;
-  PinfoldError *why = &picture->error;
-  const bool fresh = reload(cache, request) || !picture->loaded;
-  cache->request = *request;
-  picture->loaded = false;
-  if (!cache->ir)
-    return true;
-  const PinfoldFilter *original = cache->ir->filter;
-  const bool new_shaping = fresh || !same_shaping(&picture->shaping, &request->controls.shaping);
-  const bool new_onset = request->controls.shaping.onset && (fresh || !picture->shaping.onset);
-  if ((fresh && pinfold_leading_silence(original, &picture->silence, why)) ||
-      (new_onset && find_onset(cache->ir->filter, &picture->onset, why)) ||
-      (new_shaping && apply_shaping(cache, &request->controls.shaping, why)))
-    return true;
-  const Selection before = picture->selection, now = select_paths(cache, request->selection);
-  const bool moved = now.input != before.input || now.output != before.output;
-  picture->selection = now;
-  if ((fresh || moved) && trace(&picture->original, original, original, picture))
-    return true;
-  if ((new_shaping || moved) &&
-      (trace(&picture->shaped, cache->unlevelled, cache->shaped, picture) ||
-       pinfold_analyse(cache->shaped, now.input, now.output, &picture->analysis, why)))
-    return true;
-  picture->loaded = true;
-  return new_shaping || moved;
+  const Sound *sound = &request->sound;
+  bool fresh[LAYERS], any_fresh = false, any_loaded = false;
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    const bool read =
+        layer_reload(&cache->layers[layer], &picture->layers[layer], &cache->sound, sound, layer);
+    if (read && layer == 0)
+      find_partners(picture, sound);
+    any_fresh |= fresh[layer] = read || !picture->loaded;
+    any_loaded |= picture->layers[layer].loaded;
+  }
+  const bool new_form =
+      *picture->error.message || !same_form(&picture->form, &sound->controls.shaping);
+  cache->sound = *sound;
+  if (!any_fresh && !new_form && !request->blend)
+    return false;
+  picture->controls = sound->controls;
+  picture->live = sound->live;
+  picture->error.message[0] = '\0';
+  const bool made =
+      any_loaded && !remake(cache, fresh, new_form, request->selection, &picture->error);
+  if (made)
+    picture->form = sound->controls.shaping;
+  // The plugin, too, goes on with what it had. The handles stay, to take the change back with.
+  picture->loaded = made || !any_fresh;
+  return true;
+}
+
+PinfoldStatus picture_cache_align(const PictureCache *cache, PinfoldLive *live, PinfoldError *why) {
+  PinfoldFilter *formed[LAYERS];
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    formed[layer] = cache->layers[layer].formed;
+  const PinfoldShaping shaping = shaping_part(&cache->sound.controls.shaping, true);
+  PinfoldStatus status = PINFOLD_OK;
+  for (unsigned layer = 0, seen = 0; layer < LAYERS && !status; layer++)
+    if (formed[layer] && seen++)
+      status = pinfold_align(formed, &shaping, layer, live, why);
+  return status;
 }
 
 void picture_cache_clear(PictureCache *cache) {
-  pinfold_filter_unref(cache->unlevelled);
-  pinfold_filter_unref(cache->shaped);
-  pinfold_ir_free(cache->ir);
-  memset(cache, 0, sizeof *cache);
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    layer_cache_clear(&cache->layers[layer]);
 }

@@ -1,67 +1,70 @@
 // SPDX-License-Identifier: ISC
-// Everything that the editor draws of an impulse response, and the work of making it.
+// Everything that the editor draws of the sound, and the work of making it. It is made without gain
+// and predelay, and its response without the tone controls: the displays add those as they paint.
 #ifndef PINFOLD_UI_PICTURE_H
 #define PINFOLD_UI_PICTURE_H
 
-#include "model.h"
-
-#include <pinfold/analysis.h>
-
-enum { WAVE_POINTS = 1 << 16, CURVE_POINTS = 400 };
-
-#define RESPONSE_LOW_HZ 20.0F
-#define RESPONSE_HIGH_HZ 20000.0F
+#include "layer_picture.h"
 
 typedef struct {
-  uint32_t input, output; ///< Either may be PINFOLD_ALL.
-} Selection;
-
-typedef struct {
-  size_t frames, points;
-  float lowest[WAVE_POINTS], highest[WAVE_POINTS];
-  float decay_db[CURVE_POINTS]; ///< Over `frames`.
-  float response_db[CURVE_POINTS];
-} Curves;
-
-typedef struct {
-  bool loaded;
-  PinfoldError error; ///< Why not, where a file is named.
-  uint32_t rate, file_rate, channels, paths;
-  PinfoldLayout layout;
-  char format[64];
-  size_t silence;         ///< The frames that trimming cuts.
-  size_t onset;           ///< Those that `onset` cuts, once it has been on.
-  size_t place, siblings; ///< In the folder, from 1; 0 where it is not there.
-  size_t partner_count;   ///< Of a set that would load and is not loaded; else 0.
-  char partners[PINFOLD_PLAYER_FILES][PATH_MAX];
-  float response_high_hz;
+  bool loaded;        ///< At least one layer.
+  PinfoldError error; ///< Why the controls could not be followed.
+  uint32_t rate, paths;
+  PinfoldControls controls; ///< That it was made with, as are the next two.
+  PinfoldLive live;
   Selection selection;
-  PinfoldShaping shaping;
-  Curves original;
-  Curves shaped; ///< Its waveform is without gain and normalising, to lie over the original's.
+  PinfoldShaping form;          ///< Of the waves: the last shaping that could be made.
+  unsigned formings, blendings; ///< How often that work has been done.
+  size_t partner_count;         ///< Of a set that would load and is not loaded; else 0.
+  char partners[PINFOLD_PLAYER_FILES][PATH_MAX];
+  LayerPicture layers[LAYERS];
+  size_t frames; ///< Of the blend, as are the rest.
+  float hz[CURVE_POINTS], response_db[CURVE_POINTS], decay_db[CURVE_POINTS];
   PinfoldAnalysis analysis;
   float levels_db[PLUGIN_MAX_CHANNELS * PLUGIN_MAX_CHANNELS]; ///< As pinfold_path_levels.
+  Wave waves[LAYERS][WAVE_COUNT];                             ///< Last, for picture_copy.
 } Picture;
 
 typedef struct {
-  const PluginInfo *plugin;
-  Sources sources;
-  PinfoldControls controls;
+  Sound sound;
   Selection selection;
+  bool blend; ///< Even if only live controls have changed.
 } PictureRequest;
 
 /// A picture with what it was made from, so that only what has changed is done again. Start it as
 /// zeros.
 typedef struct {
   Picture picture;
-  PictureRequest request;
-  uint64_t stamp; ///< Changes with any of the files that `ir` was read from.
-  PinfoldIr *ir;
-  PinfoldFilter *unlevelled, *shaped;
+  Sound sound;
+  LayerCache layers[LAYERS];
 } PictureCache;
+
+/// What it takes to follow the controls, in rising order.
+typedef enum {
+  CHANGE_NONE,   ///< Gain, predelay and the mix are added exactly.
+  CHANGE_TONE,   ///< The response is added to; the figures need a new blend.
+  CHANGE_LAYERS, ///< The response can be estimated until there is a new blend.
+  CHANGE_FORM,
+} Change;
+
+/// From the controls that `picture` was made with to those of `sound`. [any thread]
+Change picture_change(const Picture *picture, const Sound *sound);
+
+/// The frequency response of the wet signal with the controls of `sound`. [any thread]
+void picture_response(const Picture *picture, const Sound *sound, float gains_db[CURVE_POINTS]);
+
+/// Whether the longest layer is long enough to be heard as a room. [any thread]
+bool picture_is_room(const Picture *picture);
+
+/// [any thread]
+void picture_copy(Picture *to, const Picture *from);
 
 /// Brings the picture up to date. False if it was so already. [not the UI thread: it reads files]
 bool picture_cache_update(PictureCache *cache, const PictureRequest *request);
+
+/// Sets the delay and polarity in `live` that align each layer with the first. [not the UI thread]
+PinfoldStatus picture_cache_align(const PictureCache *cache, PinfoldLive *live, PinfoldError *why);
+
 void picture_cache_clear(PictureCache *cache);
 
 #endif

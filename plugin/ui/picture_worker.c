@@ -1,108 +1,121 @@
 // SPDX-License-Identifier: ISC
 #include "picture_worker.h"
 
-#include <pthread.h>
+#include "base/clock.h"
+#include "task.h"
+
+#include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
-#include <unistd.h>
+#include <string.h>
 
-struct PictureWorker {
-  pthread_t thread;
-  PictureCache cache; ///< This and the next are the thread's own.
-  PictureRequest in_hand;
-  pthread_mutex_t lock; ///< Guards the rest.
-  pthread_cond_t wake;
-  PictureRequest order;
-  Picture result;
-  bool ordered, working, finished, closing;
-};
+#define REST_SECONDS 0.3
+// A blend of this many taps is quick, and only a blend shows how cabinets cancel.
+#define QUICK_TAPS 100000
 
-static void destroy(PictureWorker *worker) {
-  picture_cache_clear(&worker->cache);
-  pthread_cond_destroy(&worker->wake);
-  pthread_mutex_destroy(&worker->lock);
-  free(worker);
+typedef struct PictureTask {
+  Task task;
+  PictureRequest request;
+  PictureCache cache;
+  bool align, changed;
+  PinfoldLive aligned;
+  PinfoldError trouble;
+  double seconds;
+} PictureTask;
+
+static void run(Task *task) {
+  PictureTask *own = (PictureTask *)task;
+  const int64_t start = clock_now();
+  own->changed = picture_cache_update(&own->cache, &own->request);
+  own->seconds = (double)(clock_now() - start) / NS_PER_S;
+  own->aligned = own->request.sound.live;
+  if (own->align && !picture_cache_align(&own->cache, &own->aligned, &own->trouble))
+    own->trouble.message[0] = '\0';
 }
 
-static void *work(void *context) {
-  PictureWorker *worker = context;
-  pthread_setname_np(pthread_self(), "pinfold-editor");
-  setpriority(PRIO_PROCESS, (id_t)gettid(), 3); // The plugin's own loading comes first.
-  pthread_mutex_lock(&worker->lock);
-  while (!worker->closing) {
-    if (!worker->ordered) {
-      pthread_cond_wait(&worker->wake, &worker->lock);
-      continue;
-    }
-    worker->in_hand = worker->order;
-    worker->ordered = false;
-    worker->working = true;
-    pthread_mutex_unlock(&worker->lock);
-    const bool changed = picture_cache_update(&worker->cache, &worker->in_hand);
-    pthread_mutex_lock(&worker->lock);
-    if (changed)
-      worker->result = worker->cache.picture;
-    worker->finished |= changed;
-    worker->working = false;
+static void destroy(Task *task) {
+  picture_cache_clear(&((PictureTask *)task)->cache);
+  free(task);
+}
+
+bool picture_worker_start(PictureWorker *worker) {
+  worker->selection = (Selection){PINFOLD_ALL, PINFOLD_ALL};
+  worker->task = calloc(1, sizeof *worker->task);
+  if (worker->task) {
+    worker->task->task.run = run;
+    worker->task->task.destroy = destroy;
   }
-  pthread_mutex_unlock(&worker->lock);
-  destroy(worker);
-  return NULL;
+  return worker->task;
 }
 
-PictureWorker *picture_worker_new(void) {
-  PictureWorker *worker = calloc(1, sizeof *worker);
-  if (!worker)
-    return NULL;
-  pthread_mutex_init(&worker->lock, NULL);
-  pthread_cond_init(&worker->wake, NULL);
-  if (!pthread_create(&worker->thread, NULL, work, worker))
-    return worker;
-  destroy(worker);
-  return NULL;
+void picture_worker_stop(PictureWorker *worker) {
+  task_close((Task *)worker->task);
 }
 
-void picture_worker_free(PictureWorker *worker) {
-  if (!worker)
-    return;
-  const pthread_t thread = worker->thread;
-  pthread_mutex_lock(&worker->lock);
-  worker->closing = true;
-  pthread_cond_signal(&worker->wake);
-  pthread_mutex_unlock(&worker->lock);
-  struct timespec deadline;
-  clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec++;
-  // The binary is linked with nodelete, so its code outlives a thread that is let go.
-  if (pthread_timedjoin_np(thread, NULL, &deadline))
-    pthread_detach(thread);
+static void apply_alignment(const PictureTask *task, Model *model) {
+  static const PinfoldLayerControl controls[] = {PINFOLD_LAYER_DELAY, PINFOLD_LAYER_INVERT};
+  for (unsigned layer = 0; layer < plugin_layers(model->sound.plugin); layer++)
+    for (size_t i = 0; i < sizeof controls / sizeof *controls; i++)
+      if (task->cache.layers[layer].formed)
+        model_set(model, PORT_OF_LAYER(layer, controls[i]),
+                  layer_control(&task->aligned, layer, controls[i]));
 }
 
-void picture_worker_order(PictureWorker *worker, const Model *model, Selection selection) {
-  pthread_mutex_lock(&worker->lock);
-  worker->order.plugin = model->plugin;
-  worker->order.sources = model->sources;
-  worker->order.controls = port_controls(model->values);
-  worker->order.selection = selection;
-  worker->ordered = true;
-  pthread_cond_signal(&worker->wake);
-  pthread_mutex_unlock(&worker->lock);
+static bool collect(PictureWorker *worker, Model *model, Picture *picture, double now) {
+  const PictureTask *task = worker->task;
+  if (task->align) {
+    worker->trouble = task->trouble;
+    if (!*task->trouble.message)
+      apply_alignment(task, model);
+  }
+  if (!task->changed)
+    return task->align;
+  picture_copy(picture, &task->cache.picture);
+  worker->made_at = now;
+  worker->cost = task->seconds;
+  return true;
 }
 
-bool picture_worker_collect(PictureWorker *worker, Picture *picture) {
-  pthread_mutex_lock(&worker->lock);
-  const bool finished = worker->finished;
-  if (finished)
-    *picture = worker->result;
-  worker->finished = false;
-  pthread_mutex_unlock(&worker->lock);
-  return finished;
+/// When the picture should follow a change. A hand on a knob gets at most half a core, and
+/// automation far less. What the displays can follow by themselves waits until it rests.
+static double due_at(const PictureWorker *worker, const Picture *picture, Change change,
+                     bool by_hand) {
+  const double cost = worker->cost;
+  const double paced = worker->made_at + (by_hand ? fmax(0.03, cost) : fmax(0.2, 9 * cost));
+  if (change == CHANGE_FORM ||
+      (change == CHANGE_LAYERS && picture->frames * picture->paths <= QUICK_TAPS))
+    return paced;
+  return fmin(fmax(worker->changed_at + REST_SECONDS, paced), worker->made_at + fmax(2, 50 * cost));
 }
 
-bool picture_worker_busy(PictureWorker *worker) {
-  pthread_mutex_lock(&worker->lock);
-  const bool busy = worker->ordered || worker->working || worker->finished;
-  pthread_mutex_unlock(&worker->lock);
-  return busy;
+bool picture_worker_tick(PictureWorker *worker, Model *model, Picture *picture, double now) {
+  PictureTask *task = worker->task;
+  const bool news = task_finish(&task->task) && collect(worker, model, picture, now);
+  if (worker->changes != model->changes)
+    worker->changed_at = now;
+  worker->changes = model->changes;
+  worker->running = task->task.running;
+  if (worker->running)
+    return news;
+  const Sound *sound = &model->sound;
+  worker->reading = false;
+  for (unsigned layer = 0; layer < LAYERS && model->reported; layer++)
+    worker->reading |= !same_layer_files(&sound->sources.layers[layer],
+                                         &task->request.sound.sources.layers[layer]);
+  const Change change = picture_change(picture, sound);
+  const bool blend =
+      worker->selection_due || (change && now >= due_at(worker, picture, change, model->by_hand));
+  // A report may mean that a file has changed on disk. Looking costs little if it has not.
+  const bool look = model->reported && change != CHANGE_FORM;
+  worker->busy = change || model->reported;
+  if (!blend && !look && !worker->reading && !worker->align_due)
+    return news;
+  task->request.sound = *sound;
+  task->request.selection = worker->selection;
+  task->request.blend = blend;
+  task->align = worker->align_due;
+  worker->busy = true;
+  worker->running = task_start(&task->task);
+  if (worker->running)
+    model->reported = worker->selection_due = worker->align_due = false;
+  return news;
 }

@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: ISC
-// The thread that makes pictures, so that the host's window never waits for a file. [UI thread]
+// Has pictures made, away from the host's window, and no more often than is worth it. [UI thread]
 #ifndef PINFOLD_UI_PICTURE_WORKER_H
 #define PINFOLD_UI_PICTURE_WORKER_H
 
+#include "model.h"
 #include "picture.h"
 
-typedef struct PictureWorker PictureWorker;
+typedef struct {
+  struct PictureTask *task;
+  Selection selection;
+  bool selection_due, align_due; ///< For the caller to set.
+  bool busy;                     ///< The picture is being made, or will be.
+  bool running;                  ///< It is being made.
+  bool reading;                  ///< It is of other files than the plugin's.
+  PinfoldError trouble;          ///< Why aligning failed, or "".
+  unsigned changes;              ///< The model's, at the last tick.
+  double changed_at, made_at;    ///< Of the controls, and of the picture.
+  double cost;                   ///< The seconds that that took.
+} PictureWorker;
 
-/// NULL where memory or threads have run out.
-PictureWorker *picture_worker_new(void);
+/// `worker` starts as zeros. False without memory.
+bool picture_worker_start(PictureWorker *worker);
+void picture_worker_stop(PictureWorker *worker);
 
-/// Does not wait for long work: the thread then frees itself. NULL is ignored.
-void picture_worker_free(PictureWorker *worker);
-
-/// Orders a picture of the model as it is now. Of orders that pile up, the newest wins.
-void picture_worker_order(PictureWorker *worker, const Model *model, Selection selection);
-
-/// Copies a picture that was finished since the last call, if there is one.
-bool picture_worker_collect(PictureWorker *worker, Picture *picture);
-
-/// Whether an order is still to be finished or collected.
-bool picture_worker_busy(PictureWorker *worker);
+/// Orders what is due. True if `picture` has been replaced.
+bool picture_worker_tick(PictureWorker *worker, Model *model, Picture *picture, double now);
 
 #endif

@@ -3,9 +3,14 @@
 
 #include "browser_panel.h"
 #include "curves.h"
+#include "engine_panel.h"
+#include "export_panel.h"
 #include "header.h"
+#include "keys.h"
 #include "knobs.h"
+#include "layers.h"
 #include "notices.h"
+#include "panels.h"
 #include "paths.h"
 #include "status.h"
 #include "waveform.h"
@@ -18,42 +23,72 @@ static double scale_for(double width, double height, double desktop_scale) {
   return fmax(fmin(fmax(desktop_scale, roomy), fitting), 0.25);
 }
 
-static void paint_displays(View *view, Box box) {
-  Box side = cut_right(&box, clamp(round(box.w * 0.2), 204, 320));
-  cut_right(&box, GAP);
-  const double lower = fmax(round(box.h * 0.4), ENGINE_PANEL_HEIGHT);
-  engine_panel_paint(view, cut_bottom(&side, lower));
-  cut_bottom(&side, GAP);
-  paths_paint(view, side);
-
-  Box curves = cut_bottom(&box, lower);
-  cut_bottom(&box, GAP);
-  if (view->browser.open) {
-    browser_paint(view, box);
-  } else {
-    waveform_paint(view, box);
-    notices_paint(view, box_inset(box, 48, 38));
-  }
-  decay_paint(view, cut_left(&curves, round(curves.w * 0.42)));
-  cut_left(&curves, GAP);
-  response_paint(view, curves);
+static Box cut_with_gap(Box (*cut)(Box *, double), Box *from, double size) {
+  const Box piece = cut(from, size);
+  cut(from, GAP);
+  return piece;
 }
 
-static void paint_drop_target(View *view) {
-  Painter *painter = &view->painter;
-  const Box target = box_inset(view->bounds, 12, 12);
-  paint_box(painter, view->bounds, 0, faded(COLOUR_BACKDROP, 0.8));
-  paint_outline(painter, target, PANEL_RADIUS, COLOUR_ACCENT);
-  paint_text(painter, target, FONT_BRAND, ALIGN_CENTRE, COLOUR_ACCENT, "Drop to load");
+/// A room is told by its waveform, and anything shorter by its frequency response.
+static bool is_response_large(const View *view) {
+  return picture_is_room(&view->picture) == view->swapped;
+}
+
+static void paint_displays(View *view, Box box, bool layered) {
+  const bool response = is_response_large(view), room = picture_is_room(&view->picture);
+  if (!view->picture.loaded) {
+    invitation_paint(view, box);
+    return;
+  }
+  Box lower = layered ? box : cut_with_gap(cut_bottom, &box, round(0.42 * box.h));
+  if (room && (!layered || !response))
+    decay_paint(view, layered ? cut_with_gap(cut_right, &box, round(0.3 * box.w))
+                              : cut_with_gap(cut_left, &lower, round(0.38 * lower.w)));
+  (response ? response_paint : waveform_paint)(view, box, false);
+  if (!layered)
+    (response ? waveform_paint : response_paint)(view, lower, true);
+}
+
+/// Under the mix: what goes with whatever is at its left.
+static void paint_side(View *view, Box box, bool layered) {
+  if (view->browser.open) {
+    response_paint(view, cut_with_gap(cut_top, &box, round(box.h / 2)), false);
+    waveform_paint(view, box, false);
+  } else if (!layered || view->engine_open) {
+    paths_paint(view, box);
+  } else if (view->exporter.open || !view->picture.loaded) {
+    response_paint(view, box, false);
+  } else {
+    (is_response_large(view) ? waveform_paint : response_paint)(view, box, true);
+  }
+}
+
+static void paint_body(View *view, Box box) {
+  const bool layered = plugin_layers(view->model.sound.plugin) > 1;
+  const Box knobs = view->browser.open ? box : cut_with_gap(cut_bottom, &box, KNOB_PANELS_HEIGHT);
+  Box side = cut_with_gap(cut_right, &box, clamp(round(0.29 * box.w), 300, 420));
+  layers_paint(view, cut_with_gap(cut_top, &box, layered ? LAYERS_HEIGHT : ONE_FILE_HEIGHT));
+  mix_panel_paint(view, cut_with_gap(cut_top, &side, LAYERS_HEIGHT));
+  notices_paint(view, &box);
+  if (view->browser.open)
+    browser_paint(view, box);
+  else if (view->exporter.open)
+    export_panel_paint(view, box);
+  else if (view->engine_open)
+    engine_panel_paint(view, box);
+  else
+    paint_displays(view, box, layered);
+  paint_side(view, side, layered);
+  if (!view->browser.open)
+    knob_panels_paint(view, knobs);
 }
 
 static void paint_hint(View *view) {
   Painter *painter = &view->painter;
   Box text = {.w = fmin(paint_text_width(painter, FONT_SMALL, view->hint) + 2, 380)};
   text.h = paint_paragraph(painter, text, FONT_SMALL, 0, view->hint);
-  // It keeps clear of the meters and the figures, which are painted without it.
   const Box beside = view->hovered.box;
-  const double top = view->meters.box.y + view->meters.box.h + 18, bottom = view->figures.y - 18;
+  const double top = view->body.y + 8, bottom = view->body.y + view->body.h - 8;
   const double above = beside.h < 120 ? beside.y - text.h - 14 : view->y + 28;
   text.x = clamp(view->x - text.w / 2, 18, view->bounds.w - text.w - 18);
   text.y = clamp(above >= top ? above : beside.y + beside.h + 14, top, bottom - text.h);
@@ -63,18 +98,19 @@ static void paint_hint(View *view) {
 
 static void paint_all(View *view) {
   view->spot_count = 0;
+  view->figures = (Box){0};
   view->hint[0] = '\0';
   paint_box(&view->painter, view->bounds, 0, COLOUR_BACKDROP);
   Box rest = box_inset(view->bounds, 12, 0);
-  header_paint(view, cut_top(&rest, 64));
-  status_paint(view, cut_bottom(&rest, 34));
-  const Box knobs = cut_bottom(&rest, KNOB_PANELS_HEIGHT);
-  cut_bottom(&rest, GAP);
-  knob_panels_paint(view, knobs);
-  paint_displays(view, rest);
+  header_paint(view, cut_top(&rest, 52));
+  const Box status = cut_bottom(&rest, 32);
+  view->body = rest;
+  paint_body(view, rest);
+  status_paint(view, status);
+  keys_paint_focus(view);
   menu_paint(view);
   if (view->files_held)
-    paint_drop_target(view);
+    drop_target_paint(view);
   else if (view->hint_shown && *view->hint)
     paint_hint(view);
 }
@@ -91,7 +127,9 @@ size_t view_paint(View *view, cairo_surface_t *image, double desktop_scale,
   const int width = cairo_image_surface_get_width(image);
   const int height = cairo_image_surface_get_height(image);
   const double scale = scale_for(width, height, desktop_scale);
-  const bool all = view->dirty;
+  // A menu or a hint may lie over the engine's figures.
+  const bool all =
+      view->dirty || (view->engine_open && (view->hint_shown || view->controls.menu != PORT_COUNT));
   view->dirty = view->readings_dirty = false;
   view->bounds = (Box){0, 0, width / scale, height / scale};
   paint_begin(&view->painter, image, scale);
@@ -106,5 +144,5 @@ size_t view_paint(View *view, cairo_surface_t *image, double desktop_scale,
     areas[1] = pixels_of(view->figures, scale);
   }
   paint_end(&view->painter);
-  return all ? 1 : 2;
+  return all || !view->engine_open ? 1 : 2;
 }

@@ -1,68 +1,107 @@
 // SPDX-License-Identifier: ISC
 #include "status.h"
 
-#include "taper.h"
 #include "widgets.h"
 
-static Words brief_time(double microseconds) {
-  return microseconds < 999.5 ? words("%.0f µs", microseconds)
-                              : text_from_quantity(microseconds / 1000, "ms");
+#include <stdarg.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 2, 3))) static Heard heard(Colour lamp, const char *format, ...) {
+  Heard made = {.lamp = lamp};
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(made.text, sizeof made.text, format, arguments);
+  va_end(arguments);
+  return made;
 }
 
-void figures_paint(View *view) {
-  const Model *model = &view->model;
-  Painter *painter = &view->painter;
-  const double rate = model->sources.rate, load = view->meters.shown.load_percent / 100;
-  const double call = view->meters.shown.call_us, misses = model->values[PORT_MISSES];
-  Box row = view->figures;
-  paint_box(painter, row, 0, COLOUR_BACKDROP);
-  if (rate == 0)
-    return;
-  // Each has a place of its own, so that none jumps as another's digits change.
-  Box place = cut_right(&row, misses > 99 ? 100 : 64);
-  figure_paint(view, &place, "Misses", words("%.0f", misses).text,
-               misses > 0 ? COLOUR_ALARM : COLOUR_MUTED);
-  const Colour load_colour = load >= 1 ? COLOUR_ALARM : load >= 0.7 ? COLOUR_HANDLE : COLOUR_ACCENT;
-  place = cut_right(&row, 112);
-  cut_left(&place, 4 + paint_text(painter, place, FONT_SMALL, ALIGN_LEFT,
-                                  load >= 0.7 ? load_colour : COLOUR_MUTED, brief_time(call).text));
-  paint_text(painter, place, FONT_SMALL, ALIGN_LEFT, COLOUR_FAINT,
-             words("of %s", brief_time(1e6 * model->block / rate).text).text);
-  Box bar = box_centred(cut_right(&row, 60), 44, 4);
-  paint_box(painter, bar, 2, COLOUR_RAISED);
-  bar.w *= clamp(load, 0.09, 1);
-  paint_box(painter, bar, 2, load_colour);
-  cut_right(&row, 24 + paint_text(painter, row, FONT_SMALL, ALIGN_RIGHT, COLOUR_FAINT, "Callback"));
-  figure_paint(view, &row, "Latency",
-               text_from_quantity(1000 * model->values[PORT_LATENCY] / rate, "ms").text,
-               COLOUR_MUTED);
+static Words level_of(double gain) {
+  const double level_db = 20 * log10(gain);
+  return words("%s%s", level_db >= 0.05 ? "+" : "", text_from_quantity(level_db, "dB").text);
+}
+
+static Heard without_wet(Colour lamp, const char *cause, double dry) {
+  return dry > 0 ? heard(lamp, "Only the dry signal, at %s: %s", level_of(dry).text, cause)
+                 : heard(lamp, "Silence: %s, and there is no dry signal", cause);
+}
+
+static Heard passing(const Model *model, double gain) {
+  const PluginInfo *plugin = model->sound.plugin;
+  const char *lead = "No impulse response:";
+  const char *way =
+      plugin->inputs > plugin->outputs ? "is mixed down to two channels" : "passes through";
+  if (gain == 0)
+    return heard(COLOUR_HANDLE, "%s silence, as the dry and the wet signal are both off", lead);
+  if (fabs(20 * log10(gain)) >= 0.05)
+    return heard(COLOUR_HANDLE, "%s the input %s at %s", lead, way, level_of(gain).text);
+  return heard(COLOUR_FAINT, "%s the input %s%s", lead, way,
+               plugin->inputs > plugin->outputs ? "" : " unchanged");
+}
+
+Heard status_heard(const Model *model) {
+  const Sound *sound = &model->sound;
+  const PluginStatus status = (PluginStatus)port_value(PORT_STATUS, model->values[PORT_STATUS]);
+  unsigned named = 0, sounding = 0, last = 0;
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    named += layer_is_named(&sound->sources.layers[layer]);
+    if (layer_is_heard(&sound->sources, &sound->live, layer)) {
+      sounding++;
+      last = layer;
+    }
+  }
+  float dry = 0, wet = 0;
+  port_mix(model->values, &dry, &wet);
+  if (sound->sources.rate == 0)
+    return heard(COLOUR_FAINT, "Waiting for the plugin to run");
+  if (model->values[PORT_ENABLED] == 0 && model->values[PORT_STRICT] == 0)
+    return heard(COLOUR_HANDLE, "Bypassed: you hear the input alone");
+  if (!*model->plan && status == STATUS_LOADING)
+    return heard(COLOUR_FAINT, "Loading…");
+  if (named == 0)
+    return passing(model, dry + wet);
+  if (!*model->plan)
+    return without_wet(COLOUR_ALARM, "the file did not load", dry);
+  if (wet == 0 || sounding == 0)
+    return without_wet(COLOUR_HANDLE, wet == 0 ? "the wet signal is off" : "every layer is muted",
+                       dry);
+  const Words what = named == 1          ? words("The impulse response")
+                     : sounding == named ? words("A blend of %u layers", named)
+                     : sounding == 1     ? words("Layer %u alone", last + 1)
+                                         : words("%u of %u layers", sounding, named);
+  const float predelay = sound->controls.shaping.predelay_ms;
+  return heard(status == STATUS_FALLBACK ? COLOUR_HANDLE : COLOUR_ACCENT, "%s at %s%s, with %s%s%s",
+               what.text, level_of(wet * pow(10, sound->controls.shaping.gain_db / 20.0)).text,
+               predelay > 0 ? words(" after %s", text_from_quantity(predelay, "ms").text).text : "",
+               dry > 0 ? words("the dry signal at %s", level_of(dry).text).text : "no dry signal",
+               *model->error ? ". The last change failed, so this is what sounded before" : "",
+               status == STATUS_FALLBACK ? ". The CPU stands in for the GPU" : "");
+}
+
+static void unfold(View *view, const Spot *spot) {
+  (void)spot;
+  browser_close(&view->browser, true);
+  view->exporter.open = false;
+  view->engine_open = !view->engine_open;
 }
 
 void status_paint(View *view, Box box) {
+  static const Gesture unfolding = {POINTER_HAND, .click = unfold};
   const Model *model = &view->model;
-  const PluginStatus status = (PluginStatus)port_value(PORT_STATUS, model->values[PORT_STATUS]);
-  const char *text = model->plan;
-  Colour lamp = status == STATUS_FALLBACK ? COLOUR_HANDLE : COLOUR_ACCENT;
-  if (model->sources.rate == 0) {
-    text = "Waiting for the plugin to run";
-    lamp = COLOUR_FAINT;
-  } else if (*model->error) {
-    text = model_brief(&view->model, model->error);
-    lamp = COLOUR_ALARM;
-  } else if (!*text) {
-    text = status == STATUS_LOADING ? "Loading…" : "Audio passes through unchanged";
-    lamp = COLOUR_FAINT;
-  } else if (model->values[PORT_ENABLED] == 0) {
-    text = "Bypassed";
-    lamp = COLOUR_HANDLE;
-  }
-  box = box_inset(box, 4, 4);
-  view->figures = cut_right(&box, 456);
-  figures_paint(view);
-  view_spot(view, (Spot){"status", &inert, 0, box}, text);
-  const Box dot = cut_left(&box, 14);
-  paint_dot(&view->painter, dot.x + 3, dot.y + dot.h / 2, 3,
-            status == STATUS_LOADING ? COLOUR_FAINT : lamp);
-  paint_text(&view->painter, box, FONT_SMALL, ALIGN_LEFT, *model->error ? lamp : COLOUR_MUTED,
-             text);
+  const double rate = model->sound.sources.rate, misses = model->values[PORT_MISSES];
+  box = box_inset(box, 0, 6);
+  const char *label = plugin_layers(model->sound.plugin) > 1 ? "Engine and paths" : "Engine";
+  button_paint(view, (Spot){"engine", &unfolding, 0, cut_right(&box, button_width(view, label))},
+               label, view->engine_open, NULL);
+  cut_right(&box, 14);
+  if (rate > 0)
+    figure_paint(view, &box, "Latency",
+                 text_from_quantity(1000 * model->values[PORT_LATENCY] / rate, "ms").text,
+                 COLOUR_SOFT);
+  if (misses > 0)
+    figure_paint(view, &box, "Dropouts", words("%.0f", misses).text, COLOUR_ALARM);
+  const Heard now = status_heard(model);
+  view_spot(view, (Spot){"status", &inert, 0, box}, now.text);
+  const Box dot = cut_left(&box, 18);
+  paint_dot(&view->painter, dot.x + 7, dot.y + dot.h / 2, 3, now.lamp);
+  paint_text(&view->painter, box, FONT_SMALL, ALIGN_LEFT, COLOUR_SOFT, now.text);
 }

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: ISC
-// The status line: what computes the sound and why, and whether it keeps up. [UI thread]
+// The status line: what is heard. [UI thread]
 #ifndef PINFOLD_UI_STATUS_H
 #define PINFOLD_UI_STATUS_H
 
 #include "view.h"
 
-void status_paint(View *view, Box box);
+typedef struct {
+  char text[320];
+  Colour lamp;
+} Heard;
 
-/// Covers its whole box and marks no spots, so it can be painted alone.
-void figures_paint(View *view);
+Heard status_heard(const Model *model);
+
+void status_paint(View *view, Box box);
 
 #endif

@@ -77,6 +77,20 @@ void text_folder(char *to, size_t size, const char *path) {
   snprintf(to, size, "%.*s", length > 0 ? length : 1, length > 0 ? path : "/");
 }
 
+const char *text_home(void) {
+  const char *folder = getenv("HOME");
+  return folder && *folder ? folder : "/";
+}
+
+bool text_expand_home(char *to, size_t size, const char *path) {
+  const bool at_home = *path == '~';
+  return (size_t)snprintf(to, size, "%s%s", at_home ? text_home() : "", path + at_home) < size;
+}
+
+bool text_join(char *to, size_t size, const char *folder, const char *name) {
+  return (size_t)snprintf(to, size, "%s/%s", strcmp(folder, "/") ? folder : "", name) < size;
+}
+
 /// Copies from `from` up to `end`. False if that does not fit.
 static bool copy_path(char *path, size_t size, const char *from, const char *end, bool escaped) {
   size_t length = 0;

@@ -33,6 +33,15 @@ const char *text_file_name(const char *path);
 /// Writes what comes before the last slash, or "/".
 void text_folder(char *to, size_t size, const char *path);
 
+/// The user's home folder, or "/".
+const char *text_home(void);
+
+/// Copies a path, with the home folder for a "~" at its start. False where it does not fit.
+bool text_expand_home(char *to, size_t size, const char *path);
+
+/// Writes the path of `name` in `folder`. False where it does not fit.
+bool text_join(char *to, size_t size, const char *folder, const char *name);
+
 /// Takes the next local path from a URI list, or from lines of plain paths, and moves `*list` on.
 bool text_next_path(const char **list, char *path, size_t size);
 

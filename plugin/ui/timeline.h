@@ -17,9 +17,11 @@ typedef struct {
   double speed; ///< What passes in one second of sound; negative if reversed.
 } Timeline;
 
-static inline Timeline timeline_of(const Picture *picture, const PinfoldShaping *shaping) {
-  const size_t cut = shaping->onset ? picture->onset : shaping->trim ? picture->silence : 0;
-  Timeline line = {.whole = (double)picture->original.frames / picture->rate,
+static inline Timeline timeline_of(const Picture *picture, unsigned layer,
+                                   const PinfoldShaping *shaping) {
+  const LayerPicture *file = &picture->layers[layer];
+  const size_t cut = shaping->onset ? file->onset : shaping->trim ? file->silence : 0;
+  Timeline line = {.whole = (double)picture->waves[layer][WAVE_ORIGINAL].frames / picture->rate,
                    .trimmed = (double)cut / picture->rate,
                    .speed = (shaping->reverse ? -100 : 100) / (100.0 + shaping->stretch_percent)};
   line.start = fmin(line.trimmed + shaping->start_ms / 1000.0, line.whole);

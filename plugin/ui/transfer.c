@@ -141,11 +141,17 @@ static bool follow_drag(Transfer *transfer, const XClientMessageEvent *message, 
     transfer->target = message->window;
     transfer->source = offers_files(transfer, message->data.l) ? source : None;
     event->kind = EVENT_DRAG_ENTER;
+    event->x = event->y = -1;
     return transfer->source != None;
   }
   if (message->message_type == atoms[POSITION]) {
     answer(transfer, source, STATUS, source == transfer->source);
-    return false;
+    int x = -1, y = -1;
+    XTranslateCoordinates(transfer->display, DefaultRootWindow(transfer->display), transfer->window,
+                          (int16_t)(message->data.l[2] >> 16), (int16_t)message->data.l[2], &x, &y,
+                          &(Window){None});
+    *event = (Event){EVENT_DRAG_ENTER, .x = x, .y = y};
+    return source == transfer->source;
   }
   if (message->message_type == atoms[DROP] && source == transfer->source)
     XConvertSelection(transfer->display, atoms[SELECTION], atoms[URI_LIST], atoms[INBOX],

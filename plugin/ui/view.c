@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: ISC
 #include "view.h"
 
+#include "memo.h"
+
 #include <stdio.h>
 #include <string.h>
 
+#define RECENT_AFTER_SECONDS 3.0
+
 bool view_start(View *view, const PluginInfo *plugin, const Link *link, const char *bundle) {
   model_init(&view->model, plugin, link);
-  view->selection = (Selection){PINFOLD_ALL, PINFOLD_ALL};
   view->painter.scale = 1;
   view->x = view->y = -1;
   view->dirty = true;
   view->controls = NO_FOCUS;
+  view->band = PINFOLD_BANDS / 2;
   meters_init(&view->meters);
-  browser_init(&view->browser, bundle);
-  view->worker = picture_worker_new();
-  return view->worker;
+  browser_init(&view->browser, &view->model, &view->lists, bundle);
+  exporter_init(&view->exporter);
+  return picture_worker_start(&view->worker);
 }
 
 void view_release(View *view) {
@@ -22,15 +26,38 @@ void view_release(View *view) {
   view->pressed = (Spot){0};
   if (spot.gesture && spot.gesture->release)
     spot.gesture->release(view, &spot);
+  if (spot.gesture && spot.gesture->click && box_holds(spot.box, view->x, view->y))
+    spot.gesture->click(view, &spot);
+}
+
+static void note_recent(View *view) {
+  for (unsigned layer = LAYERS; layer-- > 0;) {
+    const char *path = layer_home(&view->model.named[layer]);
+    const Entries *recent = &view->lists.paths[LIST_RECENT];
+    bool is_latest = false;
+    for (size_t i = 0; i < recent->count && i <= layer; i++)
+      is_latest |= !strcmp(recent->at[i]->path, path);
+    if (view->picture.layers[layer].loaded && *path == '/' && !is_latest)
+      user_lists_set(&view->lists, LIST_RECENT, path, true);
+  }
+  view->recent_at = 0;
 }
 
 void view_stop(View *view) {
   view->x = view->y = -1; // So that letting go of a button is no click.
   view_release(view);
   view->model.steps_owed = 0;
+  view->model.listen_owed = false;
   model_tick(&view->model, INFINITY); // Lowers a trigger that is still up.
-  picture_worker_free(view->worker);
-  browser_close(&view->browser);
+  browser_close(&view->browser, true);
+  if (view->recent_at > 0)
+    note_recent(view);
+  user_lists_close(&view->lists);
+  stepper_stop(&view->stepper);
+  exporter_stop(&view->exporter);
+  picture_worker_stop(&view->worker);
+  history_clear(&view->model.history);
+  history_clear(&view->compare.history);
   lettering_release(&view->painter);
 }
 
@@ -38,10 +65,32 @@ void view_note(View *view, PortId id, float value) {
   const bool metered = id >= PORT_LEVEL_IN && id <= PORT_LOAD; // view_tick follows these.
   if (!model_note(&view->model, id, value) || metered)
     return;
-  if (id == PORT_LATENCY || id == PORT_MISSES || id == PORT_CLIPPING)
-    view->readings_dirty = true;
+  *(id == PORT_CLIPPING || id == PORT_STAND_INS ? &view->readings_dirty : &view->dirty) = true;
+}
+
+void view_choose_layer(View *view, unsigned layer) {
+  if (view->browser.layer != layer)
+    browser_close(&view->browser, true);
+  view->layer = layer;
+}
+
+void view_browse(View *view, unsigned layer) {
+  if (view->recent_at > 0 && !view->browser.open)
+    note_recent(view);
+  view->layer = layer;
+  view->engine_open = view->exporter.open = false;
+  view->controls = NO_FOCUS;
+  browser_open(&view->browser, layer);
+}
+
+void view_step(View *view, unsigned layer, int steps) {
+  view_choose_layer(view, layer);
+  if (view->browser.open)
+    browser_step(&view->browser, steps);
+  else if (layer == 0)
+    model_step(&view->model, steps);
   else
-    view->dirty = true;
+    view->stepper.owed[layer] += steps;
 }
 
 bool same_spot(const Spot *a, const Spot *b) {
@@ -74,19 +123,42 @@ Pointer view_pointer(const View *view) {
   return gesture ? gesture->pointer : POINTER_ARROW;
 }
 
+/// Files that are only passed on the way, by the arrows or in the browser, are not recent ones.
+static void follow_files(View *view) {
+  if (view->worker.reading)
+    view->recent_at = view->now + RECENT_AFTER_SECONDS;
+  else if (view->recent_at > 0 && view->now >= view->recent_at && !view->browser.open)
+    note_recent(view);
+}
+
 void view_tick(View *view, double now) {
+  Model *model = &view->model;
   const double seconds = now - view->now;
   view->now = now;
-  view->readings_dirty |= meters_follow(&view->meters, view->model.values, now, seconds);
-  model_tick(&view->model, now);
-  if (view->model.picture_due)
-    picture_worker_order(view->worker, &view->model, view->selection);
-  view->model.picture_due = false;
-  view->dirty |= picture_worker_collect(view->worker, &view->picture);
-  view->drawing = picture_worker_busy(view->worker);
+  view->readings_dirty |= meters_follow(&view->meters, model->values, now, seconds);
+  if (model->memo_is_new)
+    memo_read(model, &view->compare, &view->exporter);
+  model->memo_is_new = false;
+  view->dirty |= browser_tick(&view->browser);
+  view->dirty |= user_lists_tick(&view->lists, now);
+  stepper_tick(&view->stepper, model);
+  follow_files(view);
+  model_tick(model, now);
+  view->dirty |= picture_worker_tick(&view->worker, model, &view->picture, now);
+  if (exporter_tick(&view->exporter)) {
+    memo_write(model, &view->compare, &view->exporter);
+    view->dirty = true;
+  }
+  if (!view->pressed.gesture)
+    history_end_step(&model->history, model->values, false, now);
   if (view->hint_at > 0 && now >= view->hint_at) {
     view->dirty |= *view->hint && !view->hint_shown;
     view->hint_shown = true;
     view->hint_at = 0;
   }
+}
+
+bool view_is_busy(const View *view) {
+  return view->worker.busy || browser_is_busy(&view->browser) || view->lists.visit ||
+         view->stepper.task || view->exporter.task;
 }

@@ -7,32 +7,35 @@
 #define PINFOLD_UI_VIEW_H
 
 #include "browser.h"
+#include "compare.h"
+#include "exporter.h"
 #include "focus.h"
 #include "gesture.h"
+#include "graph.h"
 #include "meters.h"
 #include "picture_worker.h"
+#include "stepper.h"
 #include "text.h"
 #include "time_axis.h"
 
 enum {
-  VIEW_WIDTH = 1040,
+  VIEW_WIDTH = 1120,
   VIEW_HEIGHT = 660,
-  VIEW_LEAST_WIDTH = 900,
-  VIEW_LEAST_HEIGHT = 560,
-  VIEW_MOST_SPOTS = 256,
+  VIEW_LEAST_WIDTH = 1060,
+  VIEW_LEAST_HEIGHT = 600,
+  VIEW_MOST_SPOTS = 512,
 };
 
 struct View {
   Model model;
-  PictureWorker *worker;
+  PictureWorker worker;
   Picture picture;
-  Selection selection;
   Painter painter;
   Box bounds;
   bool dirty;
   bool readings_dirty; ///< Only the meters and figures are out of date.
-  bool drawing;        ///< The picture is being made.
-  Box figures;
+  Box figures;         ///< The engine's; empty while they are folded away.
+  Box body;            ///< Between the header and the status line.
 
   Spot spots[VIEW_MOST_SPOTS];
   size_t spot_count;
@@ -45,14 +48,26 @@ struct View {
 
   double now, hint_at; ///< In seconds; hint_at is 0 where no hint is due.
   bool hint_shown;
-  char hint[1024];
+  char hint[PATH_MAX];
 
   Focus controls;
   Meters meters;
   TimeAxis axis;
+  unsigned layer; ///< That the waveform shows, and that files and keys go to.
+  unsigned band;  ///< Of the equaliser, that its knobs show.
+  bool swapped;   ///< The user has made the other display the large one.
+  bool engine_open;
+  Graph tone;             ///< Where the equaliser is drawn.
+  double held_x, held_y;  ///< Where its handle in hand would be if nothing stopped it.
+  double response_top_db; ///< It holds still while a handle is dragged.
   Browser browser;
-  char acknowledged[sizeof(PinfoldError)]; ///< An error whose card was closed.
-  char declined[PATH_MAX]; ///< The first file of a set of partners that was not wanted.
+  UserLists lists;
+  double recent_at; ///< When files that still sound become recent ones; 0 if they are.
+  Stepper stepper;
+  Compare compare;
+  Exporter exporter;
+  char notices[4096]; ///< Those that are shown, one a line.
+  int dismissed[64];  ///< Digests of those that were closed, or 0.
 };
 
 /// `view` starts as zeros. Call view_stop even where it fails. `bundle` may be NULL.
@@ -64,6 +79,9 @@ void view_note(View *view, PortId id, float value);
 
 void view_tick(View *view, double now);
 
+/// Whether any work is under way or due, whose result view_tick will take in.
+bool view_is_busy(const View *view);
+
 Pointer view_pointer(const View *view);
 
 // For the parts
@@ -71,6 +89,15 @@ Pointer view_pointer(const View *view);
 /// Marks a spot, and says whether it is in the user's hand or under the pointer. `hint` may be
 /// NULL.
 bool view_spot(View *view, Spot spot, const char *hint);
+
+/// Turns to a layer, and ends any browsing for another.
+void view_choose_layer(View *view, unsigned layer);
+
+/// Opens the browser for a layer, in place of whatever else covers the displays.
+void view_browse(View *view, unsigned layer);
+
+/// Moves a layer through its folder.
+void view_step(View *view, unsigned layer, int steps);
 
 /// Finds what is under the pointer among the spots as they are now.
 void view_update_hover(View *view);

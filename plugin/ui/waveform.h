@@ -5,6 +5,7 @@
 
 #include "view.h"
 
-void waveform_paint(View *view, Box box);
+/// With `can_grow` it has a button that makes it the large display.
+void waveform_paint(View *view, Box box, bool can_grow);
 
 #endif

@@ -14,6 +14,22 @@ Box panel_paint(View *view, Box box, const char *title, Box *heading) {
   return inside;
 }
 
+static void swap_displays(View *view, const Spot *spot) {
+  (void)spot;
+  view->swapped = !view->swapped;
+}
+
+Box display_paint(View *view, Box box, const char *title, bool can_grow, Box *heading) {
+  static const Gesture swapping = {POINTER_HAND, .click = swap_displays};
+  const Box inside = panel_paint(view, box, title, heading);
+  if (can_grow) {
+    icon_button_paint(view, (Spot){"enlarge", &swapping, 0, cut_right(heading, 22)}, ICON_ENLARGE,
+                      "Make this the large display");
+    cut_right(heading, 6);
+  }
+  return inside;
+}
+
 void figure_paint(View *view, Box *row, const char *label, const char *value, Colour colour) {
   Painter *painter = &view->painter;
   if (paint_text_width(painter, FONT_SMALL, words("%s %s", label, value).text) + 2 > row->w)
@@ -34,7 +50,7 @@ void button_paint(View *view, Spot spot, const char *label, bool lit, const char
   paint_text(painter, box_inset(spot.box, 4, 0), FONT_SMALL, ALIGN_CENTRE,
              lit   ? COLOUR_ACCENT
              : hot ? COLOUR_TEXT
-                   : COLOUR_MUTED,
+                   : COLOUR_SOFT,
              label);
 }
 
@@ -43,6 +59,32 @@ void icon_button_paint(View *view, Spot spot, Icon icon, const char *hint) {
   if (hot)
     paint_box(&view->painter, spot.box, 6, COLOUR_LIT);
   paint_icon(&view->painter, spot.box, icon, hot ? COLOUR_TEXT : COLOUR_MUTED);
+}
+
+void toggle_paint(View *view, Spot spot, const char *letter, Colour colour, bool on,
+                  const char *hint) {
+  const bool hot = view_spot(view, spot, hint);
+  const Colour ink = on ? COLOUR_WELL : hot ? COLOUR_TEXT : COLOUR_SOFT;
+  paint_box(&view->painter, spot.box, 5, on ? colour : hot ? COLOUR_LIT : COLOUR_RAISED);
+  if (letter)
+    paint_text(&view->painter, spot.box, FONT_HEADING, ALIGN_CENTRE, ink, letter);
+  else
+    paint_icon(&view->painter, spot.box, ICON_INVERT, ink);
+}
+
+void star_paint(Painter *painter, Box box, bool marked, bool hot) {
+  paint_icon(painter, box, marked ? ICON_FULL_STAR : ICON_STAR,
+             marked ? COLOUR_HANDLE
+             : hot  ? COLOUR_TEXT
+                    : COLOUR_FAINT);
+}
+
+void tag_paint(Painter *painter, Box plot, double x, double y, const char *text) {
+  const double width = paint_text_width(painter, FONT_SMALL, text) + 16;
+  const double left = x + width + 16 < plot.x + plot.w ? x + 16 : fmax(x - 16 - width, plot.x);
+  const Box tag = {left, y - 10, width, 20};
+  paint_box(painter, tag, 5, COLOUR_HANDLE);
+  paint_text(painter, tag, FONT_SMALL, ALIGN_CENTRE, COLOUR_WELL, text);
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is not under `least`.

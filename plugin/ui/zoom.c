@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "zoom.h"
 
-enum { FEWEST_POINTS_SHOWN = 96 };
+enum { FEWEST_POINTS_SHOWN = 48 };
 
 void zoom_show_all(TimeAxis *axis, const Timeline *line) {
   const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
@@ -13,7 +13,7 @@ void zoom_show_all(TimeAxis *axis, const Timeline *line) {
 /// Shows `span` seconds from `left`, as far as there is anything to show.
 static void show(View *view, double left, double span) {
   TimeAxis *axis = &view->axis;
-  const Timeline line = timeline_of(&view->picture, &view->picture.shaping);
+  const Timeline line = timeline_of(&view->picture, view->layer, &view->picture.form);
   zoom_show_all(axis, &line);
   const double all = axis->right - axis->left;
   if (span / all >= 1)
@@ -27,8 +27,8 @@ void zoom_by_wheel(View *view, const Spot *spot, const Event *event) {
   (void)spot;
   const TimeAxis *axis = &view->axis;
   const Picture *picture = &view->picture;
-  const double point =
-      (double)picture->original.frames / (double)picture->original.points / picture->rate;
+  const Wave *wave = &picture->waves[view->layer][WAVE_ORIGINAL];
+  const double point = (double)wave->frames / (double)wave->points / picture->rate;
   const double span = axis->right - axis->left;
   const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));
   // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
@@ -49,4 +49,4 @@ static void zoom_out(View *view, const Spot *spot) {
 }
 
 const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = zoom_by_wheel};
-const Gesture showing_all = {POINTER_HAND, .release = zoom_out};
+const Gesture showing_all = {POINTER_HAND, .click = zoom_out};

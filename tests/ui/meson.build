@@ -7,7 +7,7 @@ if not editor_enabled
 endif
 
 ui_test_deps = [test_support_dep, editor_view_dep]
-rig = static_library('ui-rig', 'rig.c', dependencies: editor_view_dep)
+rig = static_library('ui-rig', 'rig.c', dependencies: ui_test_deps)
 
 # fontconfig keeps its configuration for good, as offsets that LeakSanitizer cannot follow.
 ui_env = test_env + {'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp'}
@@ -18,6 +18,8 @@ foreach name, suites : {
   'messages': ['unit'],
   'controls': ['unit'],
   'files': ['unit', 'threads'],
+  'library': ['unit', 'threads'],
+  'editing': ['unit'],
 }
   program = executable('test-ui-' + name, 'test_@0@.c'.format(name),
     link_with: rig, dependencies: ui_test_deps)
@@ -33,7 +35,7 @@ test('editor-window', files('test_window.sh'),
   env: ui_env, suite: 'host', timeout: 300)
 
 if jack_dep.found()
-  ui_where = executable('ui-where', 'where.c', link_with: rig, dependencies: editor_view_dep)
+  ui_where = executable('ui-where', 'where.c', link_with: rig, dependencies: ui_test_deps)
   test('editor-jalv', files('test_jalv.sh'),
     env: jack_test['env'] + {'LV2_PATH': lv2_build_path, 'PINFOLD_UI_WHERE': ui_where.full_path()},
     depends: [ui_where, editor, lv2_bundle, jack_probe, test_audio],

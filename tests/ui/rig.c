@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "rig.h"
 
+#include "support/audio.h"
+#include "support/files.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,15 +19,22 @@ static void touch(void *context, PortId id, bool held) {
   ((Rig *)context)->held[id] += held ? 1 : -1;
 }
 
-static void set_file(void *context, uint32_t index, const char *path) {
+static void set_file(void *context, unsigned layer, uint32_t index, const char *path) {
   Model *model = &((Rig *)context)->view.model;
-  for (uint32_t i = 1; index == 0 && i < PINFOLD_PLAYER_FILES; i++)
-    model->sources.files[i][0] = '\0';
-  snprintf(model->sources.files[index], PATH_MAX, "%s", path);
-  model->picture_due = true;
+  LayerFiles *files = &model->sound.sources.layers[layer];
+  if (index == 0)
+    memset(files, 0, sizeof *files);
+  snprintf(files->files[index], PATH_MAX, "%s", path);
+  snprintf(model->plan, sizeof model->plan, "cpu");
+  model_note_report(model);
 }
 
-static bool open_dialog(void *context) {
+static void set_memo(void *context, const char *memo) {
+  snprintf(((Rig *)context)->memo, MEMO_BYTES, "%s", memo);
+}
+
+static bool open_dialog(void *context, unsigned layer) {
+  (void)layer;
   Rig *rig = context;
   rig->dialogs += rig->has_dialog;
   return rig->has_dialog;
@@ -32,11 +42,12 @@ static bool open_dialog(void *context) {
 
 Rig *rig_new(const char *uri, double scale) {
   Rig *rig = calloc(1, sizeof *rig);
-  const Link link = {set_control, touch, set_file, open_dialog, rig};
+  const Link link = {set_control, touch, set_file, set_memo, open_dialog, rig};
+  setenv("XDG_CONFIG_HOME", test_scratch("config"), 1);
   if (!rig || !plugin_find(uri) || !view_start(&rig->view, plugin_find(uri), &link, NULL))
     abort();
   memcpy(rig->sent, rig->view.model.values, sizeof rig->sent);
-  rig->view.model.sources.rate = 48000;
+  rig->view.model.sound.sources.rate = 48000;
   rig->view.model.block = 64;
   rig->scale = scale;
   rig_resize(rig, (int)(VIEW_WIDTH * scale), (int)(VIEW_HEIGHT * scale));
@@ -57,16 +68,46 @@ void rig_resize(Rig *rig, int width, int height) {
 }
 
 void rig_settle(Rig *rig) {
-  for (view_tick(&rig->view, rig->now); rig->view.drawing; view_tick(&rig->view, rig->now))
-    usleep(1000);
+  View *view = &rig->view;
+  for (view_tick(view, rig->now); view_is_busy(view); view_tick(view, rig->now)) {
+    // Time passes only for a picture that waits for its turn.
+    if (view->worker.busy && !view->worker.running)
+      rig->now += 0.02;
+    else
+      usleep(500);
+  }
   cairo_rectangle_int_t areas[VIEW_AREAS];
   while (view_paint(&rig->view, rig->image, rig->scale, areas))
     continue;
 }
 
 void rig_load(Rig *rig, const char *path) {
-  model_load(&rig->view.model, &path, 1);
+  rig_load_layer(rig, 0, path);
+}
+
+void rig_load_layer(Rig *rig, unsigned layer, const char *path) {
+  model_load(&rig->view.model, layer, &path, 1);
+  rig->view.dirty = true;
   rig_settle(rig);
+}
+
+const char *rig_file(const Rig *rig, unsigned layer) {
+  return text_file_name(rig->view.model.sound.sources.layers[layer].files[0]);
+}
+
+const char *rig_make_ir(const char *name, uint32_t channels, size_t frames) {
+  TestAudio ir = test_audio_ir(channels, frames, 48000, 60, channels + frames);
+  const char *path = test_scratch(name);
+  test_audio_write(&ir, path);
+  test_audio_free(&ir);
+  return path;
+}
+
+void rig_reveal(Rig *rig, PortId id) {
+  if (id > PORT_MIX && id < PORT_FIRST_LAYER)
+    rig_click(rig, "band", (int)(id - PORT_OF_BAND(0, 0)) / 3);
+  else if (!rig_find(rig, port_info(id).symbol, ANY_ID))
+    rig_click(rig, "engine", 0);
 }
 
 const Spot *rig_find(const Rig *rig, const char *name, int id) {
@@ -133,6 +174,10 @@ void rig_wheel(Rig *rig, const char *name, int steps, bool fine) {
 
 bool rig_key(Rig *rig, Key key) {
   return rig_send(rig, (Event){EVENT_KEY, .key = key, .text = ""});
+}
+
+bool rig_shortcut(Rig *rig, const char *letter) {
+  return rig_send(rig, (Event){EVENT_KEY, .text = letter, .control = true});
 }
 
 void rig_type(Rig *rig, const char *ascii) {

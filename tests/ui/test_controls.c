@@ -2,6 +2,7 @@
 // The editor's knobs, switches and choosers, and when it paints.
 #include "rig.h"
 #include "support/support.h"
+#include "ui/status.h"
 
 static int open_editor(void **state) {
   *state = rig_new(PINFOLD_URN "stereo", 1);
@@ -19,10 +20,13 @@ static int close_editor(void **state) {
 
 static void every_control_is_there_and_resets(void **state) {
   Rig *rig = *state;
-  for (PortId id = PORT_ENABLED; id < PORT_LEVEL_BY; id++) {
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    rig_load_layer(rig, layer, rig_make_ir("any.wav", 2, 50));
+  for (PortId id = PORT_ENABLED; id < PORT_COUNT; id++) {
     const PortInfo port = port_info(id);
-    if (port.output || id == PORT_FREEWHEEL)
+    if (port.output || id == PORT_FREEWHEEL || id == PORT_LEVEL_BY) // Normalise sets that too.
       continue;
+    rig_reveal(rig, id);
     assert_non_null(rig_find(rig, port.symbol, ANY_ID));
     if (port.kind == PORT_KIND_TRIGGER)
       continue;
@@ -78,7 +82,7 @@ static void keys_go_to_the_host_once_the_pointer_has_left(void **state) {
   Rig *rig = *state;
   static const Key keys[] = {KEY_HOME, KEY_UP, KEY_DOWN, KEY_ENTER, KEY_PAGE_DOWN, KEY_ESCAPE};
   for (int ends_outside = 0; ends_outside < 2; ends_outside++) {
-    rig_drag(rig, "wet", 0, ends_outside ? 400 : 55, false);
+    rig_drag(rig, "wet", 0, ends_outside ? 700 : 55, false);
     if (!ends_outside)
       rig_send(rig, (Event){.kind = EVENT_LEAVE});
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
@@ -102,6 +106,7 @@ static void keys_go_to_the_host_once_the_pointer_has_left(void **state) {
 
 static void a_menu_picks_or_is_dismissed(void **state) {
   Rig *rig = *state;
+  rig_reveal(rig, PORT_TIMING);
   rig_click(rig, "timing", ANY_ID);
   rig_click(rig, "choice", PINFOLD_TIMING_HYBRID);
   assert_float_equal(rig->sent[PORT_TIMING], PINFOLD_TIMING_HYBRID, 0);
@@ -113,6 +118,7 @@ static void a_menu_picks_or_is_dismissed(void **state) {
 
 static void quick_steps_each_become_a_pulse(void **state) {
   Rig *rig = *state;
+  rig_load(rig, rig_make_ir("any.wav", 2, 50));
   for (int click = 0; click < 3; click++)
     rig_click(rig, "next", ANY_ID);
   for (int tick = 0; tick < 6; tick++)
@@ -133,12 +139,11 @@ static void it_paints_only_what_has_changed(void **state) {
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 0);
   view_note(&rig->view, PORT_LEVEL_OUT, -12);
   view_tick(&rig->view, 101);
-  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 2);
-  assert_in_range(areas[0].width * areas[0].height + areas[1].width * areas[1].height, 1,
-                  VIEW_WIDTH * VIEW_HEIGHT / 20);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 1);
+  assert_in_range(areas[0].width * areas[0].height, 1, VIEW_WIDTH * VIEW_HEIGHT / 20);
   view_note(&rig->view, PORT_LEVEL_OUT, LEVEL_OFF_DB);
   view_tick(&rig->view, 110);
-  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 2);
+  assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 1);
   view_tick(&rig->view, 111);
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 0);
 }
@@ -155,6 +160,79 @@ static void clicks_land_at_any_size(void **state) {
   }
 }
 
+static void tab_reaches_every_control(void **state) {
+  Rig *rig = *state;
+  rig_load_layer(rig, 0, rig_make_ir("any.wav", 2, 50));
+  rig_load_layer(rig, 1, test_scratch("any.wav"));
+  bool reached[VIEW_MOST_SPOTS] = {0};
+  const View *view = &rig->view;
+  for (size_t tab = 0; tab < view->spot_count; tab++) {
+    view_handle(&rig->view, &(Event){EVENT_KEY, .key = KEY_TAB, .text = ""});
+    for (size_t i = 0; i < view->spot_count; i++)
+      reached[i] |= same_spot(&view->spots[i], &view->controls.focus);
+  }
+  static const char *const names[] = {"undo",        "sides",          "copy side", "listen",
+                                      "export",      "open",           "align",     "file",
+                                      "favourite",   "unload",         "band",      "engine",
+                                      "layer2_solo", "layer2_channel", "enabled",   "enlarge"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    assert_true(reached[rig_find(rig, names[i], ANY_ID) - view->spots]);
+  for (const Spot *spot = view->spots; spot < view->spots + view->spot_count; spot++)
+    if (spot->gesture->pointer == POINTER_UPRIGHT)
+      assert_true(reached[rig_find(rig, "value", spot->id) - view->spots]);
+  rig->view.controls.focus = *rig_find(rig, "sides", 0);
+  rig_key(rig, KEY_ENTER);
+  assert_true(view->compare.on_b);
+}
+
+static void one_menu_has_all_kinds_of_normalising(void **state) {
+  Rig *rig = *state;
+  static const PinfoldNormalise kinds[] = {PINFOLD_NORMALISE_LOUDNESS, PINFOLD_NORMALISE_PEAK,
+                                           PINFOLD_NORMALISE_OUTPUT, PINFOLD_NORMALISE_OFF};
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+    rig_click(rig, "normalise", ANY_ID);
+    rig_click(rig, "choice", (int)kinds[i]);
+    assert_int_equal(port_normalise(rig->sent), kinds[i]);
+  }
+}
+
+static void predelay_shows_its_note_until_it_is_turned(void **state) {
+  Rig *rig = *state;
+  view_note(&rig->view, PORT_TEMPO, 100);
+  rig_click(rig, "predelay_note", ANY_ID);
+  rig_click(rig, "choice", 7); // A sixteenth.
+  rig_click(rig, "value", PORT_PREDELAY);
+  assert_string_equal(rig->view.controls.field.text, "150 ms");
+  rig_key(rig, KEY_ENTER);
+  assert_float_equal(rig->sent[PORT_PREDELAY_NOTE], 7, 0);
+  rig_wheel(rig, "predelay", 1, true);
+  assert_float_equal(rig->sent[PORT_PREDELAY_NOTE], 0, 0);
+  assert_float_equal(rig->sent[PORT_PREDELAY], 151, 1);
+}
+
+static void assert_heard(Rig *rig, PortId id, float value, const char *text) {
+  view_note(&rig->view, id, value);
+  assert_string_equal(status_heard(&rig->view.model).text, text);
+}
+
+static void the_status_line_says_what_is_heard(void **state) {
+  Rig *rig = *state;
+  assert_heard(rig, PORT_MIX, 30, "No impulse response: the input passes through unchanged");
+  view_note(&rig->view, PORT_MIX, 100);
+  assert_heard(rig, PORT_DRY, 0, "No impulse response: the input passes through at +6.0 dB");
+  rig_load(rig, rig_make_ir("any.wav", 2, 50));
+  assert_heard(rig, PORT_DRY, LEVEL_OFF_DB, "The impulse response at 0.0 dB, with no dry signal");
+  rig_load_layer(rig, 2, test_scratch("any.wav"));
+  assert_heard(rig, PORT_MIX, 50, "A blend of 2 layers at −6.0 dB, with the dry signal at −6.0 dB");
+  assert_heard(rig, PORT_OF_LAYER(2, PINFOLD_LAYER_SOLO), 1,
+               "Layer 3 alone at −6.0 dB, with the dry signal at −6.0 dB");
+  assert_heard(rig, PORT_OF_LAYER(2, PINFOLD_LAYER_MUTE), 1,
+               "Only the dry signal, at −6.0 dB: every layer is muted");
+  *rig->view.model.plan = '\0';
+  assert_heard(rig, PORT_MIX, 100, "Silence: the file did not load, and there is no dry signal");
+  assert_heard(rig, PORT_ENABLED, 0, "Bypassed: you hear the input alone");
+}
+
 #define WITH_EDITOR(test) cmocka_unit_test_setup_teardown(test, open_editor, close_editor)
 
 int main(void) {
@@ -168,6 +246,10 @@ int main(void) {
       WITH_EDITOR(quick_steps_each_become_a_pulse),
       WITH_EDITOR(it_paints_only_what_has_changed),
       WITH_EDITOR(clicks_land_at_any_size),
+      WITH_EDITOR(tab_reaches_every_control),
+      WITH_EDITOR(one_menu_has_all_kinds_of_normalising),
+      WITH_EDITOR(predelay_shows_its_note_until_it_is_turned),
+      WITH_EDITOR(the_status_line_says_what_is_heard),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

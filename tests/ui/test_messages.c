@@ -44,16 +44,20 @@ static bool read_whole(const LV2_Atom *message) {
 static void files_arrive_and_the_first_ends_the_series(void **state) {
   (void)state;
   assert_true(read_whole(linked_files()));
-  assert_true(read_whole(messages_set_file(&messages, 1, "/right.wav")));
-  assert_false(model.picture_due);
-  assert_true(read_whole(messages_set_file(&messages, 0, "/left.wav")));
-  assert_true(model.picture_due);
-  assert_string_equal(model.sources.files[0], "/left.wav");
-  assert_string_equal(model.sources.files[1], "/right.wav");
-  assert_int_equal(model.sources.rate, 44100);
+  assert_true(read_whole(messages_set_file(&messages, 0, 1, "/right.wav")));
+  assert_true(read_whole(messages_set_file(&messages, 2, 0, "/third.wav")));
+  assert_true(read_whole(messages_set_memo(&messages, "side A\n")));
+  assert_string_equal(model.sound.sources.layers[2].files[0], "/third.wav");
+  assert_string_equal(model.memo, "side A\n");
+  assert_false(model.reported);
+  assert_true(read_whole(messages_set_file(&messages, 0, 0, "/left.wav")));
+  assert_true(model.reported);
+  assert_string_equal(model.sound.sources.layers[0].files[0], "/left.wav");
+  assert_string_equal(model.sound.sources.layers[0].files[1], "/right.wav");
+  assert_int_equal(model.sound.sources.rate, 44100);
   static const char linked[] = "a.wav\0/moved/a.wav\0b.wav\0/moved/b.wav";
-  assert_int_equal(model.sources.linked_count, 2);
-  assert_memory_equal(model.sources.linked, linked, sizeof linked);
+  assert_int_equal(model.sound.sources.linked[0].count, 2);
+  assert_memory_equal(model.sound.sources.linked[0].strings, linked, sizeof linked);
   assert_false(read_whole(messages_get_all(&messages)));
 }
 
@@ -62,7 +66,8 @@ static void damaged_messages_are_harmless(void **state) {
   (void)state;
   TestRandom random = {1};
   for (int round = 0; round < 20000; round++) {
-    const LV2_Atom *whole = round % 2 ? linked_files() : messages_set_file(&messages, 0, "/a.wav");
+    const LV2_Atom *whole =
+        round % 2 ? linked_files() : messages_set_file(&messages, 0, 0, "/a.wav");
     const uint32_t full = lv2_atom_total_size(whole);
     const uint32_t size = round % 3 ? full : test_random_between(&random, 4, full - 1);
     uint32_t *copy = memcpy(malloc(size), whole, size);
@@ -72,7 +77,7 @@ static void damaged_messages_are_harmless(void **state) {
     const bool read = messages_read(&messages, (const LV2_Atom *)copy, size, &model);
     free(copy);
     assert_true(size == full || !read);
-    assert_in_range(model.sources.linked_count, 0, 2);
+    assert_in_range(model.sound.sources.linked[0].count, 0, 2);
   }
 }
 

@@ -15,12 +15,21 @@ typedef struct {
 static void values_read_with_their_units(void **state) {
   (void)state;
   static const Reading cases[] = {
-      {PORT_GAIN, 0, "0.0 dB"},        {PORT_GAIN, -0.01F, "0.0 dB"},
-      {PORT_GAIN, -6, "−6.0 dB"},      {PORT_GAIN, 3.5F, "+3.5 dB"},
-      {PORT_DRY, LEVEL_OFF_DB, "Off"}, {PORT_LENGTH, 0, "All"},
-      {PORT_LENGTH, 999.7F, "1.00 s"}, {PORT_START, 0, "0 ms"},
-      {PORT_START, 12.34F, "12.3 ms"}, {PORT_HIGH_CUT, 2500, "2.50 kHz"},
-      {PORT_STRETCH, -25, "−25 %"},    {PORT_NORMALISE, 1, "Energy"},
+      {PORT_GAIN, 0, "0.0 dB"},
+      {PORT_GAIN, -0.01F, "0.0 dB"},
+      {PORT_GAIN, -6, "−6.0 dB"},
+      {PORT_GAIN, 3.5F, "+3.5 dB"},
+      {PORT_DRY, LEVEL_OFF_DB, "Off"},
+      {PORT_LENGTH, 0, "All"},
+      {PORT_LENGTH, 999.7F, "1.00 s"},
+      {PORT_START, 0, "0 ms"},
+      {PORT_START, 12.34F, "12.3 ms"},
+      {PORT_HIGH_CUT, 2500, "2.50 kHz"},
+      {PORT_STRETCH, -25, "−25 %"},
+      {PORT_NORMALISE, 1, "Energy"},
+      {PORT_REVERB_LOWS, 50, "×1.50"},
+      {PORT_OF_LAYER(1, PINFOLD_LAYER_PAN), -30, "L 30"},
+      {PORT_OF_LAYER(1, PINFOLD_LAYER_DELAY), 0.021F, "+0.021 ms"},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
     assert_string_equal(control_text(cases[i].id, cases[i].value).text, cases[i].text);
@@ -29,11 +38,22 @@ static void values_read_with_their_units(void **state) {
 static void typed_values_are_understood(void **state) {
   (void)state;
   static const Reading cases[] = {
-      {PORT_GAIN, -6.5F, " -6,5 DB "}, {PORT_GAIN, -6, "−6.0 dB"},
-      {PORT_GAIN, 24, "1e300"},        {PORT_DRY, LEVEL_OFF_DB, "-inf"},
-      {PORT_DRY, LEVEL_OFF_DB, "off"}, {PORT_LENGTH, 1500, "1.5s"},
-      {PORT_LENGTH, 0, "all"},         {PORT_HIGH_CUT, 2500, "2.5k"},
+      {PORT_GAIN, -6.5F, " -6,5 DB "},
+      {PORT_GAIN, -6, "−6.0 dB"},
+      {PORT_GAIN, 24, "1e300"},
+      {PORT_DRY, LEVEL_OFF_DB, "-inf"},
+      {PORT_DRY, LEVEL_OFF_DB, "off"},
+      {PORT_LENGTH, 1500, "1.5s"},
+      {PORT_LENGTH, 0, "all"},
+      {PORT_HIGH_CUT, 2500, "2.5k"},
       {PORT_DEVICE, 2, "1.6"},
+      {PORT_REVERB_TIME, 2500, "2.5"},
+      {PORT_REVERB_TIME, 800, "800"},
+      {PORT_REVERB_LOWS, -50, "×0.5"},
+      {PORT_REVERB_LOWS, 100, "2"},
+      {PORT_REVERB_LOWS, 20, "20 %"},
+      {PORT_OF_LAYER(0, PINFOLD_LAYER_PAN), -30, "L 30"},
+      {PORT_OF_LAYER(0, PINFOLD_LAYER_PAN), 100, "r"},
   };
   float value = 0;
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -47,8 +67,9 @@ static void typed_values_are_understood(void **state) {
 
 static void the_wheel_reaches_both_ends_of_every_knob(void **state) {
   (void)state;
-  for (PortId id = PORT_DRY; id <= PORT_DEVICE; id++) {
-    for (int fine = 0; fine < 2 && port_info(id).kind == PORT_KIND_NUMBER; fine++) {
+  for (PortId id = PORT_DRY; id < PORT_OF_LAYER(1, 0); id++) {
+    for (int fine = 0; fine < 2 && port_info(id).kind == PORT_KIND_NUMBER && !port_info(id).output;
+         fine++) {
       float value = control_value(id, 0, false);
       for (int direction = 1; direction >= -1; direction -= 2) {
         const float end = control_value(id, direction > 0, false);

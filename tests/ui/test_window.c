@@ -38,7 +38,7 @@ static Host open_editor(const PluginInfo *plugin, bool embedded, float scale) {
   Host host = {.library = dlopen(binary, RTLD_NOW)};
   assert_non_null(host.library);
   host.descriptor = ((LV2UI_DescriptorFunction)dlsym(host.library, "lv2ui_descriptor"))(0);
-  host.parent = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 2100, 1400, 0, 0, 0);
+  host.parent = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 2260, 1400, 0, 0, 0);
   XMapWindow(display, host.parent);
   XSync(display, False);
   LV2_Options_Option options[2] = {{LV2_OPTIONS_INSTANCE, 0, number_uri(NULL, LV2_UI__scaleFactor),
@@ -53,7 +53,7 @@ static Host open_editor(const PluginInfo *plugin, bool embedded, float scale) {
                                              &widget, features);
   assert_non_null(host.editor);
   host.window = (Window)widget;
-  const LV2_Atom *message = messages_set_file(&messages, 0, room);
+  const LV2_Atom *message = messages_set_file(&messages, 0, 0, room);
   host.descriptor->port_event(host.editor, port_index(plugin, PORT_NOTIFY),
                               lv2_atom_total_size(message), messages.event_transfer, message);
   return host;
@@ -82,7 +82,7 @@ static void run(const Host *host, double since) {
 /// Whether the first stroke of the mark at the top left is on the screen.
 static bool is_painted(const Host *host, int scale) {
   XImage *image =
-      XGetImage(display, host->window, 16 * scale, 32 * scale, 1, 1, AllPlanes, ZPixmap);
+      XGetImage(display, host->window, 16 * scale, 26 * scale, 1, 1, AllPlanes, ZPixmap);
   const unsigned long pixel = XGetPixel(image, 0, 0) & 0xFFFFFF;
   XDestroyImage(image);
   return pixel == 0x5FD0C5;
@@ -125,7 +125,7 @@ static void it_follows_the_hosts_scale(void **state) {
   const Host host = open_editor(&plugin_table[0], true, 2);
   XWindowAttributes attributes;
   XGetWindowAttributes(display, host.window, &attributes);
-  assert_int_equal(attributes.width, 2080);
+  assert_int_equal(attributes.width, 2240);
   for (const double since = test_now(); !is_painted(&host, 2);)
     run(&host, since);
   close_editor(&host);
@@ -203,7 +203,8 @@ static void it_pastes_with_caps_lock_on_or_off(void **state) {
     const char *path = locked ? "/irs/locked.wav" : "/irs/plain.wav";
     press(&host, XKeysymToKeycode(display, XK_v), ControlMask | (locked ? LockMask : 0));
     supply(&host, path);
-    for (const double since = test_now(); strcmp(received.sources.files[0], path) != 0;)
+    for (const double since = test_now();
+         strcmp(received.sound.sources.layers[0].files[0], path) != 0;)
       run(&host, since);
   }
   close_editor(&host);
@@ -222,7 +223,8 @@ static void it_finds_a_file_by_its_accented_name(void **state) {
   press(&host, XKeysymToKeycode(display, XK_o), ControlMask);
   for (size_t k = 0; k < KEYS; k++)
     press(&host, (KeyCode)(FIRST_KEY + k), 0);
-  for (const double since = test_now(); strcmp(received.sources.files[0], wanted) != 0;)
+  for (const double since = test_now();
+       strcmp(received.sound.sources.layers[0].files[0], wanted) != 0;)
     run(&host, since);
   close_editor(&host);
 }
@@ -242,8 +244,8 @@ static void it_takes_dropped_files(void **state) {
   tell(&host, "XdndDrop", source, CurrentTime);
   supply(&host, "file:///irs/Hall%20L.wav\r\nfile:///irs/Hall%20R.wav\r\n");
   assert_int_equal(await(&host, ClientMessage).xclient.message_type, atom("XdndFinished"));
-  assert_string_equal(received.sources.files[0], "/irs/Hall L.wav");
-  assert_string_equal(received.sources.files[1], "/irs/Hall R.wav");
+  assert_string_equal(received.sound.sources.layers[0].files[0], "/irs/Hall L.wav");
+  assert_string_equal(received.sound.sources.layers[0].files[1], "/irs/Hall R.wav");
   close_editor(&host);
 }
 
@@ -279,6 +281,7 @@ int main(int argc, char **argv) {
     return 2;
   }
   binary = argv[1];
+  setenv("XDG_CONFIG_HOME", test_scratch("config"), 1);
   room = test_scratch("room.wav");
   TestAudio ir = test_audio_ir(1, 4800, 48000, 60, 1);
   test_audio_write(&ir, room);

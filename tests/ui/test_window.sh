@@ -9,5 +9,5 @@
 exported=$(nm -D --defined-only --format=just-symbols "$2")
 [[ $exported == lv2ui_descriptor ]] || fail "the editor exports: $exported"
 
-start_display 2100 1400
+start_display 2260 1400
 "$1" "$2"

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: ISC
+// Layers, the equaliser, undo, A/B and the export, and what the picture costs.
+#include "rig.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define LEVEL(layer) PORT_OF_LAYER(layer, PINFOLD_LAYER_GAIN)
+
+static int open_editor(void **state) {
+  *state = rig_new(PINFOLD_URN "stereo", 1);
+  rig_load(*state, rig_make_ir("first.wav", 1, 500));
+  return 0;
+}
+
+static int close_editor(void **state) {
+  Rig *rig = *state;
+  int held = 0;
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    held |= rig->held[id];
+  rig_free(rig);
+  return held;
+}
+
+static void type_into(Rig *rig, const char *name, int id, const char *text) {
+  rig_click(rig, name, id);
+  rig_type(rig, text);
+  rig_key(rig, KEY_ENTER);
+}
+
+static void a_gesture_or_a_load_is_one_step(void **state) {
+  Rig *rig = *state;
+  rig_drag(rig, "wet", 0, 55, false);
+  rig_wheel(rig, "wet", 1, false);
+  rig_wheel(rig, "wet", 1, false);
+  rig_click(rig, "enabled", ANY_ID);
+  view_note(&rig->view, PORT_DRY, -3); // The host's automation.
+  rig_send(rig, (Event){EVENT_DROP, .text = rig_make_ir("second.wav", 1, 400)});
+  rig_click(rig, "undo", ANY_ID);
+  assert_string_equal(rig_file(rig, 0), "first.wav");
+  assert_float_equal(rig->sent[PORT_WET], -19, 1e-4F);
+  rig_shortcut(rig, "z");
+  assert_float_equal(rig->sent[PORT_WET], -20, 1e-4F);
+  rig_shortcut(rig, "z");
+  assert_float_equal(rig->sent[PORT_WET], 0, 0);
+  assert_true(rig->view.model.values[PORT_DRY] == -3 && rig->sent[PORT_ENABLED] == 0);
+  rig_send(rig, (Event){EVENT_KEY, .text = "z", .control = true, .shift = true});
+  rig_shortcut(rig, "y");
+  rig_click(rig, "redo", ANY_ID);
+  assert_string_equal(rig_file(rig, 0), "second.wav");
+  assert_float_equal(rig->sent[PORT_WET], -19, 1e-4F);
+  rig_shortcut(rig, "z");
+  rig_click(rig, "reverse", ANY_ID);
+  rig_shortcut(rig, "y");
+  assert_string_equal(rig_file(rig, 0), "first.wav");
+}
+
+static void a_file_that_the_plugin_picks_can_be_undone(void **state) {
+  Rig *rig = *state;
+  const Link *link = &rig->view.model.link;
+  rig_click(rig, "next", 0);
+  link->set_file(link->context, 0, 0, rig_make_ir("second.wav", 1, 400));
+  rig_settle(rig);
+  rig_shortcut(rig, "z");
+  assert_string_equal(rig_file(rig, 0), "first.wav");
+  rig_shortcut(rig, "y");
+  assert_string_equal(rig_file(rig, 0), "second.wav");
+}
+
+static void the_oldest_steps_make_way(void **state) {
+  Model *model = &((Rig *)*state)->view.model;
+  for (int step = 1; step <= HISTORY_STEPS + 5; step++) {
+    model_set(model, PORT_PREDELAY, (float)step);
+    history_end_step(&model->history, model->values, false, 0);
+  }
+  for (int step = 0; step < HISTORY_STEPS + 5; step++)
+    model_undo(model, true);
+  assert_float_equal(model->values[PORT_PREDELAY], 5, 0);
+  assert_string_equal(rig_file(*state, 0), "first.wav");
+}
+
+static void a_and_b_keep_files_and_controls_past_the_window(void **state) {
+  Rig *rig = *state;
+  const char *odd = rig_make_ir("b \xE9%20\"\n.wav", 1, 400);
+  type_into(rig, "value", PORT_LOW_CUT, "80.123");
+  rig_load_layer(rig, 3, odd);
+  rig_click(rig, "sides", 0);
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 80.123F, 0);
+  type_into(rig, "value", PORT_LOW_CUT, "200");
+  rig_click(rig, "unload", 3);
+  rig_reveal(rig, PORT_TIMING);
+  rig_wheel(rig, "timing", -1, false);
+  rig_shortcut(rig, "t");
+  assert_true(rig->sent[PORT_LOW_CUT] == 80.123F && rig->sent[PORT_TIMING] == 1);
+  assert_string_equal(rig_file(rig, 3), text_file_name(odd));
+  rig_click(rig, "copy side", 0);
+  rig_shortcut(rig, "t");
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 80.123F, 0);
+  rig_shortcut(rig, "z");
+  assert_true(rig->sent[PORT_LOW_CUT] == 200 && !*rig_file(rig, 3));
+
+  Rig *later = rig_new(PINFOLD_URN "stereo", 1);
+  memcpy(later->view.model.memo, rig->memo, MEMO_BYTES);
+  later->view.model.memo_is_new = true;
+  rig_settle(later);
+  assert_true(later->view.compare.on_b);
+  rig_click(later, "sides", 0);
+  assert_float_equal(later->sent[PORT_LOW_CUT], 80.123F, 0);
+  assert_string_equal(rig_file(later, 0), "first.wav");
+  assert_string_equal(rig_file(later, 3), text_file_name(odd));
+  rig_free(later);
+}
+
+static void one_click_aligns_the_layers(void **state) {
+  Rig *rig = *state;
+  TestAudio first = test_audio_read(test_scratch("first.wav")),
+            late = test_audio_silence(1, 524, 48000);
+  for (size_t i = 0; i < first.frames; i++)
+    late.samples[0][i + 24] = -first.samples[0][i];
+  test_audio_write(&late, test_scratch("late.wav"));
+  test_audio_free(&first);
+  test_audio_free(&late);
+  const float alone_db = rig->view.picture.analysis.level_db;
+  const Box row = rig_find(rig, "row", 2)->box;
+  rig_send(rig, (Event){EVENT_DRAG_ENTER, .x = row.x + 99, .y = row.y + 9});
+  rig_send(rig, (Event){EVENT_DROP, .text = test_scratch("late.wav")});
+  rig_click(rig, "align", 0);
+  assert_float_equal(rig->sent[PORT_OF_LAYER(2, PINFOLD_LAYER_DELAY)], -0.5F, 0.001F);
+  assert_float_equal(rig->sent[PORT_OF_LAYER(2, PINFOLD_LAYER_INVERT)], 1, 0);
+  assert_float_equal(rig->view.picture.analysis.level_db, alone_db + 6.02F, 0.05F);
+  rig_shortcut(rig, "z");
+  assert_float_equal(rig->sent[PORT_OF_LAYER(2, PINFOLD_LAYER_DELAY)], 0, 0);
+  assert_float_equal(rig->sent[PORT_OF_LAYER(2, PINFOLD_LAYER_INVERT)], 0, 0);
+  assert_string_equal(rig_file(rig, 2), "late.wav");
+}
+
+static void a_further_layer_steps_past_a_bad_file(void **state) {
+  Rig *rig = *state;
+  assert_int_equal(mkdir(test_scratch("mics"), 0700), 0);
+  test_scratch_text("mics/2.wav", "not audio");
+  rig_make_ir("mics/3.wav", 2, 100);
+  rig_load_layer(rig, 1, rig_make_ir("mics/1.wav", 1, 100));
+  rig_click(rig, "next", 1);
+  assert_string_equal(rig_file(rig, 1), "3.wav");
+  rig_click(rig, "layer2_channel", ANY_ID);
+  assert_true(rig_find(rig, "choice", 2) && !rig_find(rig, "choice", 3));
+  rig_key(rig, KEY_ESCAPE);
+  rig_key(rig, KEY_PAGE_DOWN);
+  assert_string_equal(rig_file(rig, 1), "1.wav");
+  assert_string_equal(rig_file(rig, 0), "first.wav");
+}
+
+static void a_band_is_dragged_on_the_response(void **state) {
+  Rig *rig = *state;
+  rig_load(rig, test_scratch_text("flat.txt", "1\n"));
+  const Box plot = rig->view.tone.plot;
+  rig_drag(rig, "band handle", plot.w / 3, -plot.h / 8, false); // A decade up, and 6 dB.
+  assert_float_equal(rig->sent[PORT_OF_BAND(2, PINFOLD_BAND_HZ)], 10000, 0);
+  assert_float_equal(rig->sent[PORT_OF_BAND(2, PINFOLD_BAND_GAIN)], 6, 0);
+  assert_float_equal(rig->view.picture.analysis.peak_gain_db, 6, 0.05F);
+  rig_wheel(rig, "band handle", 2, false);
+  assert_true(rig->sent[PORT_OF_BAND(2, PINFOLD_BAND_Q)] > 1.1F);
+  rig_drag(rig, "low cut handle", plot.w / 3, 0, false);
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 200, 0);
+  rig_drag(rig, "low cut handle", -plot.w / 2, 0, false);
+  assert_float_equal(rig->sent[PORT_LOW_CUT], 0, 0);
+}
+
+/// Plays 1.5 s of the host's automation, with all work done at once.
+static void automate(Rig *rig, PortId id, float from, float to) {
+  for (int tick = 0; tick <= 60; tick++) {
+    view_note(&rig->view, id, from + (to - from) * (float)tick / 60);
+    rig->now += 0.025;
+    for (const double since = test_now();
+         view_tick(&rig->view, rig->now), rig->view.worker.running;)
+      assert_true(test_pause_before(since + 60));
+  }
+}
+
+static double distance_from_blend(const Rig *rig) {
+  const Sound *sound = &rig->view.model.sound;
+  PinfoldIr *ir = NULL;
+  PinfoldFilter *blend = NULL;
+  float shown[CURVE_POINTS], exact[CURVE_POINTS];
+  assert_int_equal(
+      sound_load(sound, 0, (const char *[]){sound->sources.layers[0].files[0]}, 1, &ir, NULL), 0);
+  assert_int_equal(pinfold_blend((PinfoldFilter *[LAYERS]){ir->filter}, &sound->controls.shaping,
+                                 &sound->live, &blend, NULL),
+                   0);
+  assert_int_equal(response_trace(blend, (Selection){PINFOLD_ALL, PINFOLD_ALL}, exact, NULL), 0);
+  picture_response(&rig->view.picture, sound, shown);
+  pinfold_filter_unref(blend);
+  pinfold_ir_free(ir);
+  double distance = 0;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    distance = fmax(distance, fabsf(shown[i] - exact[i]));
+  return distance;
+}
+
+static void live_controls_are_drawn_without_remaking_the_filter(void **state) {
+  Rig *rig = *state;
+  const Picture *picture = &rig->view.picture;
+  const PortId ids[] = {PORT_GAIN,     PORT_PREDELAY, PORT_MIX,
+                        PORT_HIGH_CUT, LEVEL(0),      PORT_OF_BAND(1, PINFOLD_BAND_GAIN)};
+  for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
+    rig_load(rig, rig_make_ir(words("hall %zu.wav", i).text, 1, 52000));
+    const unsigned formings = picture->formings, blendings = picture->blendings;
+    const float top = port_info(ids[i]).maximum;
+    automate(rig, ids[i], top / 2, top / 4);
+    assert_true(picture->formings == formings && picture->blendings == blendings);
+    assert_true(distance_from_blend(rig) < 1);
+  }
+  view_note(&rig->view, PORT_NORMALISE, PINFOLD_NORMALISE_ENERGY); // It makes up for the cut.
+  rig_settle(rig);
+  assert_true(distance_from_blend(rig) < 1);
+
+  const unsigned formings = picture->formings;
+  automate(rig, PORT_LENGTH, 900, 100);
+  rig_settle(rig);
+  assert_in_range(picture->formings - formings, 1, 9);
+  assert_int_equal(picture->waves[0][WAVE_FORMED].frames, 4800);
+}
+
+static void the_export_is_what_sounds(void **state) {
+  Rig *rig = *state;
+  rig_load_layer(rig, 1, rig_make_ir("second.wav", 1, 400));
+  type_into(rig, "value", LEVEL(1), "-6");
+  type_into(rig, "value", PORT_GAIN, "-12");
+  type_into(rig, "value", PORT_MIX, "75");
+  rig_click(rig, "layer2_invert", ANY_ID);
+  rig_click(rig, "export", 0);
+  rig_click(rig, "export frames", 1024);
+  rig_click(rig, "save", 0);
+  TestAudio saved = test_audio_read(test_scratch("first blend.wav"));
+  TestAudio first = test_audio_read(test_scratch("first.wav"));
+  TestAudio second = test_audio_read(test_scratch("second.wav"));
+  assert_true(saved.channels == 1 && saved.frames == 1024 && saved.rate == 48000);
+  for (size_t i = 0; i < saved.frames; i++) {
+    const double blend =
+        (i < 500 ? first.samples[0][i] : 0) - (i < 400 ? second.samples[0][i] : 0) * pow(10, -0.3);
+    assert_true(fabs(saved.samples[0][i] - (0.75 * pow(10, -0.6) * blend + 0.25 * (i == 0))) <
+                0x1p-23);
+  }
+  test_audio_free(&saved);
+  test_audio_free(&first);
+  test_audio_free(&second);
+
+  type_into(rig, "export number", 0, "44.1");
+  type_into(rig, "export number", 1, "200 ms");
+  rig_click(rig, "export format", FORMAT_S16);
+  struct stat file;
+  for (int asked = 0; asked < 2; asked++) {
+    rig_pause(rig);
+    rig_click(rig, "save", 0);
+    rig_click(rig, "save", 0); // A double click is no answer.
+    assert_int_equal(rig->view.exporter.state, asked ? EXPORT_SAVED : EXPORT_TAKEN);
+    assert_int_equal(stat(test_scratch("first blend.wav"), &file), 0);
+    assert_in_range(file.st_size - (asked ? 2 * 8820 : 3 * 1024), 44, 100);
+  }
+  type_into(rig, "export path", 0, "~/second");
+  rig_click(rig, "save", 0);
+  assert_non_null(
+      strstr(rig->view.exporter.error.message, "second.wav is one of the files that sound"));
+}
+
+#define WITH_EDITOR(test) cmocka_unit_test_setup_teardown(test, open_editor, close_editor)
+
+int main(void) {
+  setenv("HOME", test_scratch(""), 1);
+  const struct CMUnitTest tests[] = {
+      WITH_EDITOR(a_gesture_or_a_load_is_one_step),
+      WITH_EDITOR(a_file_that_the_plugin_picks_can_be_undone),
+      WITH_EDITOR(the_oldest_steps_make_way),
+      WITH_EDITOR(a_and_b_keep_files_and_controls_past_the_window),
+      WITH_EDITOR(one_click_aligns_the_layers),
+      WITH_EDITOR(a_further_layer_steps_past_a_bad_file),
+      WITH_EDITOR(a_band_is_dragged_on_the_response),
+      WITH_EDITOR(live_controls_are_drawn_without_remaking_the_filter),
+      WITH_EDITOR(the_export_is_what_sounds),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
