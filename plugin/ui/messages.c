@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: ISC
 #include "messages.h"
 
+#include <limits.h>
 #include <lv2/atom/util.h>
 #include <lv2/patch/patch.h>
 #include <stdio.h>
 
-void messages_init(Messages *messages, LV2_URID_Map *map) {
+void messages_init(Messages *messages, LV2_URID_Map *map, PropertyNote *note, void *context) {
+  messages->note = note;
+  messages->context = context;
   lv2_atom_forge_init(&messages->forge, map);
   messages->event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer);
   messages->get = map->map(map->handle, LV2_PATCH__Get);
@@ -74,71 +77,39 @@ static bool read_count(const Messages *messages, const LV2_Atom *atom, uint32_t 
   return true;
 }
 
-static bool read_linked(const Messages *messages, const LV2_Atom *tuple, Linked *linked) {
-  if (tuple->type != messages->forge.Tuple || tuple->size > sizeof linked->strings)
+static bool read_linked(const Messages *messages, const LV2_Atom *tuple, char text[ATOM_PORT_BYTES],
+                        uint32_t *pairs) {
+  if (tuple->type != messages->forge.Tuple || tuple->size > ATOM_PORT_BYTES)
     return false;
-  memset(linked->strings, 0, sizeof linked->strings);
-  size_t used = 0, strings = 0;
+  size_t used = 0;
+  uint32_t strings = 0;
   for (const LV2_Atom *item = tuple + 1; lies_in(item, tuple); item = lv2_atom_tuple_next(item)) {
-    if (!read_text(messages, item, linked->strings + used, sizeof linked->strings - used))
+    if (!read_text(messages, item, text + used, ATOM_PORT_BYTES - used))
       break;
-    used += strlen(linked->strings + used) + 1;
+    used += strlen(text + used) + 1;
     strings++;
   }
-  linked->count = strings / 2;
+  *pairs = strings / 2;
   return true;
 }
 
-static bool read_memo(const Messages *messages, const LV2_Atom *value, Model *model) {
-  char memo[sizeof model->memo];
-  if (!read_text(messages, value, memo, sizeof memo))
-    return false;
-  model->memo_is_new |= strcmp(memo, model->memo) != 0;
-  memcpy(model->memo, memo, strlen(memo) + 1);
-  return true;
-}
-
-static bool read_files(const Messages *messages, PropertyId id, const LV2_Atom *value,
-                       Model *model) {
-  Sources *sources = &model->sound.sources;
-  for (unsigned layer = 0; layer < LAYERS; layer++) {
-    if (id == PROPERTY_OF_ORIGIN(layer))
-      return read_text(messages, value, sources->layers[layer].origin, PATH_MAX);
-    if (id == PROPERTY_OF_LINKED(layer))
-      return read_linked(messages, value, &sources->linked[layer]);
-    if (layer > 0 && id == property_of_layer(layer))
-      return read_text(messages, value, sources->layers[layer].files[0], PATH_MAX);
-  }
-  if (id < PROPERTY_IR4 || id > PROPERTY_IR ||
-      !read_text(messages, value, sources->layers[0].files[PROPERTY_IR - id], PATH_MAX))
-    return false;
-  if (id == PROPERTY_IR)
-    model_note_report(model);
-  return true;
-}
-
-static bool read_property(const Messages *messages, LV2_URID property, const LV2_Atom *value,
-                          Model *model) {
-  Sources *sources = &model->sound.sources;
+static bool read_property(const Messages *messages, LV2_URID property, const LV2_Atom *value) {
   PropertyId id = 0;
   while (id < PROPERTY_COUNT && messages->properties[id] != property)
     id++;
-  switch (id) {
-  case PROPERTY_RATE:
-    return read_count(messages, value, &sources->rate);
-  case PROPERTY_BLOCK:
-    return read_count(messages, value, &model->block);
-  case PROPERTY_PLAN:
-    return read_text(messages, value, model->plan, sizeof model->plan);
-  case PROPERTY_WARNING:
-    return read_text(messages, value, model->warnings, sizeof model->warnings);
-  case PROPERTY_ERROR:
-    return read_text(messages, value, model->error, sizeof model->error);
-  case PROPERTY_MEMO:
-    return read_memo(messages, value, model);
-  default:
-    return read_files(messages, id, value, model);
-  }
+  if (id == PROPERTY_COUNT)
+    return false;
+  char text[ATOM_PORT_BYTES];
+  uint32_t number = 0;
+  *text = '\0';
+  const char *range = property_table[id].range;
+  const bool read = !strcmp(range, LV2_ATOM__Int) ? read_count(messages, value, &number)
+                    : !strcmp(range, LV2_ATOM__Tuple)
+                        ? read_linked(messages, value, text, &number)
+                        : read_text(messages, value, text, sizeof text);
+  if (read)
+    messages->note(messages->context, id, number, text);
+  return read;
 }
 
 /// The value of `key`, or NULL. Unlike lv2_atom_object_get, it takes no size on trust.
@@ -150,31 +121,31 @@ static const LV2_Atom *value_of(const LV2_Atom_Object *object, LV2_URID key) {
   return NULL;
 }
 
-static bool read_set(const Messages *messages, const LV2_Atom_Object *set, Model *model) {
+static bool read_set(const Messages *messages, const LV2_Atom_Object *set) {
   const LV2_Atom *property = value_of(set, messages->property);
   const LV2_Atom *value = value_of(set, messages->value);
   return property && value && property->type == messages->forge.URID &&
          property->size == sizeof(LV2_URID) &&
-         read_property(messages, ((const LV2_Atom_URID *)property)->body, value, model);
+         read_property(messages, ((const LV2_Atom_URID *)property)->body, value);
 }
 
-static bool read_put(const Messages *messages, const LV2_Atom_Object *put, Model *model) {
+static bool read_put(const Messages *messages, const LV2_Atom_Object *put) {
   const LV2_Atom *body = value_of(put, messages->body);
   if (!body || body->type != messages->forge.Object)
     return false;
   bool read = false;
   for (const LV2_Atom_Property_Body *item = lv2_atom_object_begin(LV2_ATOM_BODY_CONST(body));
        lies_in(&item->value, body); item = lv2_atom_object_next(item))
-    read |= read_property(messages, item->key, &item->value, model);
+    read |= read_property(messages, item->key, &item->value);
   return read;
 }
 
-bool messages_read(const Messages *messages, const LV2_Atom *atom, uint32_t size, Model *model) {
+bool messages_read(const Messages *messages, const LV2_Atom *atom, uint32_t size) {
   const LV2_Atom_Object *object = (const LV2_Atom_Object *)atom;
   if (size < sizeof *object || atom->size > size - sizeof *atom ||
       atom->type != messages->forge.Object)
     return false;
   if (object->body.otype == messages->set)
-    return read_set(messages, object, model);
-  return object->body.otype == messages->put && read_put(messages, object, model);
+    return read_set(messages, object);
+  return object->body.otype == messages->put && read_put(messages, object);
 }

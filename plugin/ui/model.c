@@ -35,7 +35,7 @@ bool model_note(Model *model, PortId id, float value) {
   return true;
 }
 
-void model_note_report(Model *model) {
+static void note_report(Model *model) {
   for (unsigned layer = 0; layer < LAYERS; layer++) {
     const LayerFiles *files = &model->sound.sources.layers[layer];
     if (model->choosing && !same_layer_files(&model->named[layer], files))
@@ -45,6 +45,59 @@ void model_note_report(Model *model) {
   model->reported = true;
   model->listen_owed |= model->listen_when_loaded;
   model->listen_when_loaded = false;
+}
+
+static void note_linked(Linked *linked, uint32_t count, const char *strings) {
+  size_t size = 0;
+  for (size_t i = 0; i < 2 * (size_t)count; i++)
+    size += strlen(strings + size) + 1;
+  memset(linked, 0, sizeof *linked);
+  if (size > 0 && size <= sizeof linked->strings) {
+    memcpy(linked->strings, strings, size);
+    linked->count = count;
+  }
+}
+
+static void note_file(Sources *sources, PropertyId id, uint32_t number, const char *text) {
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    if (id == PROPERTY_OF_ORIGIN(layer))
+      snprintf(sources->layers[layer].origin, PATH_MAX, "%s", text);
+    else if (id == PROPERTY_OF_LINKED(layer))
+      note_linked(&sources->linked[layer], number, text);
+    else if (layer > 0 && id == property_of_layer(layer))
+      snprintf(sources->layers[layer].files[0], PATH_MAX, "%s", text);
+  }
+  if (id >= PROPERTY_IR4 && id <= PROPERTY_IR)
+    snprintf(sources->layers[0].files[PROPERTY_IR - id], PATH_MAX, "%s", text);
+}
+
+void model_note_property(Model *model, PropertyId id, uint32_t number, const char *text) {
+  text = text ? text : "";
+  switch (id) {
+  case PROPERTY_RATE:
+    model->sound.sources.rate = number;
+    break;
+  case PROPERTY_BLOCK:
+    model->block = number;
+    break;
+  case PROPERTY_PLAN:
+    snprintf(model->plan, sizeof model->plan, "%s", text);
+    break;
+  case PROPERTY_WARNING:
+    snprintf(model->warnings, sizeof model->warnings, "%s", text);
+    break;
+  case PROPERTY_ERROR:
+    snprintf(model->error, sizeof model->error, "%s", text);
+    break;
+  case PROPERTY_MEMO:
+    model->memo_is_new |= strcmp(text, model->memo) != 0;
+    snprintf(model->memo, sizeof model->memo, "%s", text);
+    break;
+  default:
+    note_file(&model->sound.sources, id, number, text);
+  }
+  if (id == PROPERTY_IR)
+    note_report(model);
 }
 
 void model_move(Model *model, PortId id, float value) {
@@ -101,7 +154,7 @@ void model_load(Model *model, unsigned layer, const char *const *paths, size_t c
 
 bool model_open_dialog(Model *model, unsigned layer) {
   model->choosing = true;
-  return model->link.open_dialog(model->link.context, layer);
+  return model->link.open_dialog && model->link.open_dialog(model->link.context, layer);
 }
 
 /// False where that changed nothing, as after a load that failed.

@@ -4,15 +4,7 @@
 #define PINFOLD_UI_MODEL_H
 
 #include "history.h"
-
-typedef struct {
-  void (*set_control)(void *context, PortId id, float value);
-  void (*touch)(void *context, PortId id, bool held); ///< For the host's automation.
-  void (*set_file)(void *context, unsigned layer, uint32_t index, const char *path);
-  void (*set_memo)(void *context, const char *memo);
-  bool (*open_dialog)(void *context, unsigned layer); ///< False where the host has none.
-  void *context;
-} Link;
+#include "link.h"
 
 typedef struct {
   Link link;
@@ -40,8 +32,8 @@ void model_init(Model *model, const PluginInfo *plugin, const Link *link);
 /// Takes a value from the host. False if it was that already.
 bool model_note(Model *model, PortId id, float value);
 
-/// Takes in the files of `sound`, once the plugin has sent them all.
-void model_note_report(Model *model);
+/// As editor_note_property.
+void model_note_property(Model *model, PropertyId id, uint32_t number, const char *text);
 
 /// Changes a control, as part of a gesture that model_touch began.
 void model_move(Model *model, PortId id, float value);

@@ -136,6 +136,11 @@ void pane_show(Pane *pane, bool shown) {
   XFlush(pane->display);
 }
 
+void pane_resize(Pane *pane, unsigned width, unsigned height) {
+  XResizeWindow(pane->display, pane->window, width, height);
+  XFlush(pane->display);
+}
+
 void pane_set_pointer(Pane *pane, Pointer pointer) {
   static const unsigned glyphs[POINTER_COUNT] = {XC_left_ptr, XC_hand2, XC_sb_h_double_arrow,
                                                  XC_sb_v_double_arrow, XC_xterm};

@@ -28,6 +28,7 @@ void pane_free(Pane *pane);
 uintptr_t pane_handle(const Pane *pane);
 double pane_scale(const Pane *pane);
 void pane_show(Pane *pane, bool shown);
+void pane_resize(Pane *pane, unsigned width, unsigned height);
 void pane_set_pointer(Pane *pane, Pointer pointer);
 
 /// Passes on what has happened, without waiting. False once the window was closed.

@@ -18,8 +18,8 @@
 
 /// Points grow with the window in quarters, and shrink where a host makes it too small.
 static double scale_for(double width, double height, double desktop_scale) {
-  const double roomy = floor(4 * fmin(width / VIEW_WIDTH, height / VIEW_HEIGHT)) / 4;
-  const double fitting = fmin(width / VIEW_LEAST_WIDTH, height / VIEW_LEAST_HEIGHT);
+  const double roomy = floor(4 * fmin(width / EDITOR_WIDTH, height / EDITOR_HEIGHT)) / 4;
+  const double fitting = fmin(width / EDITOR_LEAST_WIDTH, height / EDITOR_LEAST_HEIGHT);
   return fmax(fmin(fmax(desktop_scale, roomy), fitting), 0.25);
 }
 

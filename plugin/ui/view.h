@@ -17,14 +17,9 @@
 #include "stepper.h"
 #include "text.h"
 #include "time_axis.h"
+#include "window_size.h"
 
-enum {
-  VIEW_WIDTH = 1120,
-  VIEW_HEIGHT = 660,
-  VIEW_LEAST_WIDTH = 1060,
-  VIEW_LEAST_HEIGHT = 600,
-  VIEW_MOST_SPOTS = 512,
-};
+enum { VIEW_MOST_SPOTS = 512 };
 
 struct View {
   Model model;

@@ -6,7 +6,7 @@ if not editor_enabled
   subdir_done()
 endif
 
-ui_test_deps = [test_support_dep, editor_view_dep]
+ui_test_deps = [test_support_dep, editor_view_dep, declare_dependency(link_with: editor_messages)]
 rig = static_library('ui-rig', 'rig.c', dependencies: ui_test_deps)
 
 # fontconfig keeps its configuration for good, as offsets that LeakSanitizer cannot follow.

@@ -26,7 +26,9 @@ static void set_file(void *context, unsigned layer, uint32_t index, const char *
     memset(files, 0, sizeof *files);
   snprintf(files->files[index], PATH_MAX, "%s", path);
   snprintf(model->plan, sizeof model->plan, "cpu");
-  model_note_report(model);
+  char first[PATH_MAX];
+  memcpy(first, model->sound.sources.layers[0].files[0], sizeof first);
+  model_note_property(model, PROPERTY_IR, 0, first);
 }
 
 static void set_memo(void *context, const char *memo) {
@@ -50,7 +52,7 @@ Rig *rig_new(const char *uri, double scale) {
   rig->view.model.sound.sources.rate = 48000;
   rig->view.model.block = 64;
   rig->scale = scale;
-  rig_resize(rig, (int)(VIEW_WIDTH * scale), (int)(VIEW_HEIGHT * scale));
+  rig_resize(rig, (int)(EDITOR_WIDTH * scale), (int)(EDITOR_HEIGHT * scale));
   return rig;
 }
 

@@ -140,7 +140,7 @@ static void it_paints_only_what_has_changed(void **state) {
   view_note(&rig->view, PORT_LEVEL_OUT, -12);
   view_tick(&rig->view, 101);
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 1);
-  assert_in_range(areas[0].width * areas[0].height, 1, VIEW_WIDTH * VIEW_HEIGHT / 20);
+  assert_in_range(areas[0].width * areas[0].height, 1, EDITOR_WIDTH * EDITOR_HEIGHT / 20);
   view_note(&rig->view, PORT_LEVEL_OUT, LEVEL_OFF_DB);
   view_tick(&rig->view, 110);
   assert_int_equal(view_paint(&rig->view, rig->image, 1, areas), 1);

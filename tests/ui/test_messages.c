@@ -2,6 +2,7 @@
 // What the editor makes of the plugin's messages, whole and damaged.
 #include "support/support.h"
 #include "ui/messages.h"
+#include "ui/model.h"
 #include "uris.h"
 
 #include <lv2/atom/util.h>
@@ -9,9 +10,13 @@
 static Messages messages;
 static Model model;
 
+static void note(void *context, PropertyId id, uint32_t number, const char *text) {
+  model_note_property(context, id, number, text);
+}
+
 static int start(void **state) {
   (void)state;
-  messages_init(&messages, &(LV2_URID_Map){NULL, number_uri});
+  messages_init(&messages, &(LV2_URID_Map){NULL, number_uri}, note, &model);
   model_init(&model, &plugin_table[0], &(Link){0});
   return 0;
 }
@@ -38,7 +43,7 @@ static const LV2_Atom *linked_files(void) {
 }
 
 static bool read_whole(const LV2_Atom *message) {
-  return messages_read(&messages, message, lv2_atom_total_size(message), &model);
+  return messages_read(&messages, message, lv2_atom_total_size(message));
 }
 
 static void files_arrive_and_the_first_ends_the_series(void **state) {
@@ -74,7 +79,7 @@ static void damaged_messages_are_harmless(void **state) {
     if (size == full)
       copy[test_random(&random) % (size / 4)] =
           test_random_size(&random, 1, round % 5 ? 200 : UINT32_MAX / 2);
-    const bool read = messages_read(&messages, (const LV2_Atom *)copy, size, &model);
+    const bool read = messages_read(&messages, (const LV2_Atom *)copy, size);
     free(copy);
     assert_true(size == full || !read);
     assert_in_range(model.sound.sources.linked[0].count, 0, 2);

@@ -2,6 +2,7 @@
 // The editor's binary in an X window, as a host loads it. It takes the binary's path.
 #include "support/support.h"
 #include "ui/messages.h"
+#include "ui/model.h"
 #include "uris.h"
 
 #include <X11/Xatom.h>
@@ -27,11 +28,15 @@ static LV2_URID_Map map = {NULL, number_uri};
 static Messages messages;
 static Model received;
 
+static void note(void *context, PropertyId id, uint32_t number, const char *text) {
+  model_note_property(context, id, number, text);
+}
+
 static void on_write(LV2UI_Controller controller, uint32_t port, uint32_t size, uint32_t format,
                      const void *buffer) {
   (void)controller, (void)port;
   if (format == messages.event_transfer)
-    messages_read(&messages, buffer, size, &received);
+    messages_read(&messages, buffer, size);
 }
 
 static Host open_editor(const PluginInfo *plugin, bool embedded, float scale) {
@@ -286,7 +291,7 @@ int main(int argc, char **argv) {
   TestAudio ir = test_audio_ir(1, 4800, 48000, 60, 1);
   test_audio_write(&ir, room);
   test_audio_free(&ir);
-  messages_init(&messages, &map);
+  messages_init(&messages, &map, note, &received);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(it_opens_and_closes_100_times),
       cmocka_unit_test(it_follows_the_hosts_scale),
