@@ -124,7 +124,7 @@ static void pick(View *view, const Spot *spot, const Event *event) {
 }
 
 static void flip(View *view, const Spot *spot, const Event *event) {
-  model_set(&view->model, (PortId)spot->id, event->steps > 0);
+  model_set(&view->model, (PortId)spot->id, event->steps > 0 ? 1.0F : 0.0F);
 }
 
 const Gesture turning = {POINTER_UPRIGHT, .press = grasp,     .double_click = control_reset,

@@ -149,7 +149,7 @@ void lettering_shorten(Painter *painter, Font font, double width, const char *na
       tail = previous;
     }
     memmove(line + head + strlen(ELLIPSIS), line + tail, strlen(line + tail) + 1);
-    memcpy(line + head, ELLIPSIS, strlen(ELLIPSIS));
+    memcpy(line + head, ELLIPSIS, sizeof ELLIPSIS - 1);
   }
 }
 

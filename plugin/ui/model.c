@@ -213,7 +213,7 @@ void model_tick(Model *model, double now) {
   if (lowered == model->raised)
     return;
   model->link.set_control(model->link.context, lowered == PORT_COUNT ? model->raised : lowered,
-                          lowered == PORT_COUNT);
+                          lowered == PORT_COUNT ? 1.0F : 0.0F);
   // The plugin sees a control once a block, so each edge must stand for longer than that.
   const uint32_t rate = model->sound.sources.rate;
   model->trigger_free_at = now + fmax(0.06, rate ? 2.0 * model->block / rate : 0);

@@ -56,7 +56,7 @@ double control_position(PortId id, float value) {
   const double lowest = tapers[id].lowest;
   const double middle = middle_of(id, &port);
   if (has_no_stop(&port))
-    return log(value / port.minimum) / log(port.maximum / port.minimum);
+    return logf(value / port.minimum) / logf(port.maximum / port.minimum);
   if (lowest == 0) {
     const double share =
         (value - middle) / ((value < middle ? port.minimum : port.maximum) - middle);

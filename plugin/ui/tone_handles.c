@@ -15,7 +15,7 @@ const char *band_name(unsigned band) {
 }
 
 static double octaves_shown(const View *view) {
-  return log2(view->picture.hz[CURVE_POINTS - 1] / RESPONSE_LOW_HZ);
+  return log2f(view->picture.hz[CURVE_POINTS - 1] / RESPONSE_LOW_HZ);
 }
 
 static double x_of(const View *view, double hz) {

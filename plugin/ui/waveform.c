@@ -38,7 +38,7 @@ static void fill_wave(View *view, const Wave *wave, double from, double to, doub
 static double signed_peak(const View *view, unsigned layer) {
   const Wave *waves = view->picture.waves[layer];
   const bool inverted = layer_control(&view->model.sound.live, layer, PINFOLD_LAYER_INVERT) > 0;
-  return fmaxf(waves[WAVE_ORIGINAL].peak, waves[WAVE_FORMED].peak) * (inverted ? -1 : 1);
+  return fmaxf(waves[WAVE_ORIGINAL].peak, waves[WAVE_FORMED].peak) * (inverted ? -1.0F : 1.0F);
 }
 
 /// Each layer fills the height, so that their phases can be compared. The axis is the chosen one's.
