@@ -3,12 +3,13 @@ lv2_dep = dependency('lv2', version: '>=1.18.0')
 
 # What the command, the plugins, the editor and the benchmark share. Each links only what it calls.
 common_include = [include_directories('..'), engine_include]
-common_deps = [dependency('libutf8proc'), lv2_dep, m_dep, pinfold_dep]
+common_deps = [dependency('libutf8proc'), lv2_dep, m_dep, pinfold_dep, threads_dep]
 common_dep = declare_dependency(
   include_directories: common_include,
   link_with: static_library('pinfold-common', base_text_sources,
     'console.c', 'copies.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'saved.c',
     'blend.c', 'export.c', 'shared_flags.c', 'test_sound.c', 'utf8.c', 'wave_header.c',
+    'head.c', 'osc_packet.c', 'tracker.c', 'tracker_thread.c', 'udp.c',
     include_directories: common_include,
     dependencies: common_deps,
     gnu_symbol_visibility: 'hidden'),

@@ -12,3 +12,6 @@ endforeach
 test('cli-text',
   executable('test-cli-text', 'test_text.c', dependencies: [program_dep, test_support_dep]),
   suite: 'unit')
+test('cli-tracker',
+  executable('test-cli-tracker', 'test_tracker.c', dependencies: [common_dep, test_support_dep]),
+  suite: ['unit', 'threads'])
