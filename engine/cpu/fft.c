@@ -2,6 +2,7 @@
 #include "cpu/fft.h"
 
 #include "base/floats.h"
+#include "base/fork.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -80,7 +81,7 @@ static Fft *fft_new(const Kernels *kernels, uint32_t size) {
 }
 
 Fft *fft_acquire(const Kernels *kernels, uint32_t size) {
-  pthread_mutex_lock(&shared_lock);
+  fork_safe_lock(&shared_lock);
   Fft **link = &shared;
   while (*link && ((*link)->kernels != kernels || (*link)->size != size))
     link = &(*link)->next;
@@ -89,14 +90,14 @@ Fft *fft_acquire(const Kernels *kernels, uint32_t size) {
   Fft *fft = *link;
   if (fft)
     fft->users++;
-  pthread_mutex_unlock(&shared_lock);
+  fork_safe_unlock(&shared_lock);
   return fft;
 }
 
 void fft_release(Fft *fft) {
   if (!fft)
     return;
-  pthread_mutex_lock(&shared_lock);
+  fork_safe_lock(&shared_lock);
   if (--fft->users == 0) {
     Fft **link = &shared;
     while (*link != fft)
@@ -104,5 +105,5 @@ void fft_release(Fft *fft) {
     *link = fft->next;
     fft_free(fft);
   }
-  pthread_mutex_unlock(&shared_lock);
+  fork_safe_unlock(&shared_lock);
 }

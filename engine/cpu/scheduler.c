@@ -5,12 +5,14 @@
 
 #include "base/clock.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 #include "base/thread.h"
 #include "cpu/priority.h"
 #include "cpu/workers.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #define PRIORITY_CHECK_NS (250 * NS_PER_MS)
 /// How much later than expected a job may come and still be found by a worker that wakes by itself.
@@ -34,6 +36,14 @@ static uint32_t tasks_at_priority[PRIORITY_COUNT];
 static void init_lock(void) {
   thread_init_shared_lock(&lock);
 }
+
+static void forget_tasks(void) {
+  init_lock();
+  task_left = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  arrivals = busy = NULL;
+  memset(tasks_at_priority, 0, sizeof tasks_at_priority);
+}
+IN_FORKED_CHILD(forget_tasks)
 
 /// The workers stay below every real-time caller.
 static void set_caller_priority(Task *task, int priority) {

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 #include "base/thread.h"
 #include "cpu/priority.h"
@@ -44,6 +45,13 @@ static struct {
   _Atomic int64_t expected_at; ///< When more work is likely to be there.
   _Atomic int64_t alarm;       ///< When the first worker wakes by itself; 0 if it will not.
 } crew;
+
+static void forget_crew(void) {
+  users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  users = 0;
+  memset(&crew, 0, sizeof crew);
+}
+IN_FORKED_CHILD(forget_crew)
 
 uint32_t workers_count(void) {
   return crew.count;

@@ -2,6 +2,7 @@
 #include "plan/devices.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 
 #include <stdio.h>
 
@@ -50,13 +51,31 @@ static void advise(PinfoldDevice *device) {
   (void)snprintf(device->reason, sizeof device->reason, "%s%s", reason, more);
 }
 
-static PinfoldStatus list(const GpuModule **module, PinfoldDevice devices[PINFOLD_MAX_DEVICES],
-                          uint32_t *count, PinfoldError *why) {
-  *count = 0;
+/// The driver, once it has found a card, is of no use in any child. [holding the lock of `list`]
+static PinfoldStatus ask_driver(const GpuModule **module,
+                                PinfoldDevice devices[PINFOLD_MAX_DEVICES], uint32_t *count,
+                                PinfoldError *why) {
+  static bool has_started;
+  static uint32_t started_in;
+  if (has_started && started_in != fork_generation())
+    return FAIL(why, PINFOLD_UNAVAILABLE,
+                "no GPU: this process was forked from one that had started CUDA");
   *module = gpu_module_open(landmark, why);
   if (!*module)
     return PINFOLD_UNAVAILABLE;
   const PinfoldStatus status = (*module)->list_devices(devices, count, why);
+  has_started = has_started || !status;
+  started_in = fork_generation();
+  return status;
+}
+
+static PinfoldStatus list(const GpuModule **module, PinfoldDevice devices[PINFOLD_MAX_DEVICES],
+                          uint32_t *count, PinfoldError *why) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  *count = 0;
+  fork_safe_lock(&lock);
+  const PinfoldStatus status = ask_driver(module, devices, count, why);
+  fork_safe_unlock(&lock);
   for (uint32_t d = 0; !status && d < *count; d++)
     advise(&devices[d]);
   return status;

@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "plan/settings.h"
+#include "stream/engine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +118,7 @@ PinfoldStatus pinfold_player_new(const PinfoldPlayerSetup *setup, PinfoldPlayer 
 }
 
 void pinfold_player_free(PinfoldPlayer *player) {
-  if (!player)
+  if (!player || (player->engine && engine_is_inherited(player->engine)))
     return;
   if (player->has_thread) {
     atomic_store(&player->quit, true);

@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 #include "sound/legacy.h"
 
@@ -78,7 +79,7 @@ static PinfoldStatus open_view(Sound *sound, uint64_t first, uint64_t end, SF_IN
       .get_filelen = view_length, .seek = view_seek, .read = view_read, .tell = view_tell};
   sound->position = sound->first = first;
   sound->end = MIN(end, ENDLESS);
-  pthread_mutex_lock(&lock);
+  fork_safe_lock(&lock);
   // Sound Designer II keeps its header in a second file, which only the name leads to.
   const char *extension = strrchr(sound->name, '.');
   if (!sound->container.kind && !info->format && extension && ascii_equal(extension, ".sd2"))
@@ -91,7 +92,7 @@ static PinfoldStatus open_view(Sound *sound, uint64_t first, uint64_t end, SF_IN
   else if (!sound->decoder)
     error_format(why, "%s: cannot be read as audio: libsndfile says: %s", sound->name,
                  sf_strerror(NULL));
-  pthread_mutex_unlock(&lock);
+  fork_safe_unlock(&lock);
   return sound->decoder ? PINFOLD_OK : PINFOLD_BAD_FILE;
 }
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "stream/census.h"
 
+#include "base/fork.h"
+
 #include <pthread.h>
+#include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
@@ -10,6 +13,12 @@ static struct {
   uint32_t engines;
   atomic_bool wants_gpu;
 } census;
+
+static void forget_engines(void) {
+  lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  memset(&census, 0, sizeof census);
+}
+IN_FORKED_CHILD(forget_engines)
 
 void census_situate(const CensusEntry *own, LoadRequest *request) {
   const uint32_t device = request->settings.device;

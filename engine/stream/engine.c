@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/samples.h"
 #include "lane/filter.h"
 #include "stream/load.h"
@@ -75,6 +76,7 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
   if (!made)
     return FAIL_NO_MEMORY(why);
   made->rate = rate;
+  made->made_in = made->plays_in = fork_generation();
   pthread_mutex_init(&made->load_lock, NULL);
   pthread_mutex_init(&made->swap_lock, NULL);
   pthread_mutex_init(&made->report_lock, NULL);
@@ -89,8 +91,23 @@ PinfoldStatus pinfold_engine_new(uint32_t inputs, uint32_t outputs, uint32_t rat
   return status;
 }
 
+bool engine_is_inherited(const PinfoldEngine *engine) {
+  return engine->made_in != fork_generation();
+}
+
+/// An inherited engine plays on only if the fork cut no work short. Its caller then does it all.
+static bool may_play(PinfoldEngine *engine) {
+  if (engine->plays_in == fork_generation())
+    return true;
+  if (engine->gpu_stages || !stream_is_idle(&engine->stream))
+    return false;
+  engine->plays_in = fork_generation();
+  return true;
+}
+
 void pinfold_engine_free(PinfoldEngine *engine) {
-  if (!engine)
+  // An inherited one may be half changed. Its pages stay shared with the parent.
+  if (!engine || engine_is_inherited(engine))
     return;
   maintenance_end(&engine->stream.maintenance);
   destroy(engine);
@@ -124,6 +141,9 @@ PinfoldStatus engine_load_layers(PinfoldEngine *engine, PinfoldFilter *filter,
                              .outputs = engine->stream.outputs *
                                         (uint32_t)__builtin_popcount(layering->present),
                              .rate = engine->rate};
+  if (engine_is_inherited(engine))
+    return FAIL(why, PINFOLD_UNAVAILABLE,
+                "the engine was made before this process was forked: make a new one");
   if (filter && (filter->inputs != stream.inputs || filter->outputs != stream.outputs))
     return FAIL(why, PINFOLD_BAD_LAYOUT,
                 "the filter has %u inputs and %u outputs, the stream %u and %u", filter->inputs,
@@ -213,14 +233,17 @@ void engine_prefetch(const PinfoldEngine *engine) {
 void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
                      size_t frames) {
   engine_prefetch(engine);
-  stream_process(&engine->stream, in, out, frames);
+  if (may_play(engine))
+    stream_process(&engine->stream, in, out, frames);
+  else
+    stream_miss(&engine->stream, out, frames);
 }
 
 void pinfold_reset(PinfoldEngine *engine) {
   Stream *stream = &engine->stream;
   stream->fresh = true;
   // If a loader has the stream for a moment, the next call does this.
-  if (stream_seize(stream)) {
+  if (may_play(engine) && stream_seize(stream)) {
     Call call = call_begin(PINFOLD_LATE_DROP, PINFOLD_PACE_UNKNOWN);
     stream_settle(stream, &call);
     stream_release(stream);
@@ -282,6 +305,10 @@ void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {
 }
 
 void pinfold_current_plan(PinfoldEngine *engine, PinfoldPlan *plan) {
+  if (engine_is_inherited(engine)) { // Nobody writes it any more, or would give the lock back.
+    *plan = engine->reported_plan;
+    return;
+  }
   pthread_mutex_lock(&engine->report_lock);
   *plan = engine->reported_plan;
   pthread_mutex_unlock(&engine->report_lock);

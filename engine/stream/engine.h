@@ -29,6 +29,10 @@ bool engine_release_filter(PinfoldEngine *engine);
 /// is live. [any thread]
 void engine_set_keeps_time(PinfoldEngine *engine, bool keeps_time);
 
+/// Whether it was made before this process was forked, and so has none of its threads.
+/// [any thread]
+bool engine_is_inherited(const PinfoldEngine *engine);
+
 /// Starts to fetch the fields with which a call begins. [audio thread]
 void engine_prefetch(const PinfoldEngine *engine);
 

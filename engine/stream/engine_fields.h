@@ -16,6 +16,7 @@ struct PinfoldEngine {
   _Atomic PinfoldHealth reported_health;
   _Atomic uint32_t latency, plans;
   uint32_t rate;
+  uint32_t made_in, plays_in; ///< As fork_generation counts processes.
   Stream stream;
 
   /// Held for a whole load, and taken first. It guards the fields down to the next lock.

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 #include "base/thread.h"
 #include "base/wakeup.h"
@@ -27,11 +28,13 @@ static MaintenanceThread threads[PINFOLD_MAX_DEVICES + 1];
 
 static void init_threads(void) {
   for (size_t t = 0; t < COUNT_OF(threads); t++) {
+    threads[t] = (MaintenanceThread){0};
     pthread_mutex_init(&threads[t].life_lock, NULL);
     pthread_mutex_init(&threads[t].lock, NULL);
     pthread_cond_init(&threads[t].finished, NULL);
   }
 }
+IN_FORKED_CHILD(init_threads)
 
 static void *serve(void *context) {
   MaintenanceThread *self = context;

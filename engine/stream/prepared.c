@@ -2,6 +2,7 @@
 #include "stream/prepared.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "cpu/executor.h"
 
 #include <pthread.h>
@@ -102,11 +103,11 @@ static PinfoldStatus look_up(PreparedFilter *wanted, PreparedFilter **equal, Pin
   PinfoldStatus status = PINFOLD_OK;
   for (uint32_t known = 0; !status; known++) {
     const bool is_known = known == wanted->table_count;
-    pthread_mutex_lock(&shared_lock);
+    fork_safe_lock(&shared_lock);
     PreparedFilter *found = find(wanted, known);
     if (found && is_known)
       (*equal = found)->references++;
-    pthread_mutex_unlock(&shared_lock);
+    fork_safe_unlock(&shared_lock);
     if (!found || is_known)
       break;
     status = spectra_table_digest_taps(&wanted->tables[known], &wanted->taps[known], why);
@@ -135,7 +136,7 @@ static PreparedFilter *share(PreparedFilter *prepared) {
   // Each stream that reads spectra across the bus has to be admitted to it.
   if (prepared->spectra && prepared->spectra->has_spilled)
     return NULL;
-  pthread_mutex_lock(&shared_lock);
+  fork_safe_lock(&shared_lock);
   PreparedFilter *equal = find(prepared, prepared->table_count);
   if (equal) {
     equal->references++;
@@ -143,7 +144,7 @@ static PreparedFilter *share(PreparedFilter *prepared) {
     prepared->next = shared;
     shared = prepared;
   }
-  pthread_mutex_unlock(&shared_lock);
+  fork_safe_unlock(&shared_lock);
   return equal;
 }
 
@@ -171,14 +172,14 @@ PinfoldStatus prepared_complete(PreparedFilter **prepared, Stage *stage,
 void prepared_unref(PreparedFilter *prepared) {
   if (!prepared)
     return;
-  pthread_mutex_lock(&shared_lock);
+  fork_safe_lock(&shared_lock);
   const bool was_last = --prepared->references == 0;
   PreparedFilter **link = &shared;
   while (was_last && *link && *link != prepared)
     link = &(*link)->next;
   if (was_last && *link)
     *link = prepared->next;
-  pthread_mutex_unlock(&shared_lock);
+  fork_safe_unlock(&shared_lock);
   if (!was_last)
     return;
   if (prepared->spectra)

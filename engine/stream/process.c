@@ -227,13 +227,17 @@ static void write_silence(const Stream *stream, float *const *out, size_t frames
       samples_clear(out[c], frames);
 }
 
+void stream_miss(Stream *stream, float *const *out, size_t frames) {
+  write_silence(stream, out, frames);
+  count(&stream->misses, 1);
+}
+
 void stream_process(Stream *stream, const float *const *in, float *const *out, size_t frames) {
   if (frames == 0)
     return;
   count(&stream->calls, 1);
   if (!seize_for_call(stream)) {
-    write_silence(stream, out, frames);
-    count(&stream->misses, 1);
+    stream_miss(stream, out, frames);
     return;
   }
   __builtin_prefetch((const void *)stream->wet);

@@ -8,4 +8,7 @@
 /// [audio thread]
 void stream_process(Stream *stream, const float *const *in, float *const *out, size_t frames);
 
+/// Writes silence in place of a call, and counts a miss. [audio thread]
+void stream_miss(Stream *stream, float *const *out, size_t frames);
+
 #endif

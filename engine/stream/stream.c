@@ -52,6 +52,17 @@ bool stream_is_settling(const Stream *stream) {
          atomic_load(&stream->is_fading);
 }
 
+bool stream_is_idle(Stream *stream) {
+  if (stream_is_settling(stream) || !stream_seize(stream))
+    return false;
+  const State *state = stream->state;
+  bool is_idle = true;
+  for (uint32_t l = 0; l < state->layout.lane_count; l++)
+    is_idle = is_idle && *state->stage->lanes[l].submitted == *state->stage->lanes[l].completed;
+  stream_release(stream);
+  return is_idle;
+}
+
 void stream_retire(Stream *stream, Convolver *convolver) {
   convolver->next_retired = atomic_load(&stream->retired);
   while (!atomic_compare_exchange_weak(&stream->retired, &convolver->next_retired, convolver)) {

@@ -91,4 +91,7 @@ Convolver *stream_offer(Stream *stream, Convolver *convolver);
 /// Whether a convolver is on its way to being the current one. [any thread]
 bool stream_is_settling(const Stream *stream);
 
+/// Whether no call, swap or job is under way. [any thread]
+bool stream_is_idle(Stream *stream);
+
 #endif

@@ -11,6 +11,11 @@
 //   [not audio]     anyone but the audio thread: it may allocate, lock or wait
 //   [owner]         a thread that has the object to itself
 //
+// A forked child may use its parent's filters, and make engines and players of its own, which take
+// the CPU if the parent had looked for a GPU. An engine or a player that it has inherited may be
+// freed or ignored. Such an engine takes no new filter, and plays on only if it was idle and on the
+// CPU; any other is silent, and counts misses.
+//
 // In a struct that the caller fills, zero means the default, and `reserved` stays zero.
 #ifndef PINFOLD_PINFOLD_H
 #define PINFOLD_PINFOLD_H

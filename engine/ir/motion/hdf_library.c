@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "ir/motion/hdf_library.h"
 
+#include "base/fork.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -33,10 +35,10 @@ static bool load(void) {
 }
 
 const HdfLibrary *hdf_enter(void) {
-  pthread_mutex_lock(&lock);
+  fork_safe_lock(&lock);
   is_loaded = is_loaded || load();
   if (!is_loaded) {
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     return NULL;
   }
   h5.H5Eget_auto2(H5E_DEFAULT, &printer, &printer_context);
@@ -46,5 +48,5 @@ const HdfLibrary *hdf_enter(void) {
 
 void hdf_leave(void) {
   h5.H5Eset_auto2(H5E_DEFAULT, printer, printer_context);
-  pthread_mutex_unlock(&lock);
+  fork_safe_unlock(&lock);
 }

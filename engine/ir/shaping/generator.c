@@ -2,6 +2,7 @@
 #include "ir/shaping/generator.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 
@@ -58,7 +59,7 @@ static PinfoldStatus read_deferred(void *context, uint32_t input, uint32_t outpu
                                    size_t count, float *taps, PinfoldError *why) {
   Deferred *deferred = context;
   PinfoldStatus status = PINFOLD_OK;
-  pthread_mutex_lock(&deferred->lock);
+  fork_safe_lock(&deferred->lock);
   size_t k = 0;
   while (k < COUNT_OF(deferred->kept) &&
          !(deferred->kept[k].taps && deferred->kept[k].input == input &&
@@ -73,7 +74,7 @@ static PinfoldStatus read_deferred(void *context, uint32_t input, uint32_t outpu
   }
   if (!status)
     memcpy(taps, deferred->kept[k].taps + first, count * sizeof *taps);
-  pthread_mutex_unlock(&deferred->lock);
+  fork_safe_unlock(&deferred->lock);
   return status;
 }
 

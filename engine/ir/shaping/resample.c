@@ -5,6 +5,7 @@
 #include "ir/shaping/resample.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 
 #include <math.h>
@@ -53,9 +54,9 @@ static soxr_t create(const Resampling *resampling, soxr_error_t *error) {
   io.scale = resampling->from / resampling->to;
   const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ | SOXR_MINIMUM_PHASE, 0);
   const soxr_runtime_spec_t one_thread = soxr_runtime_spec(1);
-  pthread_mutex_lock(&lock);
+  fork_safe_lock(&lock);
   soxr_t made = soxr_create(resampling->from, resampling->to, 1, error, &io, &quality, &one_thread);
-  pthread_mutex_unlock(&lock);
+  fork_safe_unlock(&lock);
   return made;
 }
 
