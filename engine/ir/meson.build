@@ -14,8 +14,13 @@ ir_sources = files(
   'layouts/b_format.c', 'layouts/fit.c', 'layouts/layouts.c', 'layouts/recipe.c',
   'layouts/routing.c',
   'configs/conf.c', 'configs/conf_files.c', 'configs/conf_words.c',
-  'chains/latency.c',
-  'browse.c', 'load.c',
+  'configs/circuit.c', 'configs/circuit_files.c', 'configs/dialect.c',
+  'configs/apo.c', 'configs/apo_channels.c', 'configs/apo_expression.c', 'configs/apo_filters.c',
+  'configs/brutefir.c', 'configs/brutefir_words.c',
+  'configs/camilla.c', 'configs/camilla_filters.c', 'configs/yaml_tree.c',
+  'chains/evaluate.c', 'chains/fold.c', 'chains/formula.c', 'chains/latency.c', 'chains/matrix.c',
+  'chains/section.c', 'chains/transform.c',
+  'browse.c', 'chain.c', 'load.c', 'stage.c',
 )
 subdir('analysis')
 subdir('shaping')

@@ -32,6 +32,11 @@ foreach name, extra : ir_tests
     suite: {'large': ['unit', 'threads'], 'fconvolver': 'host'}.get(name, 'unit'), timeout: 240)
 endforeach
 
+test('ir-circuits',
+  executable('test-ir-circuits', 'test_circuits.c', 'circuits_apo.c', 'circuits_brutefir.c',
+    'circuits_camilla.c', 'circuits_chains.c', link_with: ir_loading, dependencies: ir_test_deps),
+  env: test_env, suite: 'unit', timeout: 240)
+
 foreach name : ['conf', 'sound', 'text']
   test('ir-seeds-' + name,
     executable('replay-' + name, test_replay, 'fuzz_' + name + '.c', dependencies: ir_test_deps),

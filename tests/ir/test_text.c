@@ -107,8 +107,6 @@ static void each_refusal_names_its_cause(void **state) {
       {"* Freq(Hz) SPL(dB) Phase(degrees)\n20.0 71.2 -3\n200.0 75.0 40\n", "frequency response"},
       {"20 -1.5\n100 0.2\n1000 0\n20000 -6\n", "frequency response"},
       {"frequency;raw\n20,00;-1,5\n20,20;0,2\n19955,5;0\n", "frequency response"},
-      {"Filter Settings file\nFilter 1: ON PK Fc 63 Hz Gain -5 dB Q 4\n", "equaliser"},
-      {"devices:\n  samplerate: 44100\n", "CamillaDSP"},
       {"0.5\n0.25\nend\n", ":3: 'end' is not a number"},
       {"0.5x\n0.25\n", ":1: '0.5x' is not a number"},
       {"n/a\n0.25\n", ":1: 'n/a' is not a number"},

@@ -103,7 +103,7 @@ typedef struct {
   const char *name;   ///< Of its first file, as in PinfoldIrFile.
   const char *format; ///< In words, such as "CamillaDSP configuration".
   uint32_t inputs, outputs;
-  uint64_t frames; ///< In its longest path, at the stream's rate.
+  uint64_t frames; ///< In its longest path, at the stream's rate. A chain leaves out what rings on.
 } PinfoldIrStage;
 
 /// What a .conf says of one JACK port. Either may be NULL.

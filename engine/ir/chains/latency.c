@@ -10,7 +10,7 @@
 #include <string.h>
 
 /// The correlation of a response with its mirror image, from which it counts as linear in phase.
-#define SYMMETRY 0.98
+#define SYMMETRY 0.998
 
 /// A delay shorter than this is not worth a word, and a few taps are symmetric by chance.
 #define SHORTEST_CENTRE 16u
@@ -66,7 +66,14 @@ static bool is_symmetric(const float *taps, size_t length, size_t twice) {
   return energy > 0 ? fabs(mirrored) > SYMMETRY * energy : length >= twice;
 }
 
-static OwnDelay delay_of(const float *taps, size_t length) {
+/// Tools that correct phase put the peak in the middle, to leave room for what comes before it.
+static bool is_centred(size_t peak, size_t designed) {
+  enum { SHORTEST = 256, SHARE = 128 };
+  return designed >= SHORTEST && peak + designed / SHARE >= designed / 2 &&
+         peak <= designed / 2 + designed / SHARE;
+}
+
+static OwnDelay delay_of(const float *taps, size_t length, size_t designed) {
   size_t peak = 0;
   double energy = 0, moment = 0;
   for (size_t i = 0; i < length; i++) {
@@ -75,13 +82,14 @@ static OwnDelay delay_of(const float *taps, size_t length) {
     moment += (double)taps[i] * taps[i] * (double)i;
   }
   const size_t middle = energy > 0 ? (size_t)llround(2 * moment / energy) : 0;
-  const size_t centre = is_symmetric(taps, length, middle)     ? middle / 2
-                        : is_symmetric(taps, length, 2 * peak) ? peak
-                                                               : 0;
+  const size_t centre = is_symmetric(taps, length, middle) ? middle / 2
+                        : is_symmetric(taps, length, 2 * peak) || is_centred(peak, designed) ? peak
+                                                                                             : 0;
   return (OwnDelay){(uint32_t)peak, centre < SHORTEST_CENTRE ? 0 : (uint32_t)centre};
 }
 
-PinfoldStatus latency_measure(const PinfoldFilter *filter, OwnDelay *delay, PinfoldError *why) {
+PinfoldStatus latency_measure(const PinfoldFilter *filter, size_t designed, OwnDelay *delay,
+                              PinfoldError *why) {
   *delay = (OwnDelay){0};
   uint32_t loudest = NO_RESPONSE;
   PinfoldStatus status = find_loudest(filter, &loudest, why);
@@ -99,7 +107,7 @@ PinfoldStatus latency_measure(const PinfoldFilter *filter, OwnDelay *delay, Pinf
     reverse(taps, length);
   }
   if (!status)
-    *delay = delay_of(taps, length);
+    *delay = delay_of(taps, length, designed);
   free(taps);
   return status;
 }

@@ -7,10 +7,11 @@
 
 typedef struct {
   uint32_t peak;   ///< The frame of the largest tap.
-  uint32_t centre; ///< That about which its path is symmetric, or nearly; else 0.
+  uint32_t centre; ///< That about which its path is symmetric, or a peak in its middle; else 0.
 } OwnDelay;
 
-/// Reads every path.
-PinfoldStatus latency_measure(const PinfoldFilter *filter, OwnDelay *delay, PinfoldError *why);
+/// Reads every path. `designed` is the length without what recursive filters ring on.
+PinfoldStatus latency_measure(const PinfoldFilter *filter, size_t designed, OwnDelay *delay,
+                              PinfoldError *why);
 
 #endif

@@ -101,6 +101,22 @@ char *text_next_line(char **rest) {
   return line;
 }
 
+const char *text_line_after(const char *line) {
+  const char *end = strchr(line, '\n');
+  return end ? end + 1 : NULL;
+}
+
+int text_word_index(const char *words, const char *word, bool any_case) {
+  for (int index = 0; *words; index++) {
+    const size_t length = strcspn(words, " ");
+    if (strlen(word) == length &&
+        (any_case ? ascii_starts(words, word) : !memcmp(words, word, length)))
+      return index;
+    words += length + (words[length] == ' ');
+  }
+  return -1;
+}
+
 bool text_holds(const char *text, const char *part) {
   for (; *text; text++)
     if (ascii_starts(text, part))

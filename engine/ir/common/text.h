@@ -31,6 +31,12 @@ PinfoldStatus text_decode(const char *name, char **text, size_t size, PinfoldErr
 /// Ends the line at `*rest`, moves on, and returns it without blanks around it. NULL at the end.
 char *text_next_line(char **rest);
 
+/// The start of the next line, or NULL.
+const char *text_line_after(const char *line);
+
+/// The place of `word` among `words`, which have a space between them; -1 if it is not there.
+int text_word_index(const char *words, const char *word, bool any_case);
+
 /// Whether `text` holds `part`, in any case.
 bool text_holds(const char *text, const char *part);
 

@@ -11,7 +11,8 @@ typedef struct {
   const char *path;
   Recipe *recipe;
   Report *report;
-  size_t stage; ///< Of a chain, from 0.
+  size_t stage;    ///< Of a chain, from 0.
+  uint64_t memory; ///< Bytes for taps.
 } Load;
 
 /// Whether that many inputs are stereo, 5.1 or 7.1.

@@ -130,7 +130,8 @@ static Routing routing_within(PinfoldLayout layout, uint32_t inputs, uint32_t ou
   const bool any = layout == PINFOLD_LAYOUT_AUTO;
   const Routing suggested = routing_for(layout, suggested_inputs(layout, channels), channels);
   const Routing direct = routing_for(layout, inputs, channels);
-  if (suggested.outputs && (channels->tag || count == 1))
+  const bool fills = layout == PINFOLD_LAYOUT_PARALLEL && inputs == outputs;
+  if (suggested.outputs && (channels->tag || (count == 1 && !fills)))
     return suggested;
   if (direct.outputs && direct.outputs <= outputs)
     return direct;

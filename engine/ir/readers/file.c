@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define MAX_TEXT_BYTES (512u << 20)
+#define MAX_CIRCUIT_BYTES (32u << 20)
 
 static bool replace(Path *path, const char *token, uint32_t value) {
   bool replaced = false;
@@ -225,6 +226,9 @@ PinfoldStatus file_examine(const char *path, PinfoldRawFormat raw_format, FileFa
   const FileKind named = extension ? extension->kind : FILE_AUDIO;
   facts->raw_format = raw_format || !extension ? raw_format : extension->raw_format;
   facts->kind = kind_of(&head, named, facts->raw_format || named == FILE_RAW);
+  facts->may_be_circuit = (facts->kind == FILE_TEXT || facts->kind == FILE_CONF) &&
+                          facts->status.st_size <= MAX_CIRCUIT_BYTES &&
+                          text_look(head.bytes, head.size) != LOOKS_LIKE_COMMANDS;
   if (facts->kind == FILE_RAW && !facts->raw_format)
     return FAIL(why, PINFOLD_BAD_FILE,
                 "%s: raw samples do not say their format: give --ir-format f32, f64, s16, s24, "

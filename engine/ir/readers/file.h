@@ -37,6 +37,7 @@ typedef struct {
   FileKind kind;
   PinfoldRawFormat raw_format;
   struct stat status;
+  bool may_be_circuit; ///< Text that is short enough for a configuration, and not jconvolver's.
 } FileFacts;
 
 /// Refuses what is not a regular file with something in it.

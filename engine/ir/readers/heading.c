@@ -87,10 +87,10 @@ bool heading_read_line(Heading *heading, char *line) {
 /// Text that people take for a filter, or NULL.
 static const char *foreign_kind(const char *title) {
   if (strstr(title, " Fc ") || strstr(title, "GraphicEQ"))
-    return "an equaliser's settings, not an impulse response";
+    return "an equaliser's settings, which cannot stand beside taps: give it with --then";
   if (ascii_starts(title, "devices:") || ascii_starts(title, "logic:") ||
       ascii_starts(title, "coeff \""))
-    return "a configuration for CamillaDSP or BruteFIR: name its coefficient files instead";
+    return "a configuration for CamillaDSP or BruteFIR, which cannot stand beside taps";
   if (text_holds(title, "on dB scale"))
     return "levels in dB, as its header says, and those have lost their signs: export it on a "
            "linear scale";
