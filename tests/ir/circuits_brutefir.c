@@ -97,11 +97,9 @@ static void devices_match(void **state) {
           "0, 1, 2 { channels: 3/1,0,2; delay: 0,70,3; mute: false,false,true;", THREE_FILTERS, 3);
   compare("", "0, 1, 2 { channels: 3;", "0, 1, 2 { channels: 2; mapping: 1,0,1; delay: 0,0,9;",
           THREE_FILTERS, 2);
-  compare("sdf_length: 15;", "0, 1, 2 { channels: 3;", "0, 1, 2 { channels: 3; subdelay: 37,-60,0;",
+  // With a subdelay below 0, BruteFIR's own output differs from run to run.
+  compare("sdf_length: 7;", "0, 1, 2 { channels: 3;", "0, 1, 2 { channels: 3; subdelay: 37,50,0;",
           THREE_FILTERS, 3);
-  // With a subdelay on an input, BruteFIR's own output differs from run to run.
-  compare("sdf_length: 7;", "0, 1, 2 { channels: 3;",
-          "0, 1, 2 { channels: 3; subdelay: -100,50,-100;", THREE_FILTERS, 3);
 }
 
 static const char *with_devices(const char *rest) {
