@@ -115,7 +115,7 @@ void decay_paint(View *view, Box box) {
   else if (picture->analysis.decay_seconds > 0)
     figure_paint(view, &heading, "RT60",
                  text_from_quantity(1000.0 * picture->analysis.decay_seconds, "ms").text,
-                 COLOUR_TEXT);
+                 picture_change(picture, &view->model.sound) ? COLOUR_FAINT : COLOUR_TEXT);
 }
 
 static void paint_frequencies(Painter *painter, Box plot, double high_hz) {
@@ -163,7 +163,7 @@ static unsigned curves_behind(const View *view, float curves[LAYERS][CURVE_POINT
     if (!view->picture.layers[layer].loaded ||
         (blended && !layer_is_heard(&sound->sources, &sound->live, layer)))
       continue;
-    layer_curve(view, layer, blended ? WAVE_FORMED : WAVE_ORIGINAL, curves[count]);
+    layer_curve(view, layer, blended ? RESPONSE_FORMED : RESPONSE_ORIGINAL, curves[count]);
     colours[count++] = blended ? faded(layer_colour(layer), 0.75) : COLOUR_FAINT;
   }
   return count;
@@ -179,8 +179,6 @@ static void paint_response_figures(View *view, Box heading, const float *levels_
     figure_paint(view, &heading, text_from_quantity(picture->hz[point], "Hz").text,
                  text_from_quantity(levels_db[point], "dB").text, COLOUR_TEXT);
   } else if (analysis->peak > 0) {
-    figure_paint(view, &heading, "Level",
-                 text_from_quantity(analysis->level_db + gain_db, "dB").text, colour);
     figure_paint(view, &heading, "Peak gain",
                  text_from_quantity(analysis->peak_gain_db + gain_db, "dB").text, colour);
   }
@@ -201,7 +199,8 @@ void response_paint(View *view, Box box, bool can_grow) {
   if (!tone_handles_in_hand(view) && (room < 1 || room > 3 * RESPONSE_STEP_DB))
     view->response_top_db = RESPONSE_STEP_DB * ceil(highest / RESPONSE_STEP_DB + 0.8);
   Box heading;
-  const Box inside = display_paint(view, box, "Frequency response", can_grow, &heading);
+  Box inside = display_paint(view, box, "Frequency response", can_grow, &heading);
+  cut_right(&inside, picture->loaded ? TONE_SCALE_WIDTH : 0);
   const Graph graph = paint_graph(view, inside, view->response_top_db, RESPONSE_SPAN_DB, 12);
   const double high_hz = picture->loaded ? response_high_hz(picture->rate) : RESPONSE_HIGH_HZ;
   paint_frequencies(&view->painter, graph.plot, high_hz);

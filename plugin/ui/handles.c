@@ -111,11 +111,6 @@ static void paint_fade_handle(View *view, const Timeline *line, PortId id) {
     paint_tag(view, id, x, y + 12);
 }
 
-/// The gain of a fade that has gone `part` of its way up.
-static double fade_gain(double part) {
-  return part >= 1 ? 1 : 0.5 - 0.5 * cos(M_PI * fmax(part, 0));
-}
-
 /// The outline of both fades, on the waveform's scale.
 static void paint_fades(View *view, const Timeline *line) {
   const TimeAxis *axis = &view->axis;
@@ -126,8 +121,7 @@ static void paint_fades(View *view, const Timeline *line) {
   for (int i = 0; from + i < to + 1; i++) {
     const double x = fmin(from + i, to);
     const double at = axis->left + (x - plot.x) * axis_pitch(axis);
-    const double gain = (line->fade_in > 0 ? fade_gain((at - line->start) / line->fade_in) : 1) *
-                        (line->fade_out > 0 ? fade_gain((line->end - at) / line->fade_out) : 1);
+    const double gain = timeline_fades(line, at);
     cairo_line_to(view->painter.cr, x, plot.y + 0.5 + plot.h / 2 * (1 - axis_height(axis, gain)));
   }
   paint_stroke(&view->painter, 1, faded(COLOUR_HANDLE, 0.55));

@@ -31,10 +31,7 @@ static void describe(LayerPicture *picture, const LayerFiles *files, const Pinfo
   picture->file_rate = ir->file_rate;
   picture->channels = ir->channels;
   picture->layout = ir->layout;
-  picture->onset = SIZE_MAX;
   snprintf(picture->format, sizeof picture->format, "%s", ir->format);
-  if (pinfold_leading_silence(ir->filter, &picture->silence, NULL))
-    picture->silence = 0;
 }
 
 bool layer_reload(LayerCache *cache, LayerPicture *picture, const Sound *before, const Sound *sound,
@@ -104,17 +101,55 @@ static PinfoldStatus find_normalising(PinfoldFilter *filter, PinfoldNormalise no
   return status;
 }
 
+PinfoldShaping shaping_timing(const PinfoldShaping *shaping) {
+  const float longest = pinfold_shaping_parameter(PINFOLD_SHAPE_REVERB_TIME)->maximum;
+  PinfoldShaping timing = {0};
+  pinfold_shaping_set(
+      &timing, PINFOLD_SHAPE_REVERB_TIME,
+      fminf(shaping->reverb_time_ms / (1 + shaping->stretch_percent / 100), longest));
+  for (PinfoldShapeId id = PINFOLD_SHAPE_REVERB_LOWS; id <= PINFOLD_SHAPE_REVERB_HIGHS; id++)
+    pinfold_shaping_set(&timing, id, pinfold_shaping_get(shaping, id));
+  return timing;
+}
+
+bool same_form(const PinfoldShaping *a, const PinfoldShaping *b) {
+  bool same = true;
+  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
+    same &= pinfold_shaping_is_live(id) || pinfold_shaping_get(a, id) == pinfold_shaping_get(b, id);
+  return same;
+}
+
+/// The reverb time is the dearest step, so it is kept while other controls change.
+static PinfoldStatus time_layer(LayerCache *cache, LayerPicture *picture,
+                                const PinfoldShaping *shaping, PinfoldError *why) {
+  const PinfoldShaping timing = shaping_timing(shaping);
+  if (cache->timed && same_form(&timing, &picture->timing))
+    return PINFOLD_OK;
+  PinfoldFilter *timed = NULL;
+  const PinfoldStatus status = pinfold_shape(cache->ir->filter, &timing, &timed, why);
+  if (status)
+    return status;
+  pinfold_filter_unref(cache->timed);
+  cache->timed = timed;
+  cache->timed_is_new = true;
+  picture->timing = timing;
+  picture->onset = SIZE_MAX;
+  return pinfold_leading_silence(timed, &picture->silence, why);
+}
+
 PinfoldStatus layer_form(LayerCache *cache, LayerPicture *picture, const PinfoldShaping *shaping,
                          PinfoldError *why) {
-  const PinfoldShaping form = shaping_part(shaping, false);
+  PinfoldShaping form = shaping_part(shaping, false);
+  for (PinfoldShapeId id = PINFOLD_SHAPE_REVERB_TIME; id <= PINFOLD_SHAPE_REVERB_HIGHS; id++)
+    pinfold_shaping_set(&form, id, 0);
   PinfoldFilter *formed = NULL;
-  PinfoldStatus status = pinfold_shape(cache->ir->filter, &form, &formed, why);
-  if (status)
+  PinfoldStatus status = time_layer(cache, picture, shaping, why);
+  if (status || (status = pinfold_shape(cache->timed, &form, &formed, why)))
     return status;
   pinfold_filter_unref(cache->formed);
   cache->formed = formed;
   if (form.onset && picture->onset == SIZE_MAX)
-    status = find_onset(cache->ir->filter, &picture->onset, why);
+    status = find_onset(cache->timed, &picture->onset, why);
   return status
              ? status
              : find_normalising(cache->formed, shaping->normalise, &picture->normalising_db, why);
@@ -131,26 +166,37 @@ PinfoldStatus response_trace(const PinfoldFilter *filter, Selection paths,
                                 CURVE_POINTS, gains_db, why);
 }
 
-PinfoldStatus layer_trace(const LayerCache *cache, LayerPicture *picture, Wave waves[WAVE_COUNT],
-                          int which, Selection paths, PinfoldError *why) {
-  const PinfoldFilter *filter = which == WAVE_FORMED ? cache->formed : cache->ir->filter;
-  Wave *wave = &waves[which];
+static PinfoldStatus wave_trace(const PinfoldFilter *filter, Selection paths, Wave *wave,
+                                PinfoldError *why) {
   const size_t frames = pinfold_filter_length(filter);
   wave->frames = frames ? frames : 1;
   wave->points = wave->frames < WAVE_POINTS ? wave->frames : WAVE_POINTS;
-  PinfoldStatus status = pinfold_waveform_curve(filter, paths.input, paths.output, wave->frames,
-                                                wave->points, wave->lowest, wave->highest, why);
+  const PinfoldStatus status =
+      pinfold_waveform_curve(filter, paths.input, paths.output, wave->frames, wave->points,
+                             wave->lowest, wave->highest, why);
   wave->peak = 1e-20F;
   for (size_t i = 0; !status && i < wave->points; i++)
     wave->peak = fmaxf(wave->peak, fmaxf(wave->highest[i], -wave->lowest[i]));
-  if (!status && which == WAVE_ORIGINAL)
-    status = pinfold_decay_curve(filter, paths.input, paths.output, wave->frames, CURVE_POINTS,
-                                 picture->original_decay_db, why);
-  return status ? status : response_trace(filter, paths, picture->response_db[which], why);
+  return status;
+}
+
+PinfoldStatus layer_trace(LayerCache *cache, LayerPicture *picture, Wave waves[WAVE_COUNT],
+                          bool original, Selection paths, PinfoldError *why) {
+  const PinfoldFilter *filter = original ? cache->ir->filter : cache->formed;
+  PinfoldStatus status = PINFOLD_OK;
+  if (original && !(status = wave_trace(filter, paths, &waves[WAVE_ORIGINAL], why)))
+    status = pinfold_decay_curve(filter, paths.input, paths.output, waves[WAVE_ORIGINAL].frames,
+                                 CURVE_POINTS, picture->original_decay_db, why);
+  if (!status && (original || cache->timed_is_new))
+    status = wave_trace(cache->timed, paths, &waves[WAVE_TIMED], why);
+  cache->timed_is_new &= status != PINFOLD_OK;
+  float *response_db = picture->response_db[original ? RESPONSE_ORIGINAL : RESPONSE_FORMED];
+  return status ? status : response_trace(filter, paths, response_db, why);
 }
 
 void layer_cache_clear(LayerCache *cache) {
   pinfold_filter_unref(cache->formed);
+  pinfold_filter_unref(cache->timed);
   pinfold_ir_free(cache->ir);
   *cache = (LayerCache){0};
 }

@@ -22,8 +22,11 @@ typedef struct {
   float lowest[WAVE_POINTS], highest[WAVE_POINTS];
 } Wave;
 
+/// The file as it is, and with its reverb time. The rest of the shaping is drawn onto the second.
+enum { WAVE_ORIGINAL, WAVE_TIMED, WAVE_COUNT };
+
 /// The file as it is, and with its form: the shaping that remakes the filter, but for normalising.
-enum { WAVE_ORIGINAL, WAVE_FORMED, WAVE_COUNT };
+enum { RESPONSE_ORIGINAL, RESPONSE_FORMED, RESPONSE_COUNT };
 
 typedef struct {
   bool loaded;
@@ -34,8 +37,9 @@ typedef struct {
   size_t silence;         ///< The frames that trimming cuts.
   size_t onset;           ///< Those that `onset` cuts, once it has been on.
   size_t place, siblings; ///< In the folder, from 1; 0 where it is not there.
+  PinfoldShaping timing;  ///< The reverb time of the second wave, before any stretch.
   float normalising_db;
-  float response_db[WAVE_COUNT][CURVE_POINTS];
+  float response_db[RESPONSE_COUNT][CURVE_POINTS];
   float original_decay_db[CURVE_POINTS];
 } LayerPicture;
 
@@ -43,7 +47,8 @@ typedef struct {
 typedef struct {
   uint64_t stamp; ///< Changes with any of the files that `ir` was read from.
   PinfoldIr *ir;
-  PinfoldFilter *formed;
+  PinfoldFilter *timed, *formed;
+  bool timed_is_new; ///< Since it was last traced.
 } LayerCache;
 
 /// Reads the layer's files if they are not those of `before`, or have changed. True if it did.
@@ -54,9 +59,12 @@ bool layer_reload(LayerCache *cache, LayerPicture *picture, const Sound *before,
 PinfoldStatus layer_form(LayerCache *cache, LayerPicture *picture, const PinfoldShaping *shaping,
                          PinfoldError *why);
 
-/// Makes the wave and the curves of one of the two filters.
-PinfoldStatus layer_trace(const LayerCache *cache, LayerPicture *picture, Wave waves[WAVE_COUNT],
-                          int which, Selection paths, PinfoldError *why);
+/// Makes the waves and curves of the file, or else those of its form.
+PinfoldStatus layer_trace(LayerCache *cache, LayerPicture *picture, Wave waves[WAVE_COUNT],
+                          bool original, Selection paths, PinfoldError *why);
+
+/// The reverb time alone, as it is before `shaping` stretches it.
+PinfoldShaping shaping_timing(const PinfoldShaping *shaping);
 
 void layer_cache_clear(LayerCache *cache);
 
@@ -65,6 +73,9 @@ float response_high_hz(uint32_t rate);
 
 PinfoldStatus response_trace(const PinfoldFilter *filter, Selection paths,
                              float gains_db[CURVE_POINTS], PinfoldError *why);
+
+/// Whether the two differ only in what is live.
+bool same_form(const PinfoldShaping *a, const PinfoldShaping *b);
 
 /// The part of `shaping` that is live, with normalising; or the rest, which is the form.
 PinfoldShaping shaping_part(const PinfoldShaping *shaping, bool live);

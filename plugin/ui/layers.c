@@ -10,9 +10,9 @@
 
 enum {
   ROW = 29,
-  LEVEL_WIDTH = 80,
-  PAN_WIDTH = 66,
-  DELAY_WIDTH = 88,
+  LEVEL_WIDTH = 82,
+  PAN_WIDTH = 62,
+  DELAY_WIDTH = 94,
   CHANNEL_WIDTH = 50,
   SWITCH = 25
 };
@@ -106,17 +106,28 @@ unsigned layer_under_pointer(const View *view) {
   return view->layer;
 }
 
-static void describe_file(const View *view, unsigned layer, char *text, size_t size) {
+/// Its place in the folder, length, channels and rate; and its format, for the `whole` story.
+static void describe_file(const View *view, unsigned layer, bool whole, char *text, size_t size) {
   const Picture *picture = &view->picture;
   const LayerPicture *file = &picture->layers[layer];
   const uint32_t rate = file->file_rate ? file->file_rate : picture->rate;
   const double frames = (double)picture->waves[layer][WAVE_ORIGINAL].frames;
   *text = '\0';
   if (picture->loaded && file->loaded)
-    snprintf(text, size, "%s  ·  %u channel%s  ·  %g kHz%s  ·  %s",
+    snprintf(text, size, "%s%s · %u ch · %g kHz%s%s%s",
+             file->place ? words("%zu of %zu · ", file->place, file->siblings).text : "",
              text_from_quantity(1000 * frames / picture->rate, "ms").text, file->channels,
-             file->channels == 1 ? "" : "s", rate / 1000.0,
-             rate == picture->rate ? "" : ", resampled", file->format);
+             rate / 1000.0, whole && rate != picture->rate ? ", resampled" : "", whole ? " · " : "",
+             whole ? file->format : "");
+}
+
+/// A name that is too long first loses its ending and some size, and then its middle.
+static void paint_file_name(Painter *painter, Box box, Colour colour, const char *name) {
+  const bool fits = paint_text_width(painter, FONT_BODY, name) <= box.w;
+  const char *dot = fits ? NULL : strrchr(name, '.');
+  char stem[PATH_MAX];
+  snprintf(stem, sizeof stem, "%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+  paint_name(painter, box, fits ? FONT_BODY : FONT_SMALL, colour, stem);
 }
 
 static void paint_name_of(View *view, Box box, unsigned layer) {
@@ -125,14 +136,10 @@ static void paint_name_of(View *view, Box box, unsigned layer) {
   const LayerPicture *file = &view->picture.layers[layer];
   const char *files[PINFOLD_PLAYER_FILES], *home = layer_home(&sound->sources.layers[layer]);
   const size_t count = layer_list(&sound->sources.layers[layer], files);
-  char text[PATH_MAX + 256], facts[200];
-  describe_file(view, layer, facts, sizeof facts);
-  snprintf(text, sizeof text, "%s  ·  %s  ·  %s", home, facts,
-           file->place ? words("%zu of %zu", file->place, file->siblings).text : "");
-  const bool hot = view_spot(view, (Spot){"file", &browsing, (int)layer, box},
-                             !count                        ? NULL
-                             : file->loaded && file->place ? text
-                                                           : home);
+  char text[PATH_MAX + 512], facts[400];
+  describe_file(view, layer, true, facts, sizeof facts);
+  snprintf(text, sizeof text, "%s%s%s", home, *facts ? " · " : "", facts);
+  const bool hot = view_spot(view, (Spot){"file", &browsing, (int)layer, box}, count ? text : NULL);
   if (hot || (view->browser.open && view->browser.layer == layer))
     paint_box(painter, box, 5, COLOUR_LIT);
   box = box_inset(box, 6, 0);
@@ -148,11 +155,11 @@ static void paint_name_of(View *view, Box box, unsigned layer) {
                                    words("+ %zu more", count - 1).text));
   const bool failed = !file->loaded && *file->error.message && !view->worker.reading;
   const bool heard = layer_is_heard(&sound->sources, &sound->live, layer);
-  paint_name(painter, box, FONT_BODY,
-             failed  ? COLOUR_ALARM
-             : heard ? COLOUR_TEXT
-                     : COLOUR_FAINT,
-             text_file_name(home));
+  paint_file_name(painter, box,
+                  failed  ? COLOUR_ALARM
+                  : heard ? COLOUR_TEXT
+                          : COLOUR_FAINT,
+                  text_file_name(home));
 }
 
 static void paint_file(View *view, Box box, unsigned layer) {
@@ -184,9 +191,18 @@ static bool has_pan(const View *view) {
   return view->model.sound.plugin->outputs == 2;
 }
 
+/// Where no file has a choice of channels, the names get that room.
+static double channel_width(const View *view) {
+  for (unsigned layer = 0; layer < LAYERS; layer++)
+    if ((view->picture.layers[layer].loaded && view->picture.layers[layer].channels > 1) ||
+        view->model.values[PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL)] > 0)
+      return CHANNEL_WIDTH;
+  return 0;
+}
+
 static double controls_width(const View *view) {
-  return LEVEL_WIDTH + (has_pan(view) ? PAN_WIDTH : 0) + DELAY_WIDTH + CHANNEL_WIDTH + 3 * SWITCH +
-         4;
+  return LEVEL_WIDTH + (has_pan(view) ? PAN_WIDTH : 0) + DELAY_WIDTH + channel_width(view) +
+         3 * SWITCH + 4;
 }
 
 static void paint_controls(View *view, Box row, unsigned layer) {
@@ -198,8 +214,9 @@ static void paint_controls(View *view, Box row, unsigned layer) {
                      colour);
   small_knob_paint(view, cut_left(&row, DELAY_WIDTH), PORT_OF_LAYER(layer, PINFOLD_LAYER_DELAY),
                    colour);
-  choice_paint(view, box_centred(cut_left(&row, CHANNEL_WIDTH), CHANNEL_WIDTH, 21),
-               PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL));
+  if (channel_width(view) > 0)
+    choice_paint(view, box_centred(cut_left(&row, CHANNEL_WIDTH), CHANNEL_WIDTH, 21),
+                 PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL));
   cut_left(&row, 4);
   paint_switch(view, &row, PORT_OF_LAYER(layer, PINFOLD_LAYER_INVERT), NULL, colour);
   paint_switch(view, &row, PORT_OF_LAYER(layer, PINFOLD_LAYER_MUTE), "M", COLOUR_ALARM);
@@ -241,7 +258,7 @@ static void paint_column_names(View *view, Box row) {
   } columns[] = {{"Level", LEVEL_WIDTH},
                  {"Pan", has_pan(view) ? PAN_WIDTH : 0},
                  {"Delay", DELAY_WIDTH},
-                 {"Channel", CHANNEL_WIDTH + 8}};
+                 {"Channel", 1.2 * channel_width(view)}};
   for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
     paint_text(&view->painter, box_inset(cut_left(&row, columns[i].width), 3, 0), FONT_SMALL,
                ALIGN_LEFT, COLOUR_MUTED, columns[i].name);
@@ -263,8 +280,8 @@ void layers_paint(View *view, Box box) {
     button_paint(
         view, (Spot){"align", &aligning, 0, box_inset(cut_right(&columns, 3 * SWITCH - 5), 0, 1)},
         "Align", false, "Sets each layer's delay and polarity to agree best with the first");
-  char facts[200];
-  describe_file(view, view->layer, facts, sizeof facts);
+  char facts[400];
+  describe_file(view, view->layer, layers == 1, facts, sizeof facts);
   paint_text(&view->painter, box_inset(heading, 10, 0), FONT_TINY, ALIGN_LEFT, COLOUR_FAINT, facts);
   if (layers == 1)
     paint_file(view, box_inset(rows, 0, 2), 0);

@@ -139,7 +139,7 @@ void lettering_shorten(Painter *painter, Font font, double width, const char *na
   prepare(painter, font, name, line);
   if (width_of(painter, line, strlen(line)) > width + 0.5) {
     const double room = width - width_of(painter, (char[]){ELLIPSIS}, strlen(ELLIPSIS)) - 1;
-    const size_t head = fitting(painter, line, 0.3 * room);
+    const size_t head = fitting(painter, line, 0.22 * room);
     size_t tail = strlen(line);
     for (double used = width_of(painter, line, head); tail > head;) {
       const size_t previous = text_previous(line, tail);

@@ -52,7 +52,7 @@ static void add_powers(const Picture *picture, const Sources *sources, const Pin
     const double gain_db = own->normalising_db + layer_control(live, layer, PINFOLD_LAYER_GAIN);
     const bool heard = own->loaded && layer_is_heard(sources, live, layer);
     for (int i = 0; heard && i < CURVE_POINTS; i++)
-      powers[i] += pow(10, (own->response_db[WAVE_FORMED][i] + gain_db) / 10);
+      powers[i] += pow(10, (own->response_db[RESPONSE_FORMED][i] + gain_db) / 10);
   }
   for (int i = 0; i < CURVE_POINTS; i++)
     gains_db[i] += (float)(sign * fmax(10 * log10(powers[i]), PINFOLD_SILENCE_DB));
@@ -199,15 +199,10 @@ static PinfoldStatus trace_blend(PictureCache *cache, Selection wanted, PinfoldE
     status = response_trace(filter, paths, picture->response_db, why);
   if (!status)
     status = pinfold_analyse(filter, paths.input, paths.output, &picture->analysis, why);
+  if (!status)
+    status = pinfold_loudness(filter, &picture->loudness_db, why);
   pinfold_filter_unref(filter);
   return status ? status : take_out_tone(cache, why);
-}
-
-static bool same_form(const PinfoldShaping *a, const PinfoldShaping *b) {
-  bool same = true;
-  for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
-    same &= pinfold_shaping_is_live(id) || pinfold_shaping_get(a, id) == pinfold_shaping_get(b, id);
-  return same;
 }
 
 /// `fresh` says which layers have just been read.
@@ -228,10 +223,10 @@ static PinfoldStatus remake(PictureCache *cache, const bool fresh[LAYERS], bool 
   const Selection paths = picture->selection;
   const bool moved = paths.input != before.input || paths.output != before.output;
   for (unsigned layer = 0; layer < LAYERS; layer++)
-    for (int which = 0; which < WAVE_COUNT && cache->layers[layer].ir && !status; which++)
-      if (fresh[layer] || moved || (new_form && which == WAVE_FORMED))
+    for (int original = 1; original >= 0 && cache->layers[layer].ir && !status; original--)
+      if (fresh[layer] || moved || (new_form && !original))
         status = layer_trace(&cache->layers[layer], &picture->layers[layer], picture->waves[layer],
-                             which, paths, why);
+                             original, paths, why);
   return status;
 }
 

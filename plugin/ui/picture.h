@@ -13,7 +13,7 @@ typedef struct {
   PinfoldControls controls; ///< That it was made with, as are the next two.
   PinfoldLive live;
   Selection selection;
-  PinfoldShaping form;          ///< Of the waves: the last shaping that could be made.
+  PinfoldShaping form;          ///< The last shaping that could be made.
   unsigned formings, blendings; ///< How often that work has been done.
   size_t partner_count;         ///< Of a set that would load and is not loaded; else 0.
   char partners[PINFOLD_PLAYER_FILES][PATH_MAX];
@@ -21,6 +21,7 @@ typedef struct {
   size_t frames; ///< Of the blend, as are the rest.
   float hz[CURVE_POINTS], response_db[CURVE_POINTS], decay_db[CURVE_POINTS];
   PinfoldAnalysis analysis;
+  float loudness_db;                                          ///< Against bypass, of all paths.
   float levels_db[PLUGIN_MAX_CHANNELS * PLUGIN_MAX_CHANNELS]; ///< As pinfold_path_levels.
   Wave waves[LAYERS][WAVE_COUNT];                             ///< Last, for picture_copy.
 } Picture;
@@ -44,7 +45,7 @@ typedef enum {
   CHANGE_NONE,   ///< Gain, predelay and the mix are added exactly.
   CHANGE_TONE,   ///< The response is added to; the figures need a new blend.
   CHANGE_LAYERS, ///< The response can be estimated until there is a new blend.
-  CHANGE_FORM,
+  CHANGE_FORM,   ///< The waveform is drawn from the file; the curves need a new filter.
 } Change;
 
 /// From the controls that `picture` was made with to those of `sound`. [any thread]

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REST_SECONDS 0.3
+#define REST_SECONDS 0.25
 // A blend of this many taps is quick, and only a blend shows how cabinets cancel.
 #define QUICK_TAPS 100000
 
@@ -70,21 +70,23 @@ static bool collect(PictureWorker *worker, Model *model, Picture *picture, doubl
   if (!task->changed)
     return task->align;
   picture_copy(picture, &task->cache.picture);
-  worker->made_at = now;
+  worker->made_at = worker->stale_at = now;
   worker->cost = task->seconds;
   return true;
 }
 
-/// When the picture should follow a change. A hand on a knob gets at most half a core, and
-/// automation far less. What the displays can follow by themselves waits until it rests.
+/// When the picture should follow a change. The displays follow every control by themselves, so the
+/// plugin's work is done a second time only once the controls rest, or for 2 % of a core. A cabinet
+/// is blended at once, for at most half a core under a hand and a tenth under automation.
 static double due_at(const PictureWorker *worker, const Picture *picture, Change change,
                      bool by_hand) {
   const double cost = worker->cost;
   const double paced = worker->made_at + (by_hand ? fmax(0.03, cost) : fmax(0.2, 9 * cost));
-  if (change == CHANGE_FORM ||
-      (change == CHANGE_LAYERS && picture->frames * picture->paths <= QUICK_TAPS))
+  if (picture->frames * picture->paths <= QUICK_TAPS &&
+      (change == CHANGE_LAYERS || (change == CHANGE_FORM && by_hand && cost < REST_SECONDS / 10)))
     return paced;
-  return fmin(fmax(worker->changed_at + REST_SECONDS, paced), worker->made_at + fmax(2, 50 * cost));
+  return fmin(fmax(worker->changed_at + REST_SECONDS, paced),
+              worker->stale_at + fmax(2, 50 * cost));
 }
 
 bool picture_worker_tick(PictureWorker *worker, Model *model, Picture *picture, double now) {
@@ -102,6 +104,8 @@ bool picture_worker_tick(PictureWorker *worker, Model *model, Picture *picture, 
     worker->reading |= !same_layer_files(&sound->sources.layers[layer],
                                          &task->request.sound.sources.layers[layer]);
   const Change change = picture_change(picture, sound);
+  if (!change)
+    worker->stale_at = now;
   const bool blend =
       worker->selection_due || (change && now >= due_at(worker, picture, change, model->by_hand));
   // A report may mean that a file has changed on disk. Looking costs little if it has not.

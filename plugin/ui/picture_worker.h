@@ -15,6 +15,7 @@ typedef struct {
   bool reading;                  ///< It is of other files than the plugin's.
   PinfoldError trouble;          ///< Why aligning failed, or "".
   unsigned changes;              ///< The model's, at the last tick.
+  double stale_at;               ///< When the picture fell behind the controls.
   double changed_at, made_at;    ///< Of the controls, and of the picture.
   double cost;                   ///< The seconds that that took.
 } PictureWorker;

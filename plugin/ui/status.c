@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#define LOUD_DB 9
+
 __attribute__((format(printf, 2, 3))) static Heard heard(Colour lamp, const char *format, ...) {
   Heard made = {.lamp = lamp};
   va_list arguments;
@@ -38,13 +40,36 @@ static Heard passing(const Model *model, double gain) {
                plugin->inputs > plugin->outputs ? "" : " unchanged");
 }
 
-Heard status_heard(const Model *model) {
+/// Nothing until the picture has measured it.
+static Words loudness_of(const View *view, double wet) {
+  const Picture *picture = &view->picture;
+  const double level_db =
+      picture->loudness_db + view->model.sound.controls.shaping.gain_db + 20 * log10(wet);
+  if (!picture->loaded || view->worker.reading)
+    return (Words){""};
+  if (picture->loudness_db < -120)
+    return words(", which is silent");
+  if (fabs(level_db) < 0.05)
+    return words(", as loud as bypass");
+  return words(", %s %s than bypass", text_from_quantity(fabs(level_db), "dB").text,
+               level_db > 0 ? "louder" : "quieter");
+}
+
+/// Whether the plugin, too, has failed to read the layer's file.
+static bool is_missing(const View *view, unsigned layer) {
+  const LayerPicture *file = &view->picture.layers[layer];
+  return *view->model.error && !file->loaded && *file->error.message;
+}
+
+Heard status_heard(const View *view) {
+  const Model *model = &view->model;
   const Sound *sound = &model->sound;
   const PluginStatus status = (PluginStatus)port_value(PORT_STATUS, model->values[PORT_STATUS]);
-  unsigned named = 0, sounding = 0, last = 0;
+  unsigned named = 0, sounding = 0, last = 0, missing = 0;
   for (unsigned layer = 0; layer < LAYERS; layer++) {
     named += layer_is_named(&sound->sources.layers[layer]);
-    if (layer_is_heard(&sound->sources, &sound->live, layer)) {
+    missing += is_missing(view, layer);
+    if (!is_missing(view, layer) && layer_is_heard(&sound->sources, &sound->live, layer)) {
       sounding++;
       last = layer;
     }
@@ -57,6 +82,9 @@ Heard status_heard(const Model *model) {
     return heard(COLOUR_HANDLE, "Bypassed: you hear the input alone");
   if (!*model->plan && status == STATUS_LOADING)
     return heard(COLOUR_FAINT, "Loading…");
+  if (named == 0 && model->values[PORT_STRICT] > 0)
+    return heard(COLOUR_HANDLE,
+                 "Silence: there is no impulse response, and Strict lets nothing else through");
   if (named == 0)
     return passing(model, dry + wet);
   if (!*model->plan)
@@ -69,12 +97,19 @@ Heard status_heard(const Model *model) {
                      : sounding == 1     ? words("Layer %u alone", last + 1)
                                          : words("%u of %u layers", sounding, named);
   const float predelay = sound->controls.shaping.predelay_ms;
-  return heard(status == STATUS_FALLBACK ? COLOUR_HANDLE : COLOUR_ACCENT, "%s at %s%s, with %s%s%s",
-               what.text, level_of(wet * pow(10, sound->controls.shaping.gain_db / 20.0)).text,
+  const bool loud =
+      view->picture.loaded && !sound->controls.shaping.normalise &&
+      view->picture.loudness_db + sound->controls.shaping.gain_db + 20 * log10f(wet) > LOUD_DB;
+  const char *aside = missing         ? ". A layer's file did not load"
+                      : *model->error ? ". The last change failed, so this is what sounded before"
+                      : status == STATUS_FALLBACK ? ". The CPU stands in for the GPU"
+                      : loud                      ? ". Normalise can level it"
+                                                  : "";
+  return heard(*aside ? COLOUR_HANDLE : COLOUR_ACCENT, "%s%s%s, with %s%s", what.text,
                predelay > 0 ? words(" after %s", text_from_quantity(predelay, "ms").text).text : "",
+               loudness_of(view, wet).text,
                dry > 0 ? words("the dry signal at %s", level_of(dry).text).text : "no dry signal",
-               *model->error ? ". The last change failed, so this is what sounded before" : "",
-               status == STATUS_FALLBACK ? ". The CPU stands in for the GPU" : "");
+               aside);
 }
 
 static void unfold(View *view, const Spot *spot) {
@@ -99,7 +134,7 @@ void status_paint(View *view, Box box) {
                  COLOUR_SOFT);
   if (misses > 0)
     figure_paint(view, &box, "Dropouts", words("%.0f", misses).text, COLOUR_ALARM);
-  const Heard now = status_heard(model);
+  const Heard now = status_heard(view);
   view_spot(view, (Spot){"status", &inert, 0, box}, now.text);
   const Box dot = cut_left(&box, 18);
   paint_dot(&view->painter, dot.x + 7, dot.y + dot.h / 2, 3, now.lamp);

@@ -10,7 +10,7 @@ typedef struct {
   Colour lamp;
 } Heard;
 
-Heard status_heard(const Model *model);
+Heard status_heard(const View *view);
 
 void status_paint(View *view, Box box);
 

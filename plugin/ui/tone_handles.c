@@ -119,6 +119,12 @@ static void paint_tone(View *view) {
                   y_of(&view->tone, gains_db[i]));
   paint_stroke(&view->painter, 1, faded(COLOUR_HANDLE, tone_handles_in_hand(view) ? 0.9 : 0.5));
   paint_unclip(&view->painter);
+  for (int level_db = -12; level_db <= 12; level_db += 12)
+    paint_text(
+        &view->painter,
+        (Box){plot.x + plot.w + 6, y_of(&view->tone, level_db) - 7, TONE_SCALE_WIDTH + 8, 14},
+        FONT_TINY, ALIGN_LEFT, faded(COLOUR_HANDLE, 0.75),
+        words("%s%s", level_db > 0 ? "+" : "", text_from_quantity(level_db, "").text).text);
 }
 
 /// Each of the next two writes the tag of a handle that is in hand or under the pointer.

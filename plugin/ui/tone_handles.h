@@ -5,7 +5,9 @@
 
 #include "view.h"
 
-/// `graph` has their own scale, with no gain in the middle.
+enum { TONE_SCALE_WIDTH = 20 };
+
+/// `graph` has their own scale, with no gain in the middle. It is labelled at its right.
 void tone_handles_paint(View *view, const Graph *graph);
 
 /// Whether one is being dragged.

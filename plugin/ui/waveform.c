@@ -6,52 +6,71 @@
 #include "widgets.h"
 #include "zoom.h"
 
-/// Fills columns of pixels with the current source. The wave runs from `from` to `to`, and `peak`
-/// is at the top, or at the bottom if it is below zero.
-static void fill_wave(View *view, const Wave *wave, double from, double to, double peak) {
-  const Box plot = view->axis.plot;
+/// Fills columns of pixels with the current source: the part of the wave that `line` keeps, with
+/// its envelope, and `shift` seconds later. `peak` is at the top, or at the bottom if it is below
+/// zero.
+static void fill_wave(View *view, const Wave *wave, const Timeline *line, double shift,
+                      double peak) {
+  const TimeAxis *axis = &view->axis;
+  const Box plot = axis->plot;
   const double scale = view->painter.scale, middle = plot.y + plot.h / 2;
-  const double left = axis_x(&view->axis, from), points = (double)wave->points;
-  const double per_point = points / (axis_x(&view->axis, to) - left);
+  const double pitch = axis_pitch(axis), per_second = (double)wave->points / line->whole;
   cairo_t *cr = view->painter.cr;
   cairo_new_path(cr);
   for (long column = lround(plot.x * scale); column < lround((plot.x + plot.w) * scale); column++) {
     const double x = (double)column / scale;
-    const double first = (x - left) * per_point + fmin(per_point / scale, 0);
-    const double end = first + fabs(per_point / scale);
-    if (!(end > 0 && first < points))
+    const double early = axis->left + (x - plot.x) * pitch + fmin(pitch / scale, 0) - shift;
+    const double from = fmax(early, line->start), to = fmin(early + fabs(pitch / scale), line->end);
+    if (!(from < to))
       continue;
     float lowest = 0, highest = 0;
-    for (size_t i = (size_t)fmax(first, 0), last = (size_t)ceil(fmin(end, points)); i < last; i++) {
+    for (size_t i = (size_t)(from * per_second), end = (size_t)ceil(to * per_second);
+         i < end && i < wave->points; i++) {
       lowest = wave->lowest[i] < lowest ? wave->lowest[i] : lowest;
       highest = wave->highest[i] > highest ? wave->highest[i] : highest;
     }
-    const double a =
-        paint_snap(&view->painter, middle - plot.h / 2 * axis_height(&view->axis, highest / peak));
-    const double b =
-        paint_snap(&view->painter, middle - plot.h / 2 * axis_height(&view->axis, lowest / peak));
+    const double gain = timeline_fades(line, (from + to) / 2) *
+                        pow(10, fmin(-line->fall * (from - line->start) / 20, 1)) / peak;
+    const double a = paint_snap(
+        &view->painter, middle - plot.h / 2 * axis_height(axis, clamp(highest * gain, -1, 1)));
+    const double b = paint_snap(
+        &view->painter, middle - plot.h / 2 * axis_height(axis, clamp(lowest * gain, -1, 1)));
     cairo_rectangle(cr, x, fmin(a, b), 1 / scale, fmax(fabs(b - a), 1 / scale));
   }
   cairo_fill(cr);
 }
 
+/// How fast a file falls with that reverb time, in dB a second. For none it is the file's own rate.
+static double fall_of(const Picture *picture, unsigned layer, const PinfoldShaping *timing) {
+  const float *decay_db = picture->layers[layer].original_decay_db;
+  if (timing->reverb_time_ms > 0)
+    return 60000 / timing->reverb_time_ms;
+  int points = 1;
+  for (int i = 0; i < CURVE_POINTS; i++)
+    points += decay_db[i] < -5 && decay_db[i] > -35;
+  return 30.0 * CURVE_POINTS * picture->rate / points /
+         (double)picture->waves[layer][WAVE_ORIGINAL].frames;
+}
+
 static double signed_peak(const View *view, unsigned layer) {
   const Wave *waves = view->picture.waves[layer];
   const bool inverted = layer_control(&view->model.sound.live, layer, PINFOLD_LAYER_INVERT) > 0;
-  return fmaxf(waves[WAVE_ORIGINAL].peak, waves[WAVE_FORMED].peak) * (inverted ? -1.0F : 1.0F);
+  return fmaxf(waves[WAVE_ORIGINAL].peak, waves[WAVE_TIMED].peak) * (inverted ? -1.0F : 1.0F);
 }
 
 /// Each layer fills the height, so that their phases can be compared. The axis is the chosen one's.
-static void paint_layer(View *view, unsigned layer, double opacity) {
+static void paint_layer(View *view, const Timeline *chosen, unsigned layer, double opacity) {
   const Picture *picture = &view->picture;
   const Sound *sound = &view->model.sound;
-  // It goes where the shaping that made it says, which may lag behind the handles.
-  const Timeline made = timeline_of(picture, view->layer, &picture->form);
-  const Wave *wave = &picture->waves[layer][WAVE_FORMED];
+  const PinfoldShaping timing = shaping_timing(&sound->controls.shaping);
+  Timeline own = timeline_of(picture, layer, &sound->controls.shaping);
+  if (view->axis.is_room) // Until the wave has the new reverb time.
+    own.fall +=
+        fall_of(picture, layer, &timing) - fall_of(picture, layer, &picture->layers[layer].timing);
   const double later = (layer_control(&sound->live, layer, PINFOLD_LAYER_DELAY) -
                         layer_control(&sound->live, view->layer, PINFOLD_LAYER_DELAY)) /
                        1000.0;
-  const double from = (made.speed < 0 ? made.end : made.start) + later * made.speed;
+  const double shift = chosen->zero - own.zero + later * own.speed;
   const bool heard =
       view->model.values[PORT_ENABLED] > 0 && layer_is_heard(&sound->sources, &sound->live, layer);
   if (!heard && layer != view->layer)
@@ -61,19 +80,20 @@ static void paint_layer(View *view, unsigned layer, double opacity) {
   paint_gradient(&view->painter, (Box){plot.x, plot.y, plot.w, plot.h / 2},
                  faded(colour, 0.6 * opacity), faded(colour, opacity));
   cairo_pattern_set_extend(cairo_get_source(view->painter.cr), CAIRO_EXTEND_REFLECT);
-  fill_wave(view, wave, from, from + made.speed * (double)wave->frames / picture->rate,
-            signed_peak(view, layer));
+  fill_wave(view, &picture->waves[layer][WAVE_TIMED], &own, shift, signed_peak(view, layer));
 }
 
 static void paint_waves(View *view, const Timeline *line) {
   const Picture *picture = &view->picture;
   paint_colour(&view->painter, COLOUR_GHOST);
-  fill_wave(view, &picture->waves[view->layer][WAVE_ORIGINAL], 0, line->whole,
+  const Wave *file = &picture->waves[view->layer][WAVE_ORIGINAL];
+  const double whole = (double)file->frames / picture->rate;
+  fill_wave(view, file, &(Timeline){.whole = whole, .end = whole}, 0,
             signed_peak(view, view->layer));
-  paint_layer(view, view->layer, 1);
+  paint_layer(view, line, view->layer, 1);
   for (unsigned layer = 0; layer < LAYERS; layer++)
     if (layer != view->layer && picture->layers[layer].loaded)
-      paint_layer(view, layer, 0.55);
+      paint_layer(view, line, layer, 0.55);
 }
 
 static void paint_level_rules(View *view, double level_db) {
@@ -98,13 +118,14 @@ static void paint_heading(View *view, Box heading) {
                              path_name(view->model.sound.plugin, picture->selection).text));
   if (picture->analysis.peak == 0)
     return;
+  const Colour colour = picture_change(picture, &view->model.sound) ? COLOUR_FAINT : COLOUR_TEXT;
   figure_paint(view, &heading, "Length",
                text_from_quantity((double)picture->analysis.length * to_ms + predelay, "ms").text,
-               COLOUR_TEXT);
+               colour);
   figure_paint(
       view, &heading, "Peak at",
       text_from_quantity((double)picture->analysis.peak_position * to_ms + predelay, "ms").text,
-      COLOUR_TEXT);
+      colour);
 }
 
 void waveform_paint(View *view, Box box, bool can_grow) {
@@ -120,7 +141,7 @@ void waveform_paint(View *view, Box box, bool can_grow) {
   axis->plot = plot;
   const Timeline line = handles_timeline(view);
   const bool turned = (line.speed > 0) != (axis->right > axis->left);
-  if (turned || (!handles_in_hand(view) && axis->zoomed_for != line.whole))
+  if (turned || (!handles_in_hand(view) && axis->zoomed_for != line.extent))
     zoom_show_all(axis, &line);
 
   axis->is_room = picture_is_room(&view->picture);

@@ -4,7 +4,7 @@
 enum { FEWEST_POINTS_SHOWN = 48 };
 
 void zoom_show_all(TimeAxis *axis, const Timeline *line) {
-  const double first = fmin(0, line->zero), last = fmax(line->whole, line->zero);
+  const double first = fmin(0, line->zero), last = fmax(line->extent, line->zero);
   axis->left = line->speed > 0 ? first : last;
   axis->right = line->speed > 0 ? last : first;
   axis->zoomed_for = 0;
@@ -13,21 +13,22 @@ void zoom_show_all(TimeAxis *axis, const Timeline *line) {
 /// Shows `span` seconds from `left`, as far as there is anything to show.
 static void show(View *view, double left, double span) {
   TimeAxis *axis = &view->axis;
-  const Timeline line = timeline_of(&view->picture, view->layer, &view->picture.form);
+  const Timeline line =
+      timeline_of(&view->picture, view->layer, &view->model.sound.controls.shaping);
   zoom_show_all(axis, &line);
   const double all = axis->right - axis->left;
   if (span / all >= 1)
     return;
   axis->left += all * clamp((left - axis->left) / all, 0, 1 - span / all);
   axis->right = axis->left + span;
-  axis->zoomed_for = line.whole;
+  axis->zoomed_for = line.extent;
 }
 
 void zoom_by_wheel(View *view, const Spot *spot, const Event *event) {
   (void)spot;
   const TimeAxis *axis = &view->axis;
   const Picture *picture = &view->picture;
-  const Wave *wave = &picture->waves[view->layer][WAVE_ORIGINAL];
+  const Wave *wave = &picture->waves[view->layer][WAVE_TIMED];
   const double point = (double)wave->frames / (double)wave->points / picture->rate;
   const double span = axis->right - axis->left;
   const double factor = fmax(pow(1.5, -event->steps), FEWEST_POINTS_SHOWN * point / fabs(span));

@@ -212,7 +212,8 @@ static void predelay_shows_its_note_until_it_is_turned(void **state) {
 
 static void assert_heard(Rig *rig, PortId id, float value, const char *text) {
   view_note(&rig->view, id, value);
-  assert_string_equal(status_heard(&rig->view.model).text, text);
+  rig_settle(rig);
+  assert_string_equal(status_heard(&rig->view).text, text);
 }
 
 static void the_status_line_says_what_is_heard(void **state) {
@@ -220,12 +221,26 @@ static void the_status_line_says_what_is_heard(void **state) {
   assert_heard(rig, PORT_MIX, 30, "No impulse response: the input passes through unchanged");
   view_note(&rig->view, PORT_MIX, 100);
   assert_heard(rig, PORT_DRY, 0, "No impulse response: the input passes through at +6.0 dB");
-  rig_load(rig, rig_make_ir("any.wav", 2, 50));
-  assert_heard(rig, PORT_DRY, LEVEL_OFF_DB, "The impulse response at 0.0 dB, with no dry signal");
-  rig_load_layer(rig, 2, test_scratch("any.wav"));
-  assert_heard(rig, PORT_MIX, 50, "A blend of 2 layers at −6.0 dB, with the dry signal at −6.0 dB");
+  assert_heard(rig, PORT_STRICT, 1,
+               "Silence: there is no impulse response, and Strict lets nothing else through");
+  view_note(&rig->view, PORT_STRICT, 0);
+  rig_load(rig, test_scratch_text("ten.txt", "10\n"));
+  assert_heard(rig, PORT_DRY, LEVEL_OFF_DB,
+               "The impulse response, 20.0 dB louder than bypass, with no dry signal. Normalise "
+               "can level it");
+  assert_heard(rig, PORT_LEVEL_BY, 1,
+               "The impulse response, as loud as bypass, with no dry signal");
+  rig_load_layer(rig, 1, test_scratch("gone.wav"));
+  model_note_property(&rig->view.model, PROPERTY_ERROR, 0, "gone.wav: No such file");
+  assert_heard(rig, PORT_MIX, 100,
+               "Layer 1 alone, as loud as bypass, with no dry signal. A layer's file did not load");
+  model_note_property(&rig->view.model, PROPERTY_ERROR, 0, "");
+  rig_click(rig, "unload", 1);
+  rig_load_layer(rig, 2, test_scratch("ten.txt"));
+  assert_heard(rig, PORT_MIX, 50,
+               "A blend of 2 layers, as loud as bypass, with the dry signal at −6.0 dB");
   assert_heard(rig, PORT_OF_LAYER(2, PINFOLD_LAYER_SOLO), 1,
-               "Layer 3 alone at −6.0 dB, with the dry signal at −6.0 dB");
+               "Layer 3 alone, 6.0 dB quieter than bypass, with the dry signal at −6.0 dB");
   assert_heard(rig, PORT_OF_LAYER(2, PINFOLD_LAYER_MUTE), 1,
                "Only the dry signal, at −6.0 dB: every layer is muted");
   *rig->view.model.plan = '\0';

@@ -214,12 +214,41 @@ static void live_controls_are_drawn_without_remaking_the_filter(void **state) {
   view_note(&rig->view, PORT_NORMALISE, PINFOLD_NORMALISE_ENERGY); // It makes up for the cut.
   rig_settle(rig);
   assert_true(distance_from_blend(rig) < 1);
+}
 
+/// The rightmost column of the waveform that has the first layer's colour, in ms of the file.
+static double painted_end_ms(Rig *rig) {
+  cairo_rectangle_int_t areas[VIEW_AREAS];
+  view_paint(&rig->view, rig->image, 1, areas);
+  cairo_surface_flush(rig->image);
+  const TimeAxis *axis = &rig->view.axis;
+  const unsigned char *row =
+      cairo_image_surface_get_data(rig->image) +
+      lround(axis->plot.y + axis->plot.h / 2) * cairo_image_surface_get_stride(rig->image);
+  long x = lround(axis->plot.x + axis->plot.w);
+  for (uint32_t pixel = 0; x > 0 && (pixel >> 8 & 0xFFU) < (pixel >> 16 & 0xFFU) + 60;)
+    memcpy(&pixel, row + 4 * --x, 4);
+  return 1000 * (axis->left + ((double)x - axis->plot.x) * axis_pitch(axis));
+}
+
+static void the_waveform_follows_shaping_without_a_new_filter(void **state) {
+  Rig *rig = *state;
+  const Picture *picture = &rig->view.picture;
+  rig_load(rig, rig_make_ir("hall.wav", 1, 48000));
   const unsigned formings = picture->formings;
-  automate(rig, PORT_LENGTH, 900, 100);
+  automate(rig, PORT_LENGTH, 900, 300);
+  assert_true(fabs(painted_end_ms(rig) - 300) < 8);
+  assert_int_equal(picture->formings, formings);
   rig_settle(rig);
-  assert_in_range(picture->formings - formings, 1, 9);
-  assert_int_equal(picture->waves[0][WAVE_FORMED].frames, 4800);
+  assert_true(picture->formings == formings + 1 && picture->frames == 14400);
+
+  view_note(&rig->view, PORT_LENGTH, 0);
+  type_into(rig, "value", PORT_REVERB_TIME, "2");
+  assert_float_equal(picture->analysis.decay_seconds, 2, 0.1F);
+  const double whole_ms = (double)picture->frames / 48;
+  assert_true(whole_ms > 1500 && fabs(painted_end_ms(rig) - whole_ms) < 0.01 * whole_ms);
+  rig_drag(rig, "length handle", -rig->view.axis.plot.w / 4, 0, false);
+  assert_true(fabs(rig->sent[PORT_LENGTH] - 0.75 * whole_ms) < 1);
 }
 
 static void the_export_is_what_sounds(void **state) {
@@ -277,6 +306,7 @@ int main(void) {
       WITH_EDITOR(a_further_layer_steps_past_a_bad_file),
       WITH_EDITOR(a_band_is_dragged_on_the_response),
       WITH_EDITOR(live_controls_are_drawn_without_remaking_the_filter),
+      WITH_EDITOR(the_waveform_follows_shaping_without_a_new_filter),
       WITH_EDITOR(the_export_is_what_sounds),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,7 +63,7 @@ static void the_response_follows_the_controls(void **state) {
   picture_response(&rig->view.picture, &rig->view.model.sound, response);
   assert_float_equal(response[CURVE_POINTS - 1], 5.98F, 0.05F);
   assert_float_equal(response[0], 5.98F - 40, 1);
-  assert_float_equal(rig->view.picture.layers[0].response_db[WAVE_ORIGINAL][0], -6.02F, 0.01F);
+  assert_float_equal(rig->view.picture.layers[0].response_db[RESPONSE_ORIGINAL][0], -6.02F, 0.01F);
   rig_free(rig);
 }
 

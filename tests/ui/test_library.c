@@ -88,7 +88,7 @@ static void names_are_cut_in_the_middle(void **state) {
   lettering_shorten(painter, FONT_BODY, 240,
                     "Überschall 4x12 Oversized Straight Vintage 30 Dynamic 57 Cap Edge 2.5in.wav",
                     line);
-  assert_true(ascii_starts(line, "Übersch") && strstr(line, "…") && strstr(line, "Edge 2.5in.wav"));
+  assert_true(ascii_starts(line, "Über") && strstr(line, "…") && strstr(line, "Edge 2.5in.wav"));
   assert_in_range(lround(paint_text_width(painter, FONT_BODY, line)), 220, 240);
   paint_end(painter);
   rig_free(rig);
