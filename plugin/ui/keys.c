@@ -42,9 +42,9 @@ void keys_before_press(View *view, const Spot *spot) {
   controls->focus_shown = false;
 }
 
+// A menu stays open: a window manager gives the keys to the host's frame just before each click.
 void keys_blur(View *view) {
   stop_typing(view);
-  view->controls.menu = PORT_COUNT;
   view->controls.focus_shown = false;
 }
 

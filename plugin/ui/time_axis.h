@@ -10,6 +10,7 @@ typedef struct {
   Box plot;
   double left, right; ///< At the plot's edges. Reversing swaps them.
   double zoomed_for;  ///< The length of the file that is zoomed into; 0 shows everything.
+  bool all_wanted;    ///< The user has zoomed out, so a cabinet is not zoomed into.
   bool is_room;       ///< Heights then go by the cube root, which keeps the tail in sight.
   double held;        ///< Where the handle in hand would be if nothing stopped it.
   double end_when_held;

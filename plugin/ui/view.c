@@ -131,6 +131,18 @@ static void follow_files(View *view) {
     note_recent(view);
 }
 
+/// An empty layer is the chosen one only while a file is sought for it.
+static void leave_empty_layer(View *view) {
+  const LayerFiles *named = view->model.named;
+  if (view->browser.open || layer_is_named(&named[view->layer]))
+    return;
+  const unsigned before = view->layer;
+  view->layer = 0;
+  for (unsigned layer = LAYERS; layer-- > 0;)
+    view->layer = layer_is_named(&named[layer]) ? layer : view->layer;
+  view->dirty |= view->layer != before;
+}
+
 void view_tick(View *view, double now) {
   Model *model = &view->model;
   const double seconds = now - view->now;
@@ -143,6 +155,7 @@ void view_tick(View *view, double now) {
   view->dirty |= user_lists_tick(&view->lists, now);
   stepper_tick(&view->stepper, model);
   follow_files(view);
+  leave_empty_layer(view);
   model_tick(model, now);
   view->dirty |= picture_worker_tick(&view->worker, model, &view->picture, now);
   if (exporter_tick(&view->exporter)) {

@@ -145,6 +145,8 @@ void waveform_paint(View *view, Box box, bool can_grow) {
     zoom_show_all(axis, &line);
 
   axis->is_room = picture_is_room(&view->picture);
+  if (axis->zoomed_for == 0 && !axis->is_room && !axis->all_wanted && !handles_in_hand(view))
+    zoom_to_attack(view, &line);
   paint_level_rules(view, -12);
   paint_level_rules(view, axis->is_room ? -36 : -3);
   ruler_paint(&view->painter, plot, (axis->left - line.zero) / line.speed,

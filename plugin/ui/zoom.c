@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: ISC
 #include "zoom.h"
 
-enum { FEWEST_POINTS_SHOWN = 48 };
+enum { FEWEST_POINTS_SHOWN = 48, ATTACK_DB = -15 };
+
+#define SHORTEST_ATTACK_SECONDS 0.005
 
 void zoom_show_all(TimeAxis *axis, const Timeline *line) {
   const double first = fmin(0, line->zero), last = fmax(line->extent, line->zero);
@@ -24,6 +26,21 @@ static void show(View *view, double left, double span) {
   axis->zoomed_for = line.extent;
 }
 
+void zoom_to_attack(View *view, const Timeline *line) {
+  const Picture *picture = &view->picture;
+  double seconds = SHORTEST_ATTACK_SECONDS;
+  for (unsigned layer = 0; layer < LAYERS; layer++) {
+    int loud = 1;
+    for (int i = 0; i < CURVE_POINTS; i++)
+      loud += picture->layers[layer].original_decay_db[i] > ATTACK_DB;
+    const double whole = (double)picture->waves[layer][WAVE_ORIGINAL].frames / picture->rate;
+    if (picture->layers[layer].loaded)
+      seconds = fmax(seconds, 2 * whole * loud / CURVE_POINTS);
+  }
+  if (seconds < line->extent / 3 && line->speed > 0 && line->start < seconds / 2)
+    show(view, 0, seconds);
+}
+
 void zoom_by_wheel(View *view, const Spot *spot, const Event *event) {
   (void)spot;
   const TimeAxis *axis = &view->axis;
@@ -35,6 +52,7 @@ void zoom_by_wheel(View *view, const Spot *spot, const Event *event) {
   // Near the left edge it keeps that edge in sight, as the first milliseconds matter most.
   const double along = fmax((event->x - axis->plot.x) / axis->plot.w - 0.05, 0) / 0.95;
   show(view, axis->left + along * span * (1 - factor), span * factor);
+  view->axis.all_wanted = axis->zoomed_for == 0;
 }
 
 static void pan(View *view, const Spot *spot, const Event *event, double right, double down) {
@@ -47,6 +65,7 @@ static void pan(View *view, const Spot *spot, const Event *event, double right, 
 static void zoom_out(View *view, const Spot *spot) {
   (void)spot;
   view->axis.zoomed_for = 0;
+  view->axis.all_wanted = true;
 }
 
 const Gesture zooming = {.double_click = zoom_out, .drag = pan, .wheel = zoom_by_wheel};

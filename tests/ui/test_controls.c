@@ -191,6 +191,7 @@ static void one_menu_has_all_kinds_of_normalising(void **state) {
                                            PINFOLD_NORMALISE_OUTPUT, PINFOLD_NORMALISE_OFF};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
     rig_click(rig, "normalise", ANY_ID);
+    rig_send(rig, (Event){.kind = EVENT_BLUR}); // As with a window manager.
     rig_click(rig, "choice", (int)kinds[i]);
     assert_int_equal(port_normalise(rig->sent), kinds[i]);
   }

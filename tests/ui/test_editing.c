@@ -151,6 +151,23 @@ static void a_further_layer_steps_past_a_bad_file(void **state) {
   assert_string_equal(rig_file(rig, 0), "first.wav");
 }
 
+static void the_displays_turn_to_what_there_is_to_see(void **state) {
+  Rig *rig = *state;
+  TestAudio cabinet = test_audio_silence(1, 4800, 48000);
+  cabinet.samples[0][10] = 1;
+  cabinet.samples[0][4799] = 1e-3F;
+  test_audio_write(&cabinet, test_scratch("cabinet.wav"));
+  test_audio_free(&cabinet);
+  rig_load(rig, test_scratch("cabinet.wav"));
+  assert_true(rig->view.tone.plot.w > 2 * rig->view.axis.plot.w && rig->view.axis.right < 0.01);
+  rig_click(rig, "file", 2);
+  rig_key(rig, KEY_ESCAPE);
+  rig_click(rig, "show all", 0);
+  assert_non_null(rig_find(rig, "length handle", ANY_ID));
+  rig_load(rig, rig_make_ir("hall.wav", 1, 24000));
+  assert_true(rig->view.axis.plot.w > rig->view.tone.plot.w);
+}
+
 static void a_band_is_dragged_on_the_response(void **state) {
   Rig *rig = *state;
   rig_load(rig, test_scratch_text("flat.txt", "1\n"));
@@ -304,6 +321,7 @@ int main(void) {
       WITH_EDITOR(a_and_b_keep_files_and_controls_past_the_window),
       WITH_EDITOR(one_click_aligns_the_layers),
       WITH_EDITOR(a_further_layer_steps_past_a_bad_file),
+      WITH_EDITOR(the_displays_turn_to_what_there_is_to_see),
       WITH_EDITOR(a_band_is_dragged_on_the_response),
       WITH_EDITOR(live_controls_are_drawn_without_remaking_the_filter),
       WITH_EDITOR(the_waveform_follows_shaping_without_a_new_filter),
