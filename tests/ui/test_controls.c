@@ -22,7 +22,7 @@ static void every_control_is_there_and_resets(void **state) {
   Rig *rig = *state;
   for (unsigned layer = 0; layer < LAYERS; layer++)
     rig_load_layer(rig, layer, rig_make_ir("any.wav", 2, 50));
-  for (PortId id = PORT_ENABLED; id < PORT_COUNT; id++) {
+  for (PortId id = PORT_ENABLED; id < PORT_OF_LAYER(PINFOLD_LAYERS, 0); id++) {
     const PortInfo port = port_info(id);
     if (port.output || id == PORT_FREEWHEEL || id == PORT_LEVEL_BY) // Normalise sets that too.
       continue;
