@@ -41,9 +41,14 @@ int jack_main(int argc, char **argv) {
       {"quiet", NULL, "show no status line", flag_switch, .target = &live.quiet, .letter = 'q'},
       {0}};
   flags_add(&line, "Client", flags);
+  Flag flag;
+  for (unsigned index = 0; (flag = tracker_flag(index, &live.tracker)).name; index++)
+    flags_add_one(&line, NULL, flag);
   options_parse(&options, &line, true, argc, argv);
   if (live.sink && live.sources.count)
     flags_refuse(&line, "--sink and --from both name the inputs' sources: give one");
+  if (live.tracker.inverted && !live.tracker.kind)
+    flags_refuse(&line, "--tracker-invert needs --tracker");
   live.ir = options.ir;
   live.blend = options.blend;
   live.settings = options.settings;

@@ -98,7 +98,7 @@ void options_parse(Options *options, CommandLine *line, bool has_engine, int arg
   if (has_engine)
     add_engine_flags(line, &options->settings);
   flags_parse(line, argc, argv);
-  if (options->ir.file_count == 0)
+  if (options->ir.file_count == 0 && !flags_replace_operands(line))
     flags_refuse(line, "%s needs --ir FILE", line->name);
   PinfoldError why;
   if (!blend_check(&options->blend, &options->ir, &why))
@@ -114,8 +114,8 @@ void options_free(Options *options) {
 void options_blame(const Options *options, const PinfoldError *why) {
   const PinfoldBackend backend = options->settings.backend;
   if (backend == PINFOLD_BACKEND_AUTO)
-    console_fail("%s: %s", options->files[0], why->message);
+    console_fail("%s: %s", options->ir.files[0], why->message);
   else
-    console_fail("%s on the %s back end: %s", options->files[0], pinfold_backend_name(backend),
+    console_fail("%s on the %s back end: %s", options->ir.files[0], pinfold_backend_name(backend),
                  why->message);
 }

@@ -31,7 +31,7 @@ typedef struct {
   Chunk chunks[CHUNKS];
   float read_piece[PIECE_SAMPLES], write_piece[PIECE_SAMPLES];
   bool input_ended;
-  uint64_t silence_left, skip_left;
+  uint64_t silence_left, skip_left, convolved;
   double started, last_shown;
   pthread_mutex_t lock;
   pthread_cond_t changed;
@@ -90,11 +90,13 @@ static bool convolve_chunk(Pipeline *pipeline, Chunk *chunk) {
   const PipelineJob *job = &pipeline->job;
   const size_t channels = MAX(job->input->channels, job->output->spec.channels);
   float *planes[PINFOLD_MAX_CHANNELS];
-  for (size_t done = 0; done < chunk->frames; done += job->block) {
+  for (size_t done = 0, count; done < chunk->frames; done += count) {
+    const uint64_t until_row = playhead_advance(job->playhead, pipeline->convolved);
+    count = MIN(MIN(job->block - done % job->block, chunk->frames - done), until_row);
     for (size_t c = 0; c < channels; c++)
       planes[c] = chunk->planes + c * pipeline->stride + done;
-    pinfold_process(job->engine, (const float *const *)planes, planes,
-                    MIN(job->block, chunk->frames - done));
+    pinfold_process(job->engine, (const float *const *)planes, planes, count);
+    pipeline->convolved += count;
   }
   return true;
 }
@@ -191,6 +193,16 @@ static bool run_threads(Pipeline *pipeline) {
   return !pipeline->failed;
 }
 
+static bool run_alone(Pipeline *pipeline) {
+  Chunk *chunk = &pipeline->chunks[0];
+  do {
+    if (!read_chunk(pipeline, chunk) || !convolve_chunk(pipeline, chunk) ||
+        !write_chunk(pipeline, chunk))
+      return false;
+  } while (chunk->frames == pipeline->chunk_frames);
+  return true;
+}
+
 bool pipeline_run(const PipelineJob *job) {
   const size_t chunk_frames = roundup((size_t)MIN_CHUNK_FRAMES, job->block);
   const size_t stride = (chunk_frames / PLANE_GAP + 2) * PLANE_GAP;
@@ -209,8 +221,9 @@ bool pipeline_run(const PipelineJob *job) {
     pipeline->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     for (size_t i = 0; i < CHUNKS; i++)
       pipeline->chunks[i].planes = planes + i * samples;
-    good = run_threads(pipeline);
-    console_status("");
+    good = job->has_threads ? run_threads(pipeline) : run_alone(pipeline);
+    if (job->progress)
+      console_status("");
   }
   free(planes);
   free(pipeline);

@@ -5,6 +5,7 @@
 
 #include "input.h"
 #include "output.h"
+#include "trajectory.h"
 
 #include <pinfold/engine.h>
 
@@ -15,6 +16,8 @@ typedef struct {
   uint32_t block;   ///< The frames in each call of the engine.
   uint32_t latency; ///< Frames to drop from the start.
   uint64_t tail;    ///< Frames to write past the end of the input.
+  Playhead *playhead;
+  bool has_threads; ///< Reading and writing each get one.
   bool progress;
 } PipelineJob;
 

@@ -114,6 +114,8 @@ void flags_parse(CommandLine *line, int argc, char **argv) {
       flags_refuse(line, "--%s: %s", flag->name, why.message);
   }
   line->operands = argv + optind;
+  if (flags_replace_operands(line))
+    line->operand_count = 0;
   if (argc - optind > line->operand_count)
     flags_refuse(line, "unexpected argument '%s'", line->operands[line->operand_count]);
   if (argc - optind < line->operand_count)

@@ -14,10 +14,15 @@ typedef struct {
   const char *summary;
   const char *operand_names; ///< For the message when some are missing.
   int operand_count;
-  char **operands; ///< Set by flags_parse.
+  const char *const *in_their_place; ///< The target of a flag that stands for them; or NULL.
+  char **operands;                   ///< Set by flags_parse.
   Flag flags[MAX_FLAGS];
   size_t flag_count;
 } CommandLine;
+
+static inline bool flags_replace_operands(const CommandLine *line) {
+  return line->in_their_place && *line->in_their_place;
+}
 
 /// Adds flags, up to one that has no name. A `heading` starts a new section of the help.
 void flags_add(CommandLine *line, const char *heading, const Flag *flags);

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -17,6 +18,16 @@
 // Under the lock of stderr.
 static bool status_shown, never_wait;
 static unsigned lines_dropped;
+
+static atomic_bool has_failed;
+static char part[PATH_MAX];
+static bool is_mute;
+
+void console_begin_part(const char *file, size_t line, bool mute) {
+  (void)snprintf(part, sizeof part, "%s:%zu: ", file, line);
+  is_mute = mute;
+  has_failed = false;
+}
 
 void console_never_wait(void) {
   flockfile(stderr);
@@ -29,7 +40,8 @@ static bool can_write(void) {
 }
 
 static void put_line(const char *line) {
-  (void)fprintf(stderr, "%spinfold: %s\n", status_shown ? ERASE_LINE : "", line);
+  const bool erases = status_shown || (*part && isatty(STDERR_FILENO));
+  (void)fprintf(stderr, "%spinfold: %s\n", erases ? ERASE_LINE : "", line);
   status_shown = false;
 }
 
@@ -52,7 +64,10 @@ void console_put_name(FILE *to, const char *name) {
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
   char raw[LINE_BYTES], line[3 * LINE_BYTES];
-  (void)vsnprintf(raw, sizeof raw, format, arguments);
+  if (is_mute)
+    return;
+  const size_t used = strlen(memcpy(raw, part, sizeof part));
+  (void)vsnprintf(raw + used, sizeof raw - used, format, arguments);
   utf8_printable(line, sizeof line, raw);
   flockfile(stderr);
   tell_of_dropped_lines();
@@ -71,8 +86,7 @@ void console_say(const char *format, ...) {
 }
 
 void console_fail(const char *format, ...) {
-  static atomic_flag said = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&said))
+  if (atomic_exchange(&has_failed, true))
     return;
   va_list arguments;
   va_start(arguments, format);

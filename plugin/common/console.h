@@ -17,6 +17,10 @@ __attribute__((format(printf, 1, 2))) void console_fail(const char *format, ...)
 /// Reports a failure and gives false. A macro, so that static analysis sees the result.
 #define FAILED(...) (console_fail(__VA_ARGS__), false)
 
+/// For a child process that does one line of a list, while its parent may show a status. Messages
+/// name that line, or with `mute` are dropped, and the next failure is a first one. [main thread]
+void console_begin_part(const char *file, size_t line, bool mute);
+
 /// Shows a line that the next one overwrites, if standard error is a terminal. "" removes it.
 void console_status(const char *line);
 

@@ -39,8 +39,7 @@ static int folder_length(const char *path) {
   return slash ? (int)(slash - path + 1) : 0;
 }
 
-/// Unlike realpath, this also follows a link to a file that is not there yet.
-static bool follow_links(const char *path, char final[PATH_MAX]) {
+bool target_follow_links(const char *path, char final[PATH_MAX]) {
   int length = snprintf(final, PATH_MAX, "%s", path);
   for (int hops = 0; hops < MAX_LINKS && length < PATH_MAX; hops++) {
     char link[PATH_MAX];
@@ -85,7 +84,7 @@ static int open_path(Target *target, const char *path) {
   target->is_stream = exists && !S_ISREG(old.st_mode);
   if (target->is_stream)
     return open(path, O_WRONLY | O_CLOEXEC);
-  if ((exists && access(path, W_OK) != 0) || !follow_links(path, target->final))
+  if ((exists && access(path, W_OK) != 0) || !target_follow_links(path, target->final))
     return -1;
   return open_temporary(target->final, exists ? &old : NULL);
 }

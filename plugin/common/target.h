@@ -24,6 +24,9 @@ bool target_close(Target *target, bool keep);
 bool target_save(const char *path, void (*write_to)(FILE *to, const void *content),
                  const void *content);
 
+/// Unlike realpath, this also follows a link to a file that is not there yet. Sets errno.
+bool target_follow_links(const char *path, char final[PATH_MAX]);
+
 /// Whether `path`, which may be NULL, names standard output.
 bool target_is_stdout(const char *path);
 

@@ -34,6 +34,10 @@ typedef struct {
   float points[PINFOLD_MAX_CHANNELS][3]; ///< Likewise, of each source.
 } Tracker;
 
+static inline bool tracker_speaks_osc(TrackerKind kind) {
+  return kind != TRACKER_OFF && kind != TRACKER_OPENTRACK;
+}
+
 /// Where that kind is usually sent. [any thread]
 uint32_t tracker_usual_port(TrackerKind kind);
 

@@ -2,7 +2,9 @@
 // The main loop: everything that is not audio happens here, one thing at a time.
 #include "live.h"
 
+#include "base/numbers.h"
 #include "common/console.h"
+#include "common/osc_packet.h"
 #include "events.h"
 #include "osc.h"
 #include "terminal.h"
@@ -27,6 +29,8 @@ typedef struct {
   Watch watch;
   Terminal terminal;
   int events, timer, osc;
+  SharedPort tracker_port;
+  bool has_told_of_stray;
   uint64_t misses_told;
   unsigned ticks_until_warning;
 } Live;
@@ -40,11 +44,14 @@ static PinfoldStats stats_of(Live *live) {
 static void show_status(const Live *live, const PinfoldStats *stats) {
   const Session *session = &live->session;
   const PinfoldMeters *meters = &session->meters;
-  char line[160];
+  char line[192], head[48] = "";
+  const PinfoldPose pose = listener_pose(&session->listener);
+  if (session->listener.has_moved)
+    (void)snprintf(head, sizeof head, "head %4.0f %3.0f %4.0f | ", pose.yaw, pose.pitch, pose.roll);
   (void)snprintf(line, sizeof line,
-                 "in %5.1f  out %5.1f dB | call %4.0f us %3.0f%% | misses %" PRIu64
+                 "%sin %5.1f  out %5.1f dB | call %4.0f us %3.0f%% | misses %" PRIu64
                  "  stand-ins %" PRIu64 "  xruns %u | %s%s%s",
-                 20 * log10f(meters->input_peak), 20 * log10f(meters->output_peak),
+                 head, 20 * log10f(meters->input_peak), 20 * log10f(meters->output_peak),
                  meters->worst_seconds * 1e6, meters->worst_share * 100.0, stats->misses,
                  stats->stand_ins, atomic_load(&session->stream.xruns),
                  pinfold_backend_name(stats->backend), session->bypass ? " bypass" : "",
@@ -130,11 +137,28 @@ static State handle(Live *live, Event event) {
   return RUNNING;
 }
 
+static void serve_tracker(Live *live) {
+  char packet[PACKET_BYTES];
+  const ssize_t size = shared_port_read(&live->tracker_port, packet, sizeof packet);
+  if (live->tracker_port.source < 0)
+    console_say("warning: another program has taken the tracker's port");
+  if (size < 0 || listener_track(&live->session.listener, packet, (size_t)size) ||
+      live->has_told_of_stray)
+    return;
+  live->has_told_of_stray = true;
+  const int shown = *packet == '/' ? (int)MIN(size, 64) : 0;
+  console_say(
+      "warning: tracker: a message is malformed, or not of the kind that --tracker names%s%.*s",
+      shown ? ": " : "", shown, packet);
+}
+
 static State serve(Live *live) {
-  enum { EVENTS, WATCH, OSC, TIMER, SOURCES };
+  enum { EVENTS, WATCH, OSC, TRACKER, DOOR, TIMER, SOURCES };
   struct pollfd sources[SOURCES] = {[EVENTS] = {live->events, POLLIN, 0},
                                     [WATCH] = {live->watch.descriptor, POLLIN, 0},
                                     [OSC] = {live->osc, POLLIN, 0},
+                                    [TRACKER] = {live->tracker_port.source, POLLIN, 0},
+                                    [DOOR] = {live->tracker_port.door, POLLIN, 0},
                                     [TIMER] = {live->timer, POLLIN, 0}};
   poll(sources, SOURCES, -1);
   State state = RUNNING;
@@ -146,9 +170,32 @@ static State serve(Live *live) {
     watch_read(&live->watch);
   if (sources[OSC].revents)
     osc_serve(live->osc, &live->session);
+  if (sources[TRACKER].revents || sources[DOOR].revents)
+    serve_tracker(live);
   if (sources[TIMER].revents)
     tick(live);
   return RUNNING;
+}
+
+/// The port of --osc takes a tracker's messages too, so it may be the same.
+static bool open_tracker(Live *live) {
+  const TrackerSetup *setup = &live->options->tracker;
+  const UdpAddress *own = &setup->address, osc = udp_address_of(live->osc);
+  const bool is_same = live->osc >= 0 && tracker_speaks_osc(setup->kind) && own->port == osc.port &&
+                       (!*own->host || strcmp(own->host, osc.host) == 0);
+  PinfoldError why;
+  return !setup->kind || is_same || shared_port_open(&live->tracker_port, own, &why) ||
+         FAILED("cannot listen to a tracker on %s:%u: %s", udp_host(own), own->port, why.message);
+}
+
+/// With port 0, the system chose.
+static void announce_ports(const Live *live) {
+  const UdpAddress osc = udp_address_of(live->osc);
+  const UdpAddress *tracker = live->tracker_port.source >= 0 ? &live->tracker_port.address : &osc;
+  if (live->osc >= 0)
+    console_say("OSC on %s, UDP port %u", osc.host, osc.port);
+  if (live->options->tracker.kind)
+    console_say("tracker on %s, UDP port %u", udp_host(tracker), tracker->port);
 }
 
 static bool open_sources(Live *live) {
@@ -164,7 +211,7 @@ static bool open_sources(Live *live) {
     console_fail("cannot watch %s: %s", options->ir.files[0], strerror(errno));
     return false;
   }
-  return !options->osc || (live->osc = osc_open(options)) >= 0;
+  return (!options->osc || (live->osc = osc_open(options)) >= 0) && open_tracker(live);
 }
 
 static bool run(Live *live) {
@@ -173,8 +220,7 @@ static bool run(Live *live) {
   events_catch_stop();
   follow_files(live);
   connect_ports(live);
-  if (live->osc >= 0)
-    osc_announce(live->osc);
+  announce_ports(live);
   console_say("running as '%s': %u in, %u out, %u Hz, period %u",
               jack_get_client_name(stream->client), stream->inputs.count, stream->outputs.count,
               live->session.ir.rate, jack_get_buffer_size(stream->client));
@@ -197,11 +243,13 @@ bool live_run(const LiveOptions *options) {
                .watch.descriptor = -1,
                .terminal = terminal_open(),
                .timer = -1,
-               .osc = -1};
+               .osc = -1,
+               .tracker_port = SHARED_PORT_CLOSED};
   const bool good = open_sources(&live) && session_open(&live.session, options) && run(&live);
   session_close(&live.session);
   watch_close(&live.watch);
   terminal_close(&live.terminal);
+  shared_port_close(&live.tracker_port);
   if (live.osc >= 0)
     close(live.osc);
   if (live.timer >= 0)

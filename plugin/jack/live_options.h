@@ -4,6 +4,7 @@
 #define PINFOLD_JACK_LIVE_OPTIONS_H
 
 #include "common/blend.h"
+#include "common/tracker.h"
 
 #include <pinfold/settings.h>
 
@@ -23,7 +24,8 @@ typedef struct {
   const char *sink; ///< A PipeWire loopback that feeds the inputs, in place of `sources`; or NULL.
   bool watch;
   const char *osc; ///< "[ADDRESS:]PORT", or NULL for none.
-  bool quiet;      ///< Show no status line.
+  TrackerSetup tracker;
+  bool quiet; ///< Show no status line.
 } LiveOptions;
 
 #endif

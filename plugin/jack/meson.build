@@ -3,9 +3,9 @@ jack_dep = dependency('jack', required: get_option('jack'))
 liblo_dep = dependency('liblo', required: get_option('osc'))
 
 if jack_dep.found()
-  live_sources = files('events.c', 'live.c', 'ports.c', 'session.c', 'stream.c', 'terminal.c',
-    'watch.c',
-    liblo_dep.found() ? ['osc.c', 'osc_call.c', 'osc_methods.c'] : 'without_osc.c')
+  live_sources = files('events.c', 'listener.c', 'live.c', 'ports.c', 'session.c', 'stream.c',
+    'terminal.c', 'watch.c',
+    liblo_dep.found() ? ['osc.c', 'osc_call.c', 'osc_methods.c', 'osc_motion.c'] : 'without_osc.c')
   live_deps = [jack_dep, liblo_dep, common_dep]
 else
   live_sources = files('without_jack.c')

@@ -8,9 +8,6 @@
 /// Binds the options' address. Gives the socket to poll, or -1 after reporting why not.
 int osc_open(const LiveOptions *options);
 
-/// Says where the socket listens: with port 0, the system chose.
-void osc_announce(int socket);
-
 /// Carries out one packet. Call when the socket is readable.
 void osc_serve(int socket, Session *session);
 

@@ -37,16 +37,20 @@ void call_warn(const char *format, ...) {
   console_say("warning: OSC: %s", text);
 }
 
-double call_number(const Call *call) {
-  const lo_type type = call->count == 1 ? (lo_type)call->types[0] : LO_NIL;
+double call_number_at(const Call *call, int index) {
+  const lo_type type = (lo_type)call->types[index];
   if (type == LO_TRUE || type == LO_FALSE)
     return type == LO_TRUE;
   if (!lo_is_numerical_type(type))
     return NAN;
   // An argument is aligned to four bytes only.
   lo_arg value;
-  memcpy(&value, call->values[0], lo_arg_size(type, call->values[0]));
+  memcpy(&value, call->values[index], lo_arg_size(type, call->values[index]));
   return (double)lo_hires_val(type, &value);
+}
+
+double call_number(const Call *call) {
+  return call->count == 1 ? call_number_at(call, 0) : NAN;
 }
 
 const char *call_text(const Call *call, int index) {

@@ -23,7 +23,10 @@ typedef struct {
 /// A fader sends hundreds of messages a second, so few warnings are given, and none twice running.
 __attribute__((format(printf, 1, 2))) void call_warn(const char *format, ...);
 
-/// The one argument as a number, whichever type the sender chose; else NaN.
+/// That argument as a number, whichever type the sender chose; else NaN.
+double call_number_at(const Call *call, int index);
+
+/// The same for the only argument.
 double call_number(const Call *call);
 
 /// NULL if that argument is no string.

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "common/levels.h"
+#include "osc_motion.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -107,6 +108,10 @@ static void describe(lo_message message, Session *session, const PinfoldReport *
   add_count(message, "xruns", atomic_load(&session->stream.xruns));
   add_count(message, "stand_ins", stats.stand_ins);
   add_count(message, "strict", session->blend.strict);
+  const PinfoldPose pose = listener_pose(&session->listener);
+  add_number(message, "yaw", pose.yaw);
+  add_number(message, "pitch", pose.pitch);
+  add_number(message, "roll", pose.roll);
 }
 
 static void send_status(const Call *call) {
@@ -128,7 +133,7 @@ static void send_peaks(const Call *call, const SessionSide *side) {
   call_answer(call, message);
 }
 
-/// `rest` is "peaks", or a port's number or *, and then "/gain" or "/mute". False if it is not.
+/// `rest` is "peaks", or a port's number or *, and then a control. False if it is not.
 static bool serve_side(const Call *call, PinfoldSide which, const char *rest) {
   SessionSide *side = &call->session->sides[which];
   if (strcmp(rest, "peaks") == 0) {
@@ -139,9 +144,12 @@ static bool serve_side(const Call *call, PinfoldSide which, const char *rest) {
   const char *control = rest + (all ? 1 : strspn(rest, "0123456789"));
   const unsigned long first = all ? 0 : strtoul(rest, NULL, 10) - side->first_number;
   const bool mutes = strcmp(control, "/mute") == 0;
-  if (first >= side->count || (!mutes && strcmp(control, "/gain") != 0))
+  if (first >= side->count || *control != '/')
     return false;
-  for (uint32_t c = (uint32_t)first; c < (all ? side->count : first + 1); c++)
+  const uint32_t end = all ? side->count : (uint32_t)first + 1;
+  if (!mutes && strcmp(control, "/gain") != 0)
+    return which == PINFOLD_INPUT && osc_move_inputs(call, control + 1, (uint32_t)first, end);
+  for (uint32_t c = (uint32_t)first; c < end; c++)
     if (mutes ? read_switch(call, &side->mutes[c]) : read_level(call, &side->gains_db[c]))
       session_apply_channel(call->session, which, c);
   return true;
@@ -229,7 +237,7 @@ static bool serve(const Call *call, const char *name) {
     load_layer(call, (uint32_t)(*rest - '1'));
     return true;
   }
-  return serve_shaping(call, name) || serve_live(call, name);
+  return osc_move_listener(call, name) || serve_shaping(call, name) || serve_live(call, name);
 }
 
 void osc_carry_out(const Call *call) {

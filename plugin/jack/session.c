@@ -122,6 +122,7 @@ static bool make_player(Session *session, PinfoldError *why) {
     setup.settings.block = jack_get_buffer_size(stream->client);
   if (pinfold_player_new(&setup, &session->player, why))
     return false;
+  listener_attach(&session->listener, pinfold_player_engine(session->player), setup.inputs);
   const Knobs knobs = knobs_of(session);
   pinfold_player_set_controls(session->player, &knobs.controls);
   pinfold_player_set_live(session->player, &knobs.live);
@@ -230,6 +231,8 @@ bool session_open(Session *session, const LiveOptions *options) {
   session->options = options;
   session->ir = options->ir;
   session->blend = options->blend;
+  session->listener.given = *options->ir.motion;
+  session->listener.tracker.setup = options->tracker;
   Stream *stream = &session->stream;
   PinfoldError why;
   Blended blended;

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_JACK_SESSION_H
 #define PINFOLD_JACK_SESSION_H
 
+#include "listener.h"
 #include "stream.h"
 
 /// The inputs, or the outputs.
@@ -20,6 +21,7 @@ typedef struct {
   char **names[PINFOLD_LAYERS]; ///< The memory of their files, unless those are the options'.
   uint32_t all_outputs;         ///< Of the whole matrix, where the ports are a slice.
   SessionSide sides[2];         ///< By PinfoldSide.
+  Listener listener;
   Stream stream;
   PinfoldPlayer *player;
   float gain_db;

@@ -9,10 +9,6 @@ int osc_open(const LiveOptions *options) {
   return -1;
 }
 
-void osc_announce(int socket) {
-  (void)socket;
-}
-
 void osc_serve(int socket, Session *session) {
   (void)socket;
   (void)session;
