@@ -92,7 +92,8 @@ static _Noreturn void work(const Batch *batch, Worker *worker, pid_t parent) {
   Rendering *rendering = rendering_new(batch->flags);
   for (size_t i; rendering && getppid() == parent && (i = progress->taken++) < batch->list.count;
        progress->ended++) {
-    const Row *row = worker->row = &batch->list.rows[i];
+    const Row *row = &batch->list.rows[i];
+    worker->row = row;
     begin_row(batch, row);
     if (!batch->surveys)
       progress->rendered +=

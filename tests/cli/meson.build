@@ -15,3 +15,13 @@ test('cli-text',
 test('cli-tracker',
   executable('test-cli-tracker', 'test_tracker.c', dependencies: [common_dep, test_support_dep]),
   suite: ['unit', 'threads'])
+
+test('cli-seeds-table',
+  executable('replay-table', test_replay, 'fuzz_table.c',
+    objects: pinfold_exe.extract_objects(table_sources), dependencies: [common_dep, test_support_dep]),
+  args: meson.current_source_dir() / 'seeds' / 'table', suite: 'unit')
+if get_option('fuzzers')
+  executable('fuzz-table', 'fuzz_table.c', table_sources,
+    '../../plugin/common/osc_packet.c', '../../plugin/common/tracker.c',
+    c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer', dependencies: common_dep)
+endif
