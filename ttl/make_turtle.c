@@ -32,19 +32,6 @@ static const char prefixes[] = "# SPDX-License-Identifier: ISC\n"
                                "@prefix urid: <http://lv2plug.in/ns/ext/urid#> .\n"
                                "@prefix work: <http://lv2plug.in/ns/ext/worker#> .\n";
 
-static const struct {
-  const char *symbol, *name;
-} groups[PORT_GROUP_COUNT] = {[PORT_GROUP_MIX] = {"mix", "Mix"},
-                              [PORT_GROUP_FILE] = {"file", "File"},
-                              [PORT_GROUP_SHAPING] = {"shaping", "Shaping"},
-                              [PORT_GROUP_ENGINE] = {"engine", "Engine"},
-                              [PORT_GROUP_METERS] = {"meters", "Meters"},
-                              [PORT_GROUP_EQUALISER] = {"equaliser", "Equaliser"},
-                              [PORT_GROUP_LAYER] = {"layer1", "Layer 1"},
-                              {"layer2", "Layer 2"},
-                              {"layer3", "Layer 3"},
-                              {"layer4", "Layer 4"}};
-
 static FILE *out;
 static bool with_editor;
 
@@ -66,9 +53,10 @@ static void put_text(const char *predicate, const char *text) {
 static const char *unit_of(const char *unit) {
   static const char microseconds[] = "[ a units:Unit ; rdfs:label \"microseconds\" ; "
                                      "units:symbol \"µs\" ; units:render \"%.0f µs\" ]";
-  static const char *const units[][2] = {
-      {"dB", "units:db"},        {"ms", "units:ms"},   {"Hz", "units:hz"},  {"%", "units:pc"},
-      {"frames", "units:frame"}, {"us", microseconds}, {"BPM", "units:bpm"}};
+  static const char *const units[][2] = {{"dB", "units:db"},        {"ms", "units:ms"},
+                                         {"Hz", "units:hz"},        {"%", "units:pc"},
+                                         {"frames", "units:frame"}, {"us", microseconds},
+                                         {"BPM", "units:bpm"},      {"deg", "units:degree"}};
   for (size_t i = 0; i < sizeof units / sizeof units[0]; i++)
     if (strcmp(unit, units[i][0]) == 0)
       return units[i][1];
@@ -142,7 +130,7 @@ static void put_control_port(const PluginInfo *plugin, PortId id) {
     put_text("    lv2:scalePoint [\n      rdfs:label", port_label(id, i));
     put("      rdf:value %u\n    ] ;\n", i);
   }
-  put("    pg:group <" PINFOLD_URN "group:%s>\n  ] ;\n", groups[port.group].symbol);
+  put("    pg:group <" PINFOLD_URN "group:%s>\n  ] ;\n", port_group_info(port.group).symbol);
 }
 
 static void put_audio_group(const PluginInfo *plugin, bool output) {
@@ -150,7 +138,7 @@ static void put_audio_group(const PluginInfo *plugin, bool output) {
   const char *type = "pg:DiscreteGroup";
   if (channels <= 2)
     type = channels == 1 ? "pg:MonoGroup" : "pg:StereoGroup";
-  else if (plugin->outputs == 2)
+  else if (plugin->outputs == 2 && channels == 8)
     type = "pg:SevenPointOneGroup";
   const char *symbol = output ? "outputs" : "inputs";
   const char *direction = output ? "Output" : "Input";
@@ -190,8 +178,9 @@ static void put_plugin(const PluginInfo *plugin) {
     put("  patch:readable <%s> ;\n", property_table[id].uri);
   for (uint32_t index = 0; index < plugin->inputs + plugin->outputs; index++)
     put_audio_port(plugin, index);
-  for (PortId id = 0; id < plugin_port_end(plugin); id++)
-    (port_info(id).kind == PORT_KIND_ATOM ? put_atom_port : put_control_port)(plugin, id);
+  for (PortId id = 0; id < PORT_COUNT; id++)
+    if (plugin_has_port(plugin, id))
+      (port_info(id).kind == PORT_KIND_ATOM ? put_atom_port : put_control_port)(plugin, id);
   put("  pg:mainInput <%s:inputs> ;\n  pg:mainOutput <%s:outputs> .\n", plugin->uri, plugin->uri);
 }
 
@@ -204,7 +193,7 @@ static void put_editor(void) {
   // By default a host tells an editor of the input controls only.
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
     for (PortId id = 0; id < PORT_COUNT; id++)
-      if (port_info(id).output)
+      if (port_info(id).output && plugin_has_port(&plugin_table[i], id))
         put("  ui:portNotification [ ui:plugin <%s> ; lv2:symbol \"%s\" ; %s ] ;\n",
             plugin_table[i].uri, port_info(id).symbol,
             id == PORT_NOTIFY ? "ui:notifyType atom:Object" : "ui:protocol ui:floatProtocol");
@@ -219,10 +208,11 @@ static void put_plugins(void) {
       put("\n<%s> a lv2:Parameter ;\n  rdfs:label \"%s\" ;\n  rdfs:range <%s> .\n",
           property_table[id].uri, property_table[id].label, property_table[id].range);
   put("\n<" STATE_KEY_KEEP_FILES "> a lv2:Parameter ;\n  rdfs:label \"Keep the files\" .\n");
-  for (size_t i = PORT_GROUP_MIX; i < PORT_GROUP_COUNT; i++)
+  for (PortGroup i = PORT_GROUP_MIX; i < PORT_GROUP_COUNT; i++)
     put("\n<" PINFOLD_URN "group:%s> a pg:Group ;\n  lv2:symbol \"%s\" ;\n  lv2:name \"%s\" ;\n"
         "  rdfs:label \"%s\" .\n",
-        groups[i].symbol, groups[i].symbol, groups[i].name, groups[i].name);
+        port_group_info(i).symbol, port_group_info(i).symbol, port_group_info(i).name,
+        port_group_info(i).name);
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
     put_plugin(&plugin_table[i]);
   if (with_editor)

@@ -54,7 +54,7 @@ static void write_settings(FILE *out, const PluginInfo *plugin, const Preset *pr
                   preset->name, plugin->inputs == 1 ? "-one-input" : "");
   else
     (void)fputs("  state:state [ <" STATE_KEY_KEEP_FILES "> true ] ;\n", out);
-  for (PortId id = 0; id < PORT_COUNT; id++)
+  for (PortId id = 0; id < PORT_END_OF_LAYERS; id++)
     if (is_set_by(preset, id))
       (void)fprintf(out, "  lv2:port [ lv2:symbol \"%s\" ; pset:value %.3f ] ;\n",
                     port_info(id).symbol, (double)value_in(preset, id));

@@ -111,7 +111,7 @@ PinfoldStatus subject_open_lv2(const RowSpec *spec, const NoiseMatrix *matrix, S
   if (!plugin->handle || !restore(self))
     return FAIL(why, PINFOLD_UNAVAILABLE, "%s does not start", plugin->info->uri);
   for (PortId id = 0; id < PORT_COUNT; id++)
-    if (port_info(id).kind != PORT_KIND_ATOM)
+    if (port_info(id).kind != PORT_KIND_ATOM && plugin_has_port(plugin->info, id))
       self->descriptor->connect_port(plugin->handle, port_index(plugin->info, id),
                                      &plugin->controls[id]);
   self->descriptor->activate(plugin->handle);

@@ -25,6 +25,9 @@ const PluginInfo plugin_table[PLUGIN_COUNT] = {
      NULL},
     {PINFOLD_URN "matrix64", "Pinfold Matrix 64", "A convolution matrix of 64 by 64.", 64, 64,
      NULL},
+    {PINFOLD_URN "binaural", "Pinfold Binaural",
+     "Takes 16 sources that can move, or 7.1.4, to two ears through a SOFA file.", PLUGIN_SOURCES,
+     2, NULL},
 };
 
 static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed",
@@ -32,6 +35,26 @@ static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed
 
 static const char *const level_bys[] = {"As Normalise", "Loudness", "Output"};
 static const char *const test_sounds[] = {"Auto", "Drum", "Chord", "Click"};
+static const char *const interpolations[] = {"Nearest", "Linear"};
+static const char *const rings[] = {"As Layout", "By head angle", "By source angle"};
+static const char *const tracker_statuses[] = {"Off", "Waiting", "Tracking", "Cannot listen"};
+
+#define SOURCE(number, ...)                                                                        \
+  {                                                                                                \
+    {"azimuth" #number, "elevation" #number}, {"Azimuth " #number, "Elevation " #number}, {        \
+      __VA_ARGS__                                                                                  \
+    }                                                                                              \
+  }
+
+/// They start as 7.1.4 in the order of WAV files, and then the four that 9.1.6 adds.
+static const struct {
+  const char *symbols[2], *names[2];
+  float angles[2];
+} sources[PLUGIN_SOURCES] = {
+    SOURCE(1, 30, 0),  SOURCE(2, -30, 0),   SOURCE(3, 0, 0),     SOURCE(4, 0, 0),
+    SOURCE(5, 135, 0), SOURCE(6, -135, 0),  SOURCE(7, 90, 0),    SOURCE(8, -90, 0),
+    SOURCE(9, 45, 30), SOURCE(10, -45, 30), SOURCE(11, 135, 30), SOURCE(12, -135, 30),
+    SOURCE(13, 60, 0), SOURCE(14, -60, 0),  SOURCE(15, 90, 45),  SOURCE(16, -90, 45)};
 
 static const struct {
   const char *label;
@@ -65,6 +88,8 @@ static const struct {
 #define ENGINE .group = PORT_GROUP_ENGINE
 #define METER .group = PORT_GROUP_METERS, .output = true
 #define PEAK RANGE(LEVEL_OFF_DB, LEVEL_KNOB_MAXIMUM_DB), .initial = LEVEL_OFF_DB
+#define ANGLE(most) .unit = "deg", RANGE(-(most), most)
+#define HEAD .group = PORT_GROUP_HEAD, .since = 8
 #define SHAPES .group = PORT_GROUP_SHAPING
 #define SHAPING(id, ...) .port = {SHAPES, __VA_ARGS__}, FROM_SHAPING, id
 
@@ -74,8 +99,8 @@ typedef struct {
   unsigned row; ///< In that table.
 } Entry;
 
-/// The ports from PORT_MIX on are the library's live controls.
-static const Entry entries[PORT_MIX] = {
+/// The library's live controls and the sources are not here.
+static const Entry entries[PORT_FIRST_SOURCE] = {
     [PORT_CONTROL] = {.port = {"control", "Control", "Messages to the plugin", "",
                                .kind = PORT_KIND_ATOM}},
     [PORT_NOTIFY] = {.port = {"notify", "Notify", "Messages from the plugin", "",
@@ -165,10 +190,40 @@ static const Entry entries[PORT_MIX] = {
     [PORT_LISTEN_SOUND] = {.port = {"listen_sound", "Listen to",
                                     "Auto is the chord for a short IR, and the drum for a long one",
                                     "", CHOICE(TEST_SOUND_CLICK), FILES, .since = 6}},
+    [PORT_YAW] = {.port = {"yaw", "Yaw", "Turns the head to the left", ANGLE(180), HEAD}},
+    [PORT_PITCH] = {.port = {"pitch", "Pitch", "Raises the nose", ANGLE(90), HEAD}},
+    [PORT_ROLL] = {.port = {"roll", "Roll", "Lowers the right ear", ANGLE(180), HEAD}},
+    [PORT_RECENTRE] = {.port = {"recentre", "Recentre", "Makes the present pose straight ahead", "",
+                                TRIGGER, HEAD}},
+    [PORT_TRACKER] = {.port = {"tracker", "Tracker port",
+                               "The UDP port that a head tracker sends to; 0 is off", "",
+                               INTEGER(65535), HEAD}},
+    [PORT_INVERT_YAW] = {.port = {"invert_yaw", "Invert yaw",
+                                  "For a tracker that turns the other way", "", TOGGLE, HEAD}},
+    [PORT_INVERT_PITCH] = {.port = {"invert_pitch", "Invert pitch",
+                                    "For a tracker that nods the other way", "", TOGGLE, HEAD}},
+    [PORT_INVERT_ROLL] = {.port = {"invert_roll", "Invert roll",
+                                   "For a tracker that tilts the other way", "", TOGGLE, HEAD}},
+    [PORT_INTERPOLATE] = {.port = {"interpolate", "Interpolate",
+                                   "Takes the nearest measurement, or mixes those around", "",
+                                   CHOICE(PINFOLD_INTERPOLATE_LINEAR), HEAD}},
+    [PORT_RING] =
+        {.port = {"ring", "Ring",
+                  "The file holds pairs of ears for evenly spaced angles; in place of Layout", "",
+                  CHOICE(2), HEAD}},
+    [PORT_HEAD_YAW] = {.port = {"head_yaw", "Yaw in use", "With the tracker and the recentring",
+                                ANGLE(180), HEAD, .output = true}},
+    [PORT_HEAD_PITCH] = {.port = {"head_pitch", "Pitch in use",
+                                  "With the tracker and the recentring", ANGLE(90), HEAD,
+                                  .output = true}},
+    [PORT_HEAD_ROLL] = {.port = {"head_roll", "Roll in use", "With the tracker and the recentring",
+                                 ANGLE(180), HEAD, .output = true}},
+    [PORT_TRACKER_STATUS] = {.port = {"tracker_status", "Tracker", "Whether poses come in", "",
+                                      CHOICE(TRACKER_FAILED), HEAD, .output = true}},
 };
 
 _Static_assert(PORT_OF_LAYER(0, 0) == PORT_FIRST_LAYER &&
-                   PORT_OF_LAYER(PINFOLD_LAYERS, 0) == PORT_COUNT,
+                   PORT_OF_LAYER(PINFOLD_LAYERS, 0) == PORT_END_OF_LAYERS,
                "released ports keep their indices");
 
 const PluginInfo *plugin_find(const char *uri) {
@@ -202,6 +257,10 @@ static PortInfo setting_port(const Entry *entry) {
   return port;
 }
 
+static bool is_from_live(PortId id) {
+  return id >= PORT_MIX && id < PORT_END_OF_LAYERS;
+}
+
 static bool chooses_channel(PortId id) {
   for (uint32_t layer = 0; layer < PINFOLD_LAYERS; layer++)
     if (id == PORT_OF_LAYER(layer, PINFOLD_LAYER_CHANNEL))
@@ -221,8 +280,21 @@ static PortInfo live_port(PortId id) {
   return port;
 }
 
+static PortInfo source_port(PortId id) {
+  const unsigned source = (id - PORT_FIRST_SOURCE) / 2, angle = (id - PORT_FIRST_SOURCE) % 2;
+  return (PortInfo){sources[source].symbols[angle],
+                    sources[source].names[angle],
+                    angle ? "Raises the source" : "Moves the source to the left",
+                    ANGLE(angle ? 90 : 180),
+                    .initial = sources[source].angles[angle],
+                    .group = PORT_GROUP_SOURCES,
+                    .since = 8};
+}
+
 PortInfo port_info(PortId id) {
-  if (id >= PORT_MIX)
+  if (id >= PORT_FIRST_SOURCE)
+    return source_port(id);
+  if (is_from_live(id))
     return live_port(id);
   const Entry *entry = &entries[id];
   switch (entry->table) {
@@ -237,6 +309,23 @@ PortInfo port_info(PortId id) {
   }
 }
 
+PortGroupInfo port_group_info(PortGroup group) {
+  static const PortGroupInfo groups[PORT_GROUP_COUNT] = {
+      [PORT_GROUP_MIX] = {"mix", "Mix"},
+      [PORT_GROUP_FILE] = {"file", "File"},
+      [PORT_GROUP_SHAPING] = {"shaping", "Shaping"},
+      [PORT_GROUP_ENGINE] = {"engine", "Engine"},
+      [PORT_GROUP_METERS] = {"meters", "Meters"},
+      [PORT_GROUP_EQUALISER] = {"equaliser", "Equaliser"},
+      [PORT_GROUP_LAYER] = {"layer1", "Layer 1"},
+      {"layer2", "Layer 2"},
+      {"layer3", "Layer 3"},
+      {"layer4", "Layer 4"},
+      [PORT_GROUP_HEAD] = {"head", "Head"},
+      [PORT_GROUP_SOURCES] = {"sources", "Sources"}};
+  return groups[group];
+}
+
 const char *port_label(PortId id, unsigned value) {
   switch (id) {
   case PORT_LAYOUT:
@@ -249,10 +338,16 @@ const char *port_label(PortId id, unsigned value) {
     return notes[value].label;
   case PORT_LISTEN_SOUND:
     return test_sounds[value];
+  case PORT_INTERPOLATE:
+    return interpolations[value];
+  case PORT_RING:
+    return rings[value];
+  case PORT_TRACKER_STATUS:
+    return tracker_statuses[value];
   default:
     break;
   }
-  if (id >= PORT_MIX)
+  if (is_from_live(id))
     return pinfold_live_info(id - PORT_MIX)->parameter.choices[value];
   const Entry *entry = &entries[id];
   if (entry->table == FROM_SHAPING)
@@ -261,6 +356,8 @@ const char *port_label(PortId id, unsigned value) {
 }
 
 bool port_changes_filter(PortId id) {
+  if (id >= PORT_END_OF_LAYERS)
+    return id == PORT_INTERPOLATE || id == PORT_RING;
   if (id >= PORT_MIX)
     return chooses_channel(id);
   if (entries[id].table == FROM_SHAPING)
@@ -271,7 +368,7 @@ bool port_changes_filter(PortId id) {
 
 bool port_is_live(PortId id) {
   if (id >= PORT_MIX)
-    return id != PORT_MIX && !chooses_channel(id);
+    return is_from_live(id) && id != PORT_MIX && !chooses_channel(id);
   if (entries[id].table == FROM_SHAPING)
     return pinfold_shaping_is_live((PinfoldShapeId)entries[id].row);
   return id == PORT_PREDELAY_NOTE || id == PORT_TEMPO;
@@ -292,9 +389,15 @@ float port_gain(PortId id, float value) {
   return level <= LEVEL_OFF_DB ? 0.0F : powf(10.0F, level / 20.0F);
 }
 
+static PinfoldLayout layout_of(const float values[PORT_COUNT]) {
+  const float ring = port_value(PORT_RING, values[PORT_RING]);
+  return (PinfoldLayout)(ring > 0 ? PINFOLD_LAYOUT_BRS - 1 + ring
+                                  : port_value(PORT_LAYOUT, values[PORT_LAYOUT]));
+}
+
 PinfoldControls port_controls(const float values[PORT_COUNT]) {
   PinfoldControls controls = {
-      .layout = (PinfoldLayout)port_value(PORT_LAYOUT, values[PORT_LAYOUT]),
+      .layout = layout_of(values),
       .backend = (PinfoldBackend)port_value(PORT_USE_BACKEND, values[PORT_USE_BACKEND]),
       .timing = (PinfoldTiming)port_value(PORT_TIMING, values[PORT_TIMING]),
       .slack_ms = port_value(PORT_SLACK, values[PORT_SLACK]),
@@ -315,9 +418,20 @@ PinfoldControls port_controls(const float values[PORT_COUNT]) {
 
 PinfoldLive port_live(const float values[PORT_COUNT]) {
   PinfoldLive live = {0};
-  for (PortId id = PORT_MIX; id < PORT_COUNT; id++)
+  for (PortId id = PORT_MIX; id < PORT_END_OF_LAYERS; id++)
     pinfold_live_set(&live, id - PORT_MIX, values[id]);
   return live;
+}
+
+void port_directions(const PluginInfo *plugin, const float values[PORT_COUNT],
+                     PinfoldDirection directions[PLUGIN_SOURCES]) {
+  for (uint32_t i = 0; i < plugin->inputs; i++) {
+    const PortId azimuth = PORT_OF_AZIMUTH(i), elevation = PORT_OF_ELEVATION(i);
+    directions[i] = plugin_has_port(plugin, azimuth)
+                        ? (PinfoldDirection){port_value(azimuth, values[azimuth]),
+                                             port_value(elevation, values[elevation])}
+                        : (PinfoldDirection){sources[i].angles[0], sources[i].angles[1]};
+  }
 }
 
 void port_mix(const float values[PORT_COUNT], float *dry, float *wet) {
@@ -365,7 +479,7 @@ AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {
     (void)snprintf(port.symbol, sizeof port.symbol, "%s", symbol);
     (void)snprintf(port.name, sizeof port.name, "%s", name);
     port.role = "center";
-  } else if (plugin->outputs == 2) {
+  } else if (plugin->outputs == 2 && (!input || plugin->inputs <= COUNT_OF(speakers))) {
     (void)snprintf(port.symbol, sizeof port.symbol, "%s_%s", symbol, speakers[channel].symbol);
     (void)snprintf(port.name, sizeof port.name, "%s %s", name, speakers[channel].name);
     port.role = speakers[channel].role;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: ISC
 // The one table of plugins and ports. The Turtle, the plugins and the editor are all made from it.
 //
-// A plugin's ports are its audio inputs, its audio outputs, and then each PortId in order, up to
-// its plugin_port_end. Indices and symbols never change: new ports go at the end. [any thread]
+// A plugin's ports are its audio inputs, its audio outputs, and then each PortId that it has, in
+// order. Indices and symbols never change: new ports go at the end. [any thread]
 #ifndef PINFOLD_COMMON_PORTS_H
 #define PINFOLD_COMMON_PORTS_H
 
@@ -11,15 +11,16 @@
 #include <pinfold/live.h>
 #include <pinfold/player.h>
 
-#define PLUGIN_COUNT 7u
+#define PLUGIN_COUNT 8u
 #define PLUGIN_MAX_CHANNELS 64u
+#define PLUGIN_SOURCES 16u ///< The inputs of the plugin whose sources move.
 
 typedef struct {
   const char *uri;
   const char *name;
   const char *comment;
   uint32_t inputs, outputs;
-  const char *ladspa_label; ///< NULL if it is an LV2 plugin only.
+  const char *ladspa_label; ///< NULL if there is no LADSPA plugin for it.
 } PluginInfo;
 
 extern const PluginInfo plugin_table[PLUGIN_COUNT];
@@ -77,12 +78,37 @@ typedef enum {
   PORT_LISTEN_SOUND, ///< A TestSound.
   PORT_MIX,          ///< The first of the live controls, which follow in their own order.
   PORT_FIRST_LAYER = PORT_MIX + 16,
-  PORT_COUNT = PORT_FIRST_LAYER + 28,
+  PORT_END_OF_LAYERS = PORT_FIRST_LAYER + 28,
+  PORT_YAW = PORT_END_OF_LAYERS, ///< The rest are for plugins with a head.
+  PORT_PITCH,
+  PORT_ROLL,
+  PORT_RECENTRE, ///< The pose becomes straight ahead each time that this rises above zero.
+  PORT_TRACKER,  ///< The UDP port to listen on, or 0.
+  PORT_INVERT_YAW,
+  PORT_INVERT_PITCH,
+  PORT_INVERT_ROLL,
+  PORT_INTERPOLATE,
+  PORT_RING,     ///< Stands in for PORT_LAYOUT, unless it is 0.
+  PORT_HEAD_YAW, ///< This and the next two are the pose that sounds.
+  PORT_HEAD_PITCH,
+  PORT_HEAD_ROLL,
+  PORT_TRACKER_STATUS, ///< A TrackerStatus.
+  PORT_FIRST_SOURCE,
+  PORT_COUNT = PORT_FIRST_SOURCE + 2 * PLUGIN_SOURCES,
 } PortId;
 
 #define PORT_OF_LIVE(id) ((PortId)(PORT_MIX + (id)))
 #define PORT_OF_BAND(band, control) PORT_OF_LIVE(PINFOLD_LIVE_BAND(band, control))
 #define PORT_OF_LAYER(layer, control) PORT_OF_LIVE(PINFOLD_LIVE_LAYER(layer, control))
+#define PORT_OF_AZIMUTH(input) ((PortId)(PORT_FIRST_SOURCE + 2 * (input)))
+#define PORT_OF_ELEVATION(input) ((PortId)(PORT_OF_AZIMUTH(input) + 1))
+
+typedef enum {
+  TRACKER_OFF = 0,
+  TRACKER_WAITING = 1, ///< Nothing has come for a second. The last pose stays.
+  TRACKER_HEARD = 2,
+  TRACKER_FAILED = 3, ///< The UDP port cannot be had.
+} TrackerStatus;
 
 typedef enum {
   TEST_SOUND_AUTO, ///< The chord for a short IR, and the drum for a long one.
@@ -117,14 +143,16 @@ typedef enum {
   PORT_GROUP_METERS,
   PORT_GROUP_EQUALISER,
   PORT_GROUP_LAYER, ///< That of the first layer. The others follow.
-  PORT_GROUP_COUNT = PORT_GROUP_LAYER + PINFOLD_LAYERS,
+  PORT_GROUP_HEAD = PORT_GROUP_LAYER + PINFOLD_LAYERS,
+  PORT_GROUP_SOURCES,
+  PORT_GROUP_COUNT,
 } PortGroup;
 
 typedef struct {
   const char *symbol;
   const char *name;
   const char *help;
-  const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames", "BPM" or "".
+  const char *unit; ///< "dB", "ms", "us", "Hz", "%", "frames", "BPM", "deg" or "".
   PortKind kind;
   PortGroup group;
   bool output;
@@ -143,22 +171,44 @@ static inline uint32_t plugin_layers(const PluginInfo *plugin) {
   return plugin->inputs <= 2 ? PINFOLD_LAYERS : 1;
 }
 
-/// The first PortId that the plugin lacks.
-static inline PortId plugin_port_end(const PluginInfo *plugin) {
-  return plugin_layers(plugin) > 1 ? PORT_COUNT : PORT_FIRST_LAYER;
+/// Whether it plays sources around a head, which can turn.
+static inline bool plugin_has_head(const PluginInfo *plugin) {
+  return plugin->inputs > 2 && plugin->outputs == 2;
 }
 
+static inline bool plugin_has_port(const PluginInfo *plugin, PortId id) {
+  if (id < PORT_END_OF_LAYERS)
+    return id < PORT_FIRST_LAYER || plugin_layers(plugin) > 1;
+  return plugin_has_head(plugin) &&
+         id < (plugin->inputs == PLUGIN_SOURCES ? PORT_COUNT : PORT_FIRST_SOURCE);
+}
+
+/// The first PortId that the plugin lacks.
+static inline PortId plugin_port_end(const PluginInfo *plugin) {
+  return plugin_layers(plugin) > 1 ? PORT_END_OF_LAYERS : PORT_FIRST_LAYER;
+}
+
+/// Of a port that the plugin has. One with a head has no layers.
 static inline uint32_t port_index(const PluginInfo *plugin, PortId id) {
-  return plugin->inputs + plugin->outputs + (uint32_t)id;
+  const uint32_t lacking = id < PORT_END_OF_LAYERS ? 0 : PORT_END_OF_LAYERS - PORT_FIRST_LAYER;
+  return plugin->inputs + plugin->outputs + (uint32_t)id - lacking;
 }
 
 /// PORT_COUNT for an audio port, or past the last port.
 static inline PortId port_at(const PluginInfo *plugin, uint32_t index) {
-  const uint32_t id = index - port_index(plugin, PORT_CONTROL);
-  return id < plugin_port_end(plugin) ? (PortId)id : PORT_COUNT;
+  uint64_t id = index - port_index(plugin, PORT_CONTROL);
+  if (id >= PORT_FIRST_LAYER && plugin_has_head(plugin))
+    id += PORT_END_OF_LAYERS - PORT_FIRST_LAYER;
+  return id < PORT_COUNT && plugin_has_port(plugin, (PortId)id) ? (PortId)id : PORT_COUNT;
 }
 
 PortInfo port_info(PortId id);
+
+typedef struct {
+  const char *symbol, *name;
+} PortGroupInfo;
+
+PortGroupInfo port_group_info(PortGroup group);
 
 /// What people call a value of a choice.
 const char *port_label(PortId id, unsigned value);
@@ -181,6 +231,10 @@ float port_gain(PortId id, float value);
 PinfoldControls port_controls(const float values[PORT_COUNT]);
 
 PinfoldLive port_live(const float values[PORT_COUNT]);
+
+/// Where each input of a plugin with a head sounds from.
+void port_directions(const PluginInfo *plugin, const float values[PORT_COUNT],
+                     PinfoldDirection directions[PLUGIN_SOURCES]);
 
 /// The linear gains that Dry, Wet and Mix come to. Strict allows no dry signal.
 void port_mix(const float values[PORT_COUNT], float *dry, float *wet);

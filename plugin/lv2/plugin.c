@@ -130,7 +130,7 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
 
 static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
   Instance *self = handle;
-  const uint32_t id = index - self->audio_ports;
+  const PortId id = port_at(self->plugin, index);
   if (index < self->audio_ports)
     self->audio[index] = data;
   else if (id == PORT_CONTROL)
@@ -138,7 +138,7 @@ static void connect_port(LV2_Handle handle, uint32_t index, void *data) {
   else if (id == PORT_NOTIFY)
     self->notify = self->sequence_type ? data : NULL;
   else if (id < PORT_COUNT)
-    controls_connect(self, (PortId)id, data);
+    controls_connect(self, id, data);
 }
 
 static void deactivate(LV2_Handle handle) {

@@ -8,13 +8,13 @@ need lv2_validate sord_validate lv2ls nm readelf
 LV2_PATH='' lv2_validate "$PINFOLD_BUNDLE"/*.ttl >validation 2>&1 || fail "$(<validation)"
 expect_text validation "Found 0 errors"
 
-printf 'urn:pinfold:%s\n' headphones matrix16 matrix64 matrix8 mono mono-to-stereo stereo >expected
+printf 'urn:pinfold:%s\n' binaural headphones matrix16 matrix64 matrix8 mono mono-to-stereo stereo >expected
 lv2ls | LC_ALL=C sort | diff expected -
 
 # Some hosts tell an editor only of the outputs that it asks for.
 if [[ -e $PINFOLD_BUNDLE/pinfold-ui.so ]]; then
   for symbol in notify latency misses backend clipping status level_in level_out call_time load; do
-    (($(grep -c "ui:portNotification.*\"$symbol\"" "$PINFOLD_BUNDLE/pinfold.ttl") == 7)) ||
+    (($(grep -c "ui:portNotification.*\"$symbol\"" "$PINFOLD_BUNDLE/pinfold.ttl") == 8)) ||
       fail "the editor does not ask each plugin for $symbol"
   done
 fi

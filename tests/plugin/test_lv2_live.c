@@ -301,7 +301,8 @@ static void ramps_on_live_controls_make_no_filter(void **state) {
 
 static void each_export_of_a_ramp_is_the_same(void **state) {
   (void)state;
-  static const Ramp ramps[] = {{"length", 50, 300}, {"reverb_time", 600, 200}};
+  static const Ramp ramps[] = {
+      {"length", 50, 300}, {"reverb_time", 600, 200}, {"high_cut", 9000, 500}};
   static const WorkerKind workers[] = {WORKER_INLINE, WORKER_THREAD, WORKER_NONE};
   const char *ir = write_ir("remade.wav", 2, 12000, 1);
   for (size_t r = 0; r < COUNT_OF(ramps); r++) {
