@@ -10,6 +10,7 @@ common_dep = declare_dependency(
     'console.c', 'copies.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'saved.c',
     'blend.c', 'export.c', 'shared_flags.c', 'test_sound.c', 'utf8.c', 'wave_header.c',
     'head.c', 'osc_packet.c', 'tracker.c', 'tracker_thread.c', 'udp.c',
+    'listener.c', 'processor.c',
     include_directories: common_include,
     dependencies: common_deps,
     gnu_symbol_visibility: 'hidden'),

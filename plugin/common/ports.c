@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "common/protocol.h"
+#include "common/tracker_thread.h"
 
 #include <pinfold/setting_table.h>
 
@@ -37,7 +38,8 @@ static const char *const level_bys[] = {"As Normalise", "Loudness", "Output"};
 static const char *const test_sounds[] = {"Auto", "Drum", "Chord", "Click"};
 static const char *const interpolations[] = {"Nearest", "Linear"};
 static const char *const rings[] = {"As Layout", "By head angle", "By source angle"};
-static const char *const tracker_statuses[] = {"Off", "Waiting", "Tracking", "Cannot listen"};
+static const char *const trackers[] = {"Off", "SPARTA", "IEM", "ADM-OSC", "opentrack"};
+static const char *const tracker_states[] = {"Off", "Port in use", "Waiting", "Tracking"};
 
 #define SOURCE(number, ...)                                                                        \
   {                                                                                                \
@@ -73,6 +75,8 @@ static const struct {
              {"1/4 triplet", 2 / 3.0F},
              {"1/8 dotted", 3 / 4.0F},
              {"1/4", 1}};
+
+enum { LAST_NOTE = COUNT_OF(notes) - 1 };
 
 #define USUAL_TEMPO 120.0F
 #define LONGEST_NOTE_MS 2000.0F
@@ -171,7 +175,7 @@ static const Entry entries[PORT_FIRST_SOURCE] = {
     [PORT_REVERB_HIGHS] = {SHAPING(PINFOLD_SHAPE_REVERB_HIGHS, .since = 6)},
     [PORT_PREDELAY_NOTE] = {.port = {"predelay_note", "Predelay note",
                                      "A note value at the host's tempo, in place of Predelay", "",
-                                     CHOICE(COUNT_OF(notes) - 1), SHAPES, .since = 6}},
+                                     CHOICE(LAST_NOTE), SHAPES, .since = 6}},
     [PORT_TEMPO] = {.port = {"tempo", "Tempo", "The host's; 0 if it has given none", "BPM",
                              RANGE(0, 1000), METER, .since = 6}},
     [PORT_FILTER_LATENCY] = {.port = {"filter_latency", "Filter latency",
@@ -195,9 +199,15 @@ static const Entry entries[PORT_FIRST_SOURCE] = {
     [PORT_ROLL] = {.port = {"roll", "Roll", "Lowers the right ear", ANGLE(180), HEAD}},
     [PORT_RECENTRE] = {.port = {"recentre", "Recentre", "Makes the present pose straight ahead", "",
                                 TRIGGER, HEAD}},
-    [PORT_TRACKER] = {.port = {"tracker", "Tracker port",
-                               "The UDP port that a head tracker sends to; 0 is off", "",
-                               INTEGER(65535), HEAD}},
+    [PORT_TRACKER] = {.port = {"tracker", "Tracker",
+                               "Listens for a head tracker that sends such messages", "",
+                               CHOICE(TRACKER_OPENTRACK), HEAD}},
+    [PORT_TRACKER_PORT] = {.port = {"tracker_port", "Tracker port",
+                                    "The UDP port that it sends to; 0 is the usual one", "",
+                                    INTEGER(65535), HEAD}},
+    [PORT_TRACKER_NETWORK] = {.port = {"tracker_network", "Tracker on network",
+                                       "Also listens to other machines, such as a phone", "",
+                                       TOGGLE, HEAD}},
     [PORT_INVERT_YAW] = {.port = {"invert_yaw", "Invert yaw",
                                   "For a tracker that turns the other way", "", TOGGLE, HEAD}},
     [PORT_INVERT_PITCH] = {.port = {"invert_pitch", "Invert pitch",
@@ -218,8 +228,8 @@ static const Entry entries[PORT_FIRST_SOURCE] = {
                                   .output = true}},
     [PORT_HEAD_ROLL] = {.port = {"head_roll", "Roll in use", "With the tracker and the recentring",
                                  ANGLE(180), HEAD, .output = true}},
-    [PORT_TRACKER_STATUS] = {.port = {"tracker_status", "Tracker", "Whether poses come in", "",
-                                      CHOICE(TRACKER_FAILED), HEAD, .output = true}},
+    [PORT_TRACKER_STATUS] = {.port = {"tracker_status", "Tracker status", "Whether poses come in",
+                                      "", CHOICE(TRACKER_HEARD), HEAD, .output = true}},
 };
 
 _Static_assert(PORT_OF_LAYER(0, 0) == PORT_FIRST_LAYER &&
@@ -343,7 +353,9 @@ const char *port_label(PortId id, unsigned value) {
   case PORT_RING:
     return rings[value];
   case PORT_TRACKER_STATUS:
-    return tracker_statuses[value];
+    return tracker_states[value];
+  case PORT_TRACKER:
+    return trackers[value];
   default:
     break;
   }

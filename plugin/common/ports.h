@@ -83,7 +83,9 @@ typedef enum {
   PORT_PITCH,
   PORT_ROLL,
   PORT_RECENTRE, ///< The pose becomes straight ahead each time that this rises above zero.
-  PORT_TRACKER,  ///< The UDP port to listen on, or 0.
+  PORT_TRACKER,  ///< A TrackerKind.
+  PORT_TRACKER_PORT,
+  PORT_TRACKER_NETWORK,
   PORT_INVERT_YAW,
   PORT_INVERT_PITCH,
   PORT_INVERT_ROLL,
@@ -92,7 +94,7 @@ typedef enum {
   PORT_HEAD_YAW, ///< This and the next two are the pose that sounds.
   PORT_HEAD_PITCH,
   PORT_HEAD_ROLL,
-  PORT_TRACKER_STATUS, ///< A TrackerStatus.
+  PORT_TRACKER_STATUS, ///< A TrackerState.
   PORT_FIRST_SOURCE,
   PORT_COUNT = PORT_FIRST_SOURCE + 2 * PLUGIN_SOURCES,
 } PortId;
@@ -102,13 +104,6 @@ typedef enum {
 #define PORT_OF_LAYER(layer, control) PORT_OF_LIVE(PINFOLD_LIVE_LAYER(layer, control))
 #define PORT_OF_AZIMUTH(input) ((PortId)(PORT_FIRST_SOURCE + 2 * (input)))
 #define PORT_OF_ELEVATION(input) ((PortId)(PORT_OF_AZIMUTH(input) + 1))
-
-typedef enum {
-  TRACKER_OFF = 0,
-  TRACKER_WAITING = 1, ///< Nothing has come for a second. The last pose stays.
-  TRACKER_HEARD = 2,
-  TRACKER_FAILED = 3, ///< The UDP port cannot be had.
-} TrackerStatus;
 
 typedef enum {
   TEST_SOUND_AUTO, ///< The chord for a short IR, and the drum for a long one.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: ISC
-lv2_sources = files('controls.c', 'memo.c', 'plugin.c', 'receive.c', 'salvage.c', 'send.c',
+lv2_sources = files('memo.c', 'plugin.c', 'receive.c', 'salvage.c', 'send.c',
   'session_files.c', 'state.c')
 
 lv2_plugin = shared_module('pinfold', lv2_sources,

@@ -3,7 +3,6 @@
 // checked here.
 #include "instance.h"
 
-#include <float.h>
 #include <string.h>
 
 /// Items that each have a header which ends in an LV2_Atom: a sequence's events, or an object's
@@ -54,7 +53,7 @@ static bool names(const Instance *self, const LV2_Atom *property, PropertyId id)
 static void receive_get(Instance *self, const LV2_Atom *property) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++)
     if (!property || names(self, property, id))
-      self->outbox.due |= property_bit(id);
+      self->due |= property_bit(id);
 }
 
 static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom *value) {
@@ -67,12 +66,12 @@ static void receive_set(Instance *self, const LV2_Atom *property, const LV2_Atom
     (void)memo_write(&self->memo, (const char *)(value + 1));
   for (uint32_t index = 0; index < PINFOLD_PLAYER_FILES; index++)
     if (names(self, property, PROPERTY_OF_FILE(index)))
-      self->outbox.edited |=
-          pinfold_player_set_file(self->player, index, (const char *)(value + 1));
-  for (uint32_t layer = 1; layer < plugin_layers(self->plugin); layer++)
+      self->processor.edited |=
+          pinfold_player_set_file(self->processor.player, index, (const char *)(value + 1));
+  for (uint32_t layer = 1; layer < plugin_layers(self->processor.plugin); layer++)
     if (names(self, property, property_of_layer(layer)))
-      self->outbox.edited |=
-          pinfold_player_set_layer(self->player, layer, (const char *)(value + 1));
+      self->processor.edited |=
+          pinfold_player_set_layer(self->processor.player, layer, (const char *)(value + 1));
 }
 
 double number_in(const Instance *self, LV2_URID type, uint32_t size, const void *value) {
@@ -84,11 +83,8 @@ double number_in(const Instance *self, LV2_URID type, uint32_t size, const void 
 }
 
 static void receive_tempo(Instance *self, const LV2_Atom *value) {
-  const double tempo = value ? number_in(self, value->type, value->size, value + 1) : 0;
-  if (!(tempo > 0 && tempo <= FLT_MAX) || (float)tempo == self->tempo)
-    return;
-  self->tempo = (float)tempo;
-  self->controls_due = true;
+  if (value)
+    processor_set_tempo(&self->processor, number_in(self, value->type, value->size, value + 1));
 }
 
 void messages_receive(Instance *self) {

@@ -78,7 +78,7 @@ static uint64_t add_to_digest(uint64_t digest, const char *text) {
 
 static uint64_t digest_of(const Instance *self, const PinfoldReport *report, PropertyId id) {
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
-    return id == PROPERTY_BLOCK && report->sounding ? self->block : 0;
+    return id == PROPERTY_BLOCK && report->sounding ? self->processor.block : 0;
   uint64_t digest = add_to_digest(0, text_of(report, id));
   for (size_t i = 0; id == PROPERTY_WARNING && i < report->warning_count; i++)
     digest = add_to_digest(digest, report->warnings[i]);
@@ -90,13 +90,13 @@ static uint64_t digest_of(const Instance *self, const PinfoldReport *report, Pro
 
 void messages_note_report(Instance *self) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
-    const uint64_t digest = digest_of(self, self->report, id);
+    const uint64_t digest = digest_of(self, self->processor.report, id);
     if (digest != self->digests[id] || id == PROPERTY_IR)
-      self->outbox.due |= property_bit(id);
+      self->due |= property_bit(id);
     self->digests[id] = digest;
   }
   if (atomic_exchange(&self->memo_restored, false))
-    self->outbox.due |= property_bit(PROPERTY_MEMO);
+    self->due |= property_bit(PROPERTY_MEMO);
 }
 
 static void forge_text(LV2_Atom_Forge *forge, LV2_URID type, const char *text) {
@@ -133,7 +133,8 @@ static void forge_value(Instance *self, const PinfoldReport *report, PropertyId 
                         const char *text) {
   LV2_Atom_Forge *forge = &self->forge;
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
-    lv2_atom_forge_int(forge, (int32_t)(id == PROPERTY_RATE ? self->rate : self->block));
+    lv2_atom_forge_int(
+        forge, (int32_t)(id == PROPERTY_RATE ? self->processor.rate : self->processor.block));
   else if (id == PROPERTY_WARNING)
     forge_warnings(forge, report);
   else if (linking(report, id))
@@ -169,12 +170,12 @@ static void forge_property(Instance *self, const PinfoldReport *report, Property
 static void send_properties(Instance *self, const PinfoldReport *report) {
   const LV2_Atom_Forge *forge = &self->forge;
   const size_t capacity = forge->size - forge->offset;
-  for (unsigned layer = plugin_layers(self->plugin); layer < PINFOLD_LAYERS; layer++)
-    self->outbox.due &=
+  for (unsigned layer = plugin_layers(self->processor.plugin); layer < PINFOLD_LAYERS; layer++)
+    self->due &=
         ~(property_bit(property_of_layer(layer)) | property_bit(PROPERTY_OF_ORIGIN(layer)) |
           property_bit(PROPERTY_OF_LINKED(layer)));
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
-    if (!(self->outbox.due & property_bit(id)))
+    if (!(self->due & property_bit(id)))
       continue;
     const char *text = id == PROPERTY_MEMO ? memo_take(&self->memo) : text_of(report, id);
     if (!text)
@@ -188,7 +189,7 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
     // What the port could never hold must not hold up the rest.
     if (!fits && bytes <= capacity)
       return;
-    self->outbox.due &= ~property_bit(id);
+    self->due &= ~property_bit(id);
   }
 }
 
@@ -201,15 +202,15 @@ static void send_state_changed(Instance *self) {
   lv2_atom_forge_frame_time(forge, 0);
   lv2_atom_forge_object(forge, &message, 0, self->uris.state_changed);
   lv2_atom_forge_pop(forge, &message);
-  self->outbox.edited = false;
+  self->processor.edited = false;
 }
 
-void messages_send(Instance *self, bool loading) {
+void messages_send(Instance *self) {
   LV2_Atom_Forge_Frame sequence;
   lv2_atom_forge_set_buffer(&self->forge, (uint8_t *)self->notify, self->notify->atom.size);
   lv2_atom_forge_sequence_head(&self->forge, &sequence, 0);
-  send_properties(self, self->report);
-  if (self->outbox.edited && !loading)
+  send_properties(self, self->processor.report);
+  if (self->processor.edited && !self->processor.loading)
     send_state_changed(self);
   lv2_atom_forge_pop(&self->forge, &sequence);
 }

@@ -118,7 +118,7 @@ LV2_State_Status state_save(LV2_Handle instance, LV2_State_Store_Function store,
     return LV2_STATE_ERR_NO_FEATURE;
   PinfoldReport *report;
   pthread_rwlock_rdlock(&self->player_lock);
-  const PinfoldStatus status = pinfold_player_report(self->player, &report, NULL);
+  const PinfoldStatus status = pinfold_player_report(self->processor.player, &report, NULL);
   pthread_rwlock_unlock(&self->player_lock);
   if (status)
     return LV2_STATE_ERR_NO_SPACE;
@@ -126,7 +126,7 @@ LV2_State_Status state_save(LV2_Handle instance, LV2_State_Store_Function store,
                  .session = session_files(features, &self->copies)};
   pthread_mutex_lock(&self->copies_lock);
   put_number(&to, STATE_KEY_VERSION, STATE_VERSION);
-  for (unsigned layer = 0; layer < plugin_layers(self->plugin); layer++)
+  for (unsigned layer = 0; layer < plugin_layers(self->processor.plugin); layer++)
     put_layer(&to, layer, report->layers[layer]);
   pthread_mutex_unlock(&self->copies_lock);
   pinfold_report_free(report);
@@ -299,7 +299,7 @@ static bool get_default(Instance *self, Saved *saved) {
   char *file = variable && *variable ? strdup(variable) : NULL;
   *saved = (Saved){.files = {file}, .file_count = file != NULL};
   PinfoldReport *report = NULL;
-  bool same = !pinfold_player_report(self->player, &report, NULL) &&
+  bool same = !pinfold_player_report(self->processor.player, &report, NULL) &&
               report->file_count == saved->file_count &&
               (!file || are_one_file(report->files[0], file));
   for (unsigned layer = 1; same && layer < PINFOLD_LAYERS; layer++)
@@ -314,17 +314,18 @@ static LV2_State_Status load_saved(Instance *self, const Saved saved[PINFOLD_LAY
   // Hosts set the controls after the state, so a load that began here would sound with the earlier
   // shaping. In mid-stream it is left to the callback, which sees them.
   const bool deferred = worker && self->worker && atomic_load(&self->running);
-  atomic_store(&self->awaits_controls, deferred);
+  atomic_store(&self->processor.awaits_controls, deferred);
   LV2_State_Status status = LV2_STATE_SUCCESS;
-  for (unsigned layer = 0; layer < plugin_layers(self->plugin); layer++)
-    status = saved_request(self->player, layer, &saved[layer]) ? LV2_STATE_ERR_NO_SPACE : status;
+  for (unsigned layer = 0; layer < plugin_layers(self->processor.plugin); layer++)
+    status = saved_request(self->processor.player, layer, &saved[layer]) ? LV2_STATE_ERR_NO_SPACE
+                                                                         : status;
   if (!status && !deferred && !(worker && schedule_work(worker)))
-    (void)pinfold_player_work(self->player, NULL);
+    (void)pinfold_player_work(self->processor.player, NULL);
   return status;
 }
 
 static void restore_files(Transfer *from, const LV2_Worker_Schedule *worker) {
-  const unsigned layers = plugin_layers(from->self->plugin);
+  const unsigned layers = plugin_layers(from->self->processor.plugin);
   bool empty = from->version < 0 && !from->salvage;
   for (unsigned layer = 0; layer < layers; layer++)
     empty = empty && !get(from, file_key(layer, 0)).bytes;

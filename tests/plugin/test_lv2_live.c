@@ -28,7 +28,7 @@ static TestAudio response(Host *host, size_t frames) {
 static void expect_tap(Host *host, size_t frame, float gain) {
   TestAudio out = response(host, frame + 1000);
   for (size_t i = 0; i < out.frames; i++)
-    assert_float_equal(out.samples[0][i], i == frame ? gain : 0, 1e-5);
+    assert_float_equal(out.samples[0][i], (i == frame ? gain : 0), 1e-5);
   test_audio_free(&out);
 }
 
