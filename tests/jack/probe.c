@@ -6,6 +6,7 @@
 #include <jack/jack.h>
 #include <sndfile.h>
 
+#include <arpa/inet.h>
 #include <err.h>
 #include <getopt.h>
 #include <stdatomic.h>
@@ -31,7 +32,16 @@ typedef struct {
   float *samples; ///< Interleaved.
 } Side;
 
+/// OSC that is sent between two cycles. A question follows it, and no cycle runs until that is
+/// answered. So the frame at which the client had the message is known on a machine of any speed.
 typedef struct {
+  int socket;
+  size_t frame, size;
+  char bytes[1024];
+} Message;
+
+typedef struct {
+  Message message;
   jack_client_t *player, *recorder;
   Side sent, received;
   jack_port_t *ticks_out, *ticks_in; ///< Each sample is its frame's number, so lost cycles show.
@@ -53,11 +63,22 @@ static float tick_of(size_t frame) {
   return (float)(frame % (1U << 23) + 1);
 }
 
+static void send_message(const Message *message) {
+  static const char question[] = "/pinfold/input/peaks\0\0\0\0,\0\0";
+  char answer[1];
+  if (send(message->socket, message->bytes, message->size, 0) < 0 ||
+      send(message->socket, question, sizeof question, 0) < 0 ||
+      recv(message->socket, answer, sizeof answer, 0) < 0)
+    err(EXIT_FAILURE, "OSC");
+}
+
 static int play(jack_nframes_t frames, void *context) {
   Probe *probe = context;
   const bool started = atomic_load(&probe->started);
   const size_t count = started ? MIN(frames, probe->frames - probe->played) : 0;
   const size_t sounding = atomic_load(&probe->calling) ? MIN(frames, probe->frames) : count;
+  if (count && probe->message.size && probe->played == probe->message.frame)
+    send_message(&probe->message);
   const Side *side = &probe->sent;
   for (unsigned c = 0; c < side->count; c++) {
     float *out = jack_port_get_buffer(side->ports[c], frames);
@@ -204,21 +225,36 @@ static void save(const Side *side, const char *path, size_t frames, int rate) {
   free(side->samples);
 }
 
+static void read_message(Message *message, const char *text) {
+  char *end;
+  message->frame = strtoul(text, &end, 10);
+  const struct sockaddr_in to = {.sin_family = AF_INET,
+                                 .sin_port = htons((uint16_t)strtoul(end + (*end != 0), NULL, 10)),
+                                 .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  message->size = fread(message->bytes, 1, sizeof message->bytes, stdin);
+  message->socket = socket(AF_INET, SOCK_DGRAM, 0);
+  if (message->socket < 0 || connect(message->socket, (const struct sockaddr *)&to, sizeof to) != 0)
+    err(EXIT_FAILURE, "OSC");
+}
+
 static _Noreturn void usage(void) {
   errx(2, "usage: [-t SECONDS] [-s SEED] [-f] [-w] -p PORT... -r PORT... SENT.wav RECEIVED.wav\n"
           "  -p plays a channel into PORT[,PORT...], -r records PORT, -f freewheels\n"
           "  -w first waits for sound to come through, and half a second for it to die away\n"
+          "  -m FRAME:PORT sends pinfold the OSC on standard input before the cycle at FRAME\n"
           "  -q alone only asks whether a server is running");
 }
 
 static Options parse(int argc, char **argv, Probe *probe) {
   Options options = {.seconds = 1, .seed = 1};
-  for (int flag; (flag = getopt(argc, argv, "t:s:fwp:r:")) != -1;) {
+  for (int flag; (flag = getopt(argc, argv, "t:s:fwm:p:r:")) != -1;) {
     Side *side = flag == 'p' ? &probe->sent : &probe->received;
     if (flag == 't')
       options.seconds = strtod(optarg, NULL);
     else if (flag == 's')
       options.seed = strtoull(optarg, NULL, 10);
+    else if (flag == 'm')
+      read_message(&probe->message, optarg);
     else if (flag == 'f')
       options.freewheel = true;
     else if (flag == 'w')

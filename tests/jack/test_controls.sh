@@ -110,9 +110,16 @@ for refused in bypass mix start; do
 done
 plays 2 4 --ir ways.conf
 
+echo "A mute starts in the next cycle, and is whole after 5 ms"
+oscsend - /pinfold/output/1/mute i 1 | record 2 4 -t 0.1 -m "2048:$port" >/dev/null
+crossover 0 1 1 1 >muted.conf
+"$pinfold" render --no-tail --ir ways.conf sent.wav before.wav
+"$pinfold" render --no-tail --ir muted.conf sent.wav after.wav
+test_audio same received.wav before.wav --frames 2048
+test_audio same received.wav after.wav --from $((2048 + 240))
+
 echo "Each channel"
 send input/2/gain f -20
-send output/1/mute i 1
 send output/4/gain f 6.0206
 send output/5/gain f 0
 crossover 0 1 0.1 0.2 >moved.conf

@@ -12,14 +12,14 @@ mkdir "$XDG_CONFIG_HOME/pinfold" filters
 for use in room-correction headphones; do
   conf=$PINFOLD_BUILD/cli/data/pinfold-$use.conf
   sed "s|plugin = .*|plugin = \"$plugin\"|" "$conf" >"$XDG_CONFIG_HOME/pipewire/pipewire.conf.d/$use.conf"
-  sed -n 's/\.sofa$/.wav/; /gain =/d; s/^#      //p' "$conf" >>"$XDG_CONFIG_HOME/pinfold/slots.ini"
+  sed -n 's/\.sofa$/.wav/; /gain =\|backend =/d; s/^#      //p' "$conf" >>"$XDG_CONFIG_HOME/pinfold/slots.ini"
 done
 for program in client client-rt; do
   install -D -t "$XDG_CONFIG_HOME/pipewire/$program.conf.d" "$no_upmix"
 done
 test_audio ir filters/room.wav --channels 2 --frames 16000
 test_audio ir filters/head.wav --channels 14 --frames 8000 --seed 2
-HOME=$scratch PINFOLD_LATE="wait" start_pipewire
+HOME=$scratch PINFOLD_LATE="wait" LD_DEBUG=files LD_DEBUG_OUTPUT=$scratch/loads start_pipewire
 surround=(FL FR FC LFE RL RR SL SR)
 
 # check SINK DEVICE IR CHANNEL...: what is played to SINK leaves DEVICE as `render` has it.
@@ -61,4 +61,6 @@ done
 check program "Pinfold headphones" filters/head.wav FL FR
 stop "$program_pid" || true
 
-! grep -F pinfold-cuda "/proc/$server_pid/maps" || fail "PipeWire has loaded the CUDA module"
+echo "Even on auto, a filter that is light at PipeWire's block keeps CUDA out of the server"
+expect_text "loads.$server_pid" "$plugin"
+! grep -F pinfold-cuda "loads.$server_pid" || fail "PipeWire has looked for the CUDA module"
