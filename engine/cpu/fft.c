@@ -8,6 +8,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+/// Tables of these sizes stay, under 2 MB in all. Making one costs a good part of a short clip.
+enum { SMALLEST_KEPT = 1024, LARGEST_KEPT = 32768 };
+
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 static Fft *shared;
 
@@ -98,7 +101,7 @@ void fft_release(Fft *fft) {
   if (!fft)
     return;
   fork_safe_lock(&shared_lock);
-  if (--fft->users == 0) {
+  if (--fft->users == 0 && (fft->size < SMALLEST_KEPT || fft->size > LARGEST_KEPT)) {
     Fft **link = &shared;
     while (*link != fft)
       link = &(*link)->next;

@@ -25,6 +25,7 @@ typedef struct {
   PinfoldSettings settings; ///< From settings_complete.
   uint32_t latency;
   bool knows_block;     ///< The settings' block is the host's, and no guess.
+  bool finds_block;     ///< It comes from offline_block.
   float least_slack_ms; ///< What an engine has learnt from being late.
 
   // What the process's other engines are doing.

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: ISC
-engine_sources += files('choice.c', 'devices.c', 'dimensions.c', 'plan.c', 'settings.c')
+engine_sources += files('choice.c', 'devices.c', 'dimensions.c', 'offline.c', 'plan.c', 'settings.c')

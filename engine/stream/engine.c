@@ -2,6 +2,7 @@
 // The public face of an engine.
 #include "stream/engine.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/fork.h"
@@ -15,17 +16,27 @@
 
 #include <stdlib.h>
 
+#define REPLAN_NAP_NS (50 * NS_PER_US)
+#define LONGEST_REPLAN_NS (30 * NS_PER_S)
+
 static PinfoldStatus make_request(const PinfoldFilter *filter, const Dimensions *stream,
                                   const PinfoldSettings *settings, uint32_t block_hint,
-                                  LoadRequest *request, PinfoldError *why) {
+                                  uint32_t usual_call, LoadRequest *request, PinfoldError *why) {
   *request = (LoadRequest){.dimensions =
                                dimensions_of(filter, stream->inputs, stream->outputs, stream->rate),
                            .filter_latency = filter ? filter->dry.latency : 0};
   const PinfoldStatus status = settings_complete(settings, block_hint, &request->settings, why);
   request->knows_block = block_hint || (settings && settings->block);
-  if (!status)
-    request->latency = settings_latency(&request->settings, stream->rate);
-  return status;
+  if (status)
+    return status;
+  // The block also says how late pipelined timing is, and how soon a bank follows.
+  request->finds_block = request->settings.offline && !request->knows_block &&
+                         request->settings.timing != PINFOLD_TIMING_PIPELINED &&
+                         !request->dimensions.follow;
+  if (request->finds_block)
+    request->settings.block = offline_block(&request->dimensions, usual_call);
+  request->latency = settings_latency(&request->settings, stream->rate);
+  return PINFOLD_OK;
 }
 
 static PinfoldStatus start_silent(PinfoldEngine *engine, uint32_t inputs, uint32_t outputs,
@@ -119,7 +130,7 @@ PinfoldStatus pinfold_plan(const PinfoldFilter *filter, const PinfoldSettings *s
       .inputs = filter->inputs, .outputs = filter->outputs, .rate = filter->rate};
   LoadRequest request;
   Choice choice;
-  PinfoldStatus status = make_request(filter, &stream, settings, 0, &request, why);
+  PinfoldStatus status = make_request(filter, &stream, settings, 0, 0, &request, why);
   if (status)
     return status;
   request = engine_situate(NULL, &request);
@@ -152,7 +163,8 @@ PinfoldStatus engine_load_layers(PinfoldEngine *engine, PinfoldFilter *filter,
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "the filter is for %u Hz, and the stream runs at %u Hz",
                 filter->rate, stream.rate);
   LoadRequest request;
-  PinfoldStatus status = make_request(filter, &stream, settings, engine->block_hint, &request, why);
+  PinfoldStatus status = make_request(filter, &stream, settings, engine->block_hint,
+                                      engine->usual_call, &request, why);
   if (status)
     return status;
   request.layering = *layering;
@@ -171,6 +183,7 @@ PinfoldStatus engine_load_layers(PinfoldEngine *engine, PinfoldFilter *filter,
     PinfoldFilter *old = engine->filter;
     engine->filter = pinfold_filter_ref(filter);
     engine->request = request;
+    engine->longest_block = request.finds_block ? offline_block(&request.dimensions, 0) : 0;
     pinfold_filter_unref(old);
   }
   engine_handle(engine, event);
@@ -187,7 +200,7 @@ bool engine_release_filter(PinfoldEngine *engine) {
   const bool may_move = engine->counted.saving > 0 && !engine->saw_gpu_wanted;
   const bool stays = !may_move && (health == HEALTH_ON_CPU || health == HEALTH_WITHOUT_GPU) &&
                      engine->reported_health <= PINFOLD_HEALTH_FALLBACK &&
-                     !engine->newest->overloads;
+                     !engine->newest->overloads && !engine->request.finds_block;
   if (stays) {
     pinfold_filter_unref(engine->filter);
     engine->filter = NULL;
@@ -230,9 +243,29 @@ void engine_prefetch(const PinfoldEngine *engine) {
   bytes_prefetch(engine, offsetof(PinfoldEngine, stream.mix) + sizeof(Mix));
 }
 
+/// Has the plan suit the calls. It waits for a new one, so that the clock decides no sample.
+static void follow_calls(PinfoldEngine *engine, float *const *out, size_t frames) {
+  Stream *stream = &engine->stream;
+  const uint32_t longest = engine->longest_block, before = engine->usual_call;
+  const uint32_t usual =
+      offline_count_call(&engine->tally, stream_longest_chunk(stream, out, frames),
+                         before ? MIN(before, longest) : longest, longest);
+  if (!usual || engine_is_inherited(engine))
+    return;
+  engine->usual_call = usual;
+  engine->calls_changed = true;
+  maintenance_wake(&stream->maintenance);
+  Call call = call_begin(stream->late, stream->pace);
+  const int64_t limit = clock_now() + LONGEST_REPLAN_NS;
+  while (engine->calls_changed && !call_is_live(&call) && clock_now() < limit)
+    clock_nap(REPLAN_NAP_NS);
+}
+
 void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
                      size_t frames) {
   engine_prefetch(engine);
+  if (atomic_load_explicit(&engine->longest_block, memory_order_relaxed) && frames)
+    follow_calls(engine, out, frames);
   if (may_play(engine))
     stream_process(&engine->stream, in, out, frames);
   else

@@ -3,6 +3,7 @@
 #ifndef PINFOLD_STREAM_ENGINE_FIELDS_H
 #define PINFOLD_STREAM_ENGINE_FIELDS_H
 
+#include "plan/offline.h"
 #include "stream/census.h"
 #include "stream/health.h"
 #include "stream/stream.h"
@@ -15,6 +16,7 @@ struct PinfoldEngine {
   _Atomic PinfoldTiming timing;
   _Atomic PinfoldHealth reported_health;
   _Atomic uint32_t latency, plans;
+  _Atomic uint32_t longest_block; ///< Offline, the block for long calls; 0 if the caller names one.
   uint32_t rate;
   uint32_t made_in, plays_in; ///< As fork_generation counts processes.
   Stream stream;
@@ -44,6 +46,10 @@ struct PinfoldEngine {
   Steering *steering;
   _Atomic uint32_t block_hint;
   atomic_bool block_changed;
+
+  CallTally tally;             ///< The audio thread's, while there is a `longest_block`.
+  _Atomic uint32_t usual_call; ///< What that has shown; 0 for nothing yet.
+  atomic_bool calls_changed;   ///< Until the plan suits them.
 };
 
 #endif

@@ -96,6 +96,13 @@ static State *newest_state(const Stream *stream) {
   return stream->incoming ? stream->incoming->state : stream->state;
 }
 
+size_t stream_longest_chunk(const Stream *stream, float *const *out, size_t frames) {
+  bool uses_scratch = !out || stream->wet_path;
+  for (uint32_t c = 0; !uses_scratch && c < stream->outputs; c++)
+    uses_scratch = !out[c];
+  return uses_scratch ? MIN(frames, STREAM_SCRATCH_FRAMES) : frames;
+}
+
 /// Processes one chunk, from `skip` frames into the call, and returns its length. NULL stands for
 /// all inputs silent, or all outputs unwanted.
 static uint32_t process_chunk(Stream *stream, const float *const *in, float *const *out,

@@ -143,10 +143,25 @@ static void handle_reports(PinfoldEngine *engine) {
           !engine->request.knows_block || settings.block != engine->request.settings.block;
       engine->request.settings = settings;
       engine->request.knows_block = true;
+      engine->request.finds_block = false;
+      engine->longest_block = 0;
       if (is_news)
         engine_handle(engine, EVENT_BLOCK_CHANGED);
     }
   }
+}
+
+/// The old plan and the new give the same samples, so a fade would only hold up the next swap.
+static void suit_calls(PinfoldEngine *engine) {
+  PinfoldSettings *settings = &engine->request.settings;
+  const float fade_ms = settings->fade_ms;
+  if (engine->request.finds_block) {
+    settings->block = offline_block(&engine->request.dimensions, engine->usual_call);
+    settings->fade_ms = engine->stream.pending ? fade_ms : 0;
+    engine_handle(engine, EVENT_BLOCK_CHANGED);
+    settings->fade_ms = fade_ms;
+  }
+  engine->calls_changed = false;
 }
 
 /// Returns when to look again.
@@ -191,6 +206,8 @@ int64_t engine_maintain(void *context) {
   const Health *health = &engine->health;
   const bool has_fault = look_for_fault(engine);
   handle_reports(engine);
+  if (engine->calls_changed)
+    suit_calls(engine);
   if (health->state == HEALTH_AWAITING_GPU && clock_now() >= health->retry_at)
     engine_handle(engine, EVENT_RETRY_DUE);
   int64_t again = follow_census(engine);

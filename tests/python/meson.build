@@ -9,3 +9,6 @@ test('fork',
   executable('test-fork', 'test_fork.c', '../motion/sofa_files.c',
     c_args: hdf5_dep.found() ? ['-DHAS_SOFA'] : [], dependencies: ir_loading_dep),
   env: fork_env, depends: [fake_gpus, ladspa_plugin], suite: 'unit', timeout: 300)
+
+test('offline', executable('test-offline', 'test_offline.c', dependencies: [pinfold_dep, test_support_dep]),
+  suite: ['unit', 'threads'], timeout: 300)

@@ -42,7 +42,7 @@ typedef struct {
   PinfoldBackend backend;
   PinfoldTiming timing;
   PinfoldLate late;
-  uint32_t block;  ///< The usual frames in a call. Only a hint; 0 plans for 64.
+  uint32_t block;  ///< The usual frames in a call. Only a hint; 0 plans for 64, unless `offline`.
   uint32_t device; ///< Which GPU, as pinfold_devices counts them.
   float slack_ms;  ///< How long the GPU may take. 0: 4 ms in hybrid, one block in pipelined.
   float fade_ms;   ///< The fade to this filter. 0: 20 ms; at most 250.
@@ -53,7 +53,9 @@ typedef struct {
   /// memory. 0: all but a reserve. 1 maps everything, as on an integrated GPU.
   uint64_t gpu_memory;
   bool fallback; ///< Use the CPU, and do not fail, where the named back end is not there.
-  bool offline;  ///< Calls come as fast as they return, so plan for throughput.
+  /// Calls come as fast as they return, so plan for throughput. With no `block` the engine takes
+  /// the fastest, which its plan names, and a shorter one if the calls turn out to be short.
+  bool offline;
   uint8_t padding[6];
   PinfoldPrecision precision;
   uint32_t reserved[11];
