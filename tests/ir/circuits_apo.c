@@ -220,11 +220,33 @@ static void faults_are_refused_by_line(void **state) {
               "gone.txt: No such");
 }
 
+static const char *repeated(const char *line, size_t count) {
+  char *text = test_zeros(count * strlen(line) + 1, 1), *end = text;
+  while (count--)
+    end = stpcpy(end, line);
+  const char *path = config(text);
+  free(text);
+  return path;
+}
+
+static void endless_series_are_refused(void **state) {
+  (void)state;
+  const char *band = "Filter: ON PK Fc 9000 Hz Gain 0.01 dB Q 1\n";
+  PinfoldIr *ir = must_load(OPTIONS(repeated(band, 1024), .rate = 48000));
+  assert_near(gain_db_at(ir->filter, 0, 0, 9000), 10.24, 1e-3);
+  pinfold_ir_free(ir);
+  must_refuse(OPTIONS(repeated(band, 2000), .rate = 0), PINFOLD_TOO_LARGE,
+              ":1025: more than 1024 filters in series");
+  must_refuse(OPTIONS(repeated("GraphicEQ: 20 1\n", 300), .rate = 0), PINFOLD_BAD_FILE,
+              ":257: more than 256");
+}
+
 int test_apo(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(filters_have_their_gains),    cmocka_unit_test(lists_are_read_as_saved),
       cmocka_unit_test(graphic_follows_its_curve),   cmocka_unit_test(channels_are_copied),
       cmocka_unit_test(device_is_as_wide_as_needed), cmocka_unit_test(faults_are_refused_by_line),
+      cmocka_unit_test(endless_series_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: ISC
+// The configurations of jconvolver, CamillaDSP, BruteFIR and Equalizer APO. Each may start with #.
 #include "support/fuzzing.h"
 
 #include "support/audio.h"
@@ -42,7 +43,9 @@ static void load(const char *path, const uint8_t *bytes, size_t size) {
                                     .outputs = size % 3 ? 0 : 2,
                                     .rate = size % 7 ? 0 : 44100,
                                     .compensation = size % 5 ? 0 : 3,
-                                    .memory_limit = 4096};
+                                    .memory_limit = 4096,
+                                    .then = &path,
+                                    .then_count = size % 11 == 0};
   PinfoldIr *ir;
   PinfoldError why;
   if (pinfold_ir_load(&options, &ir, &why) == PINFOLD_OK)

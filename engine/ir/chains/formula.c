@@ -10,6 +10,9 @@
 
 #define MAX_BYTES (UINT64_C(512) << 20)
 
+/// Each one runs over all that those before it ring on, so the time grows with their square.
+#define MAX_DEPTH 1024u
+
 Formulas *formulas_new(void) {
   Formulas *formulas = calloc(1, sizeof *formulas);
   if (formulas && (formulas->unit = formula_delay(formulas, 0)))
@@ -62,6 +65,13 @@ static void complete_key(Formula *draft) {
   }
 }
 
+static uint32_t depth_of(const Formula *draft) {
+  uint32_t parts = 0;
+  for (size_t p = 0; p < draft->product_count; p++)
+    parts = MAX(parts, draft->products[p].a->depth + draft->products[p].b->depth);
+  return parts + (draft->kind != FORMULA_SUM && draft->kind != FORMULA_DELAY);
+}
+
 /// The formula that equals `draft`, which is copied if there is none yet.
 static Formula *intern(Formulas *formulas, Formula draft) {
   const size_t product_bytes = draft.product_count * sizeof(Product);
@@ -69,6 +79,10 @@ static Formula *intern(Formulas *formulas, Formula draft) {
   formulas->bytes += sizeof draft + product_bytes + number_bytes;
   if (!formulas->status && formulas->bytes > MAX_BYTES)
     formulas->status = FAIL(&formulas->error, PINFOLD_TOO_LARGE, "too many filters to fold");
+  draft.depth = depth_of(&draft);
+  if (!formulas->status && draft.depth > MAX_DEPTH)
+    formulas->status =
+        FAIL(&formulas->error, PINFOLD_TOO_LARGE, "more than %u filters in series", MAX_DEPTH);
   if (!formulas->status)
     formulas->status = generator_check_length(draft.length, &formulas->error);
   if (formulas->status)

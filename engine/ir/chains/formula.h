@@ -39,6 +39,7 @@ struct Formula {
   FormulaKind kind;
   uint32_t serial; ///< Higher than those of its parts.
   uint64_t length; ///< Without what rings on.
+  uint32_t depth;  ///< Filters in series, besides gains and delays.
   bool rings;      ///< Its end is found by its level.
   Product *products;
   size_t product_count;

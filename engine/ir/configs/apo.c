@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 enum { MAX_DEPTH = 16, MAX_INCLUDES = 1024, MAX_BYTES = 64 << 20, MAX_COMMANDS = 16384 };
+enum { MAX_GRAPHICS = 256 }; ///< Each takes milliseconds to design.
 
 /// In the order of COMMANDS. The first six change the audio.
 typedef enum {
@@ -58,7 +59,7 @@ typedef struct {
   Variables variables;
   const char *stage;
   File files[MAX_DEPTH];
-  size_t depth, includes, bytes, commands;
+  size_t depth, includes, bytes, commands, graphics;
   Key device; ///< The one that has been filtered.
 } Apo;
 
@@ -237,6 +238,8 @@ static void run_line(Apo *apo, File *file, char *line) {
   }
   if (++apo->commands > MAX_COMMANDS)
     circuit_fail(circuit, "more than %d commands", MAX_COMMANDS);
+  if (command == GRAPHIC_EQ && runs && ++apo->graphics > MAX_GRAPHICS)
+    circuit_fail(circuit, "more than %d lines of GraphicEQ", MAX_GRAPHICS);
   char *text = line + (colon - line) + 1;
   text += strspn(text, BLANKS);
   if (command != CONVOLUTION && command != INCLUDE)
