@@ -74,6 +74,7 @@ static void lists_are_read_as_saved(void **state) {
       "Notes:\nGeneric\nNumber\tEnabled\tControl\tType\tFrequency(Hz)\tGain(dB)\tQ\tBandwidth(Hz)\n"
       "1\tTrue\tAuto\tPK\t663.5\t-5.0\t4.0\t165."
       "9\n2\tFalse\tAuto\tPK\t90\t9\t1\t90\n3\tTrue\tAuto\tNone\n",
+      "Filter\xc2\xa0(door):\xc2\xa0ON\xc2\xa0PK Fc 663.5 Hz Gain -5 dB Q 4\n",
       "Device: Speakers\n  filter: on pk fc 663.5hz gain -5db q 4 # the door\nDevice: all\nPreamp: "
       "0 db",
       "Eval: cut = 2; cut *= -2.5\nIf: sampleRate == 44100\n If: true\nPreamp: 9 "
@@ -99,6 +100,10 @@ static void lists_are_read_as_saved(void **state) {
   assert_follows(ir->filter, 1, 1, taps, COUNT_OF(taps), 1.2e-6);
   pinfold_ir_free(ir);
   must_refuse(&(PinfoldIrOptions){.files = files, .file_count = 3}, PINFOLD_BAD_LAYOUT, "--then");
+
+  ir = must_load(OPTIONS(config("Preamp: 0 dB\n- Filter 1: ON HP Fc 80 Hz\n"), .rate = 0));
+  assert_true(has_warning(ir, ":2: '-' is no command"));
+  pinfold_ir_free(ir);
 
   // Taps under a title are still taps.
   ir = must_load(

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum { MAX_DEPTH = 16, MAX_INCLUDES = 1024, MAX_BYTES = 64 << 20, MAX_COMMANDS = 16384 };
 enum { MAX_GRAPHICS = 256 }; ///< Each takes milliseconds to design.
 
@@ -63,7 +65,8 @@ typedef struct {
   Key device; ///< The one that has been filtered.
 } Apo;
 
-/// The command before the colon, which `*colon` then points to; else -1. "Filter" may be numbered.
+/// The command before the colon, which `*colon` then points to; else -1. Any label may follow
+/// "Filter".
 static int command_of(const char *line, const char **colon) {
   char word[24] = {0};
   size_t length = 0;
@@ -71,7 +74,13 @@ static int command_of(const char *line, const char **colon) {
     word[length] = line[length];
   const int command = text_word_index(COMMANDS, word, true);
   *colon = line + length + strspn(line + length, command == FILTER ? BLANKS "0123456789" : BLANKS);
-  return **colon == ':' ? MIN(command, NOT_FIXED) : -1;
+  if (command >= 0 && **colon == ':')
+    return MIN(command, NOT_FIXED);
+  *colon = line + strcspn(line, ":\n");
+  if (!ascii_starts(line, "Filter") || **colon != ':')
+    return -1;
+  const char *value = *colon + 1 + strspn(*colon + 1, BLANKS NO_BREAK_SPACE);
+  return ascii_starts(value, "ON") || ascii_starts(value, "OFF") ? FILTER : -1;
 }
 
 /// A list of taps may have "Channel: 1" or "Filter: low pass" in its title.
@@ -216,10 +225,11 @@ static void note_other_line(const Apo *apo, char *line) {
   const char *next = line + length + strspn(line + length, BLANKS);
   const bool has_colon = *next == ':',
              has_value = *next == '-' || is_digit(*next) || ascii_starts(next, "ON ");
+  const bool has_filter = *line != '#' && strstr(line, " Fc ");
   line[length] = '\0';
   if (has_value && text_word_index("Filter Preamp Delay GraphicEQ", line, true) >= 0)
     circuit_fail(apo->circuit, "the colon after %s is missing", line);
-  else if (has_colon && is_letter(*line) &&
+  else if ((has_filter || (has_colon && is_letter(*line))) &&
            text_word_index("Notes Dated Equaliser Equalizer http https", line, true) < 0)
     circuit_warn(apo->circuit, "'%.60s' is no command of Equalizer APO, and does nothing", line);
 }
@@ -241,9 +251,12 @@ static void run_line(Apo *apo, File *file, char *line) {
   if (command == GRAPHIC_EQ && runs && ++apo->graphics > MAX_GRAPHICS)
     circuit_fail(circuit, "more than %d lines of GraphicEQ", MAX_GRAPHICS);
   char *text = line + (colon - line) + 1;
-  text += strspn(text, BLANKS);
-  if (command != CONVOLUTION && command != INCLUDE)
+  if (command != CONVOLUTION && command != INCLUDE) {
     text[strcspn(text, "#")] = '\0';
+    for (char *c = text; (c = strstr(c, NO_BREAK_SPACE));) // As copied from a web page.
+      c[0] = c[1] = ' ';
+  }
+  text += strspn(text, BLANKS);
   if (command == NOT_FIXED && runs) {
     circuit_fail(circuit,
                  "%.*s cannot be a fixed filter: take the line out if you can do without it",

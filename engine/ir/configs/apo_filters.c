@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define NARROW_SPACE "\xe2\x80\xaf"
 #define MINUS_SIGN "\xe2\x88\x92"
 
@@ -17,8 +16,8 @@
 static void squeeze(char *text) {
   char *out = text;
   for (const char *in = text; *in; in++) {
-    if (ascii_starts(in, NO_BREAK_SPACE) || ascii_starts(in, NARROW_SPACE)) {
-      in += in[1] == NO_BREAK_SPACE[1] ? 1 : 2;
+    if (ascii_starts(in, NARROW_SPACE)) {
+      in += 2;
     } else if (ascii_starts(in, MINUS_SIGN)) {
       *out++ = '-';
       in += 2;
