@@ -293,6 +293,9 @@ static void faults_are_refused_by_line(void **state) {
       {"devices: {capture: {channels: 2}}\nmixers: {m: {channels: {in: 3, out: 1}, mapping: []}}\n"
        "pipeline: [{type: Mixer, name: m}]",
        ":3: the mixer 'm' takes 3 channels"},
+      {"mixers: {m: {channels: {in: 2, out: 1}, mapping: []}}\n"
+       "pipeline: [{type: Filter, channel: 3, names: []}, {type: Mixer, name: m}]",
+       ":2: the channel is 3"},
       {"devices: {}\npipelines: []", ":2: 'pipelines' is not known"},
       {"devices:\n\tsamplerate: 1", ":2: not valid YAML"},
       {"pipeline: []\n---\npipeline: []", "second YAML document"},

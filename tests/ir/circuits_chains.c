@@ -11,7 +11,7 @@
 static const char *crossover(void) {
   return test_scratch_text(
       "crossover.yml",
-      "devices: {samplerate: 48000, capture: {channels: 2}}\n"
+      "devices: {samplerate: 48000}\n"
       "mixers: {split: {channels: {in: 2, out: 4}, mapping: [\n"
       "  {dest: 0, sources: [{channel: 0}]}, {dest: 1, sources: [{channel: 1}]},\n"
       "  {dest: 2, sources: [{channel: 0}]}, {dest: 3, sources: [{channel: 1}]}]}}\n"
@@ -98,7 +98,8 @@ static void misfits_name_both_stages(void **state) {
               "crossover.yml: takes 2 inputs, but");
   must_refuse(OPTIONS(three, THEN(split)), PINFOLD_BAD_LAYOUT, "three.wav before it has 3 outputs");
   must_refuse(OPTIONS(split, THEN(three)), PINFOLD_BAD_LAYOUT, "after the 4 outputs of");
-  must_refuse(OPTIONS(split, THEN(three)), PINFOLD_BAD_LAYOUT, "three.wav: no layout fits");
+  must_refuse(OPTIONS(split, THEN(three)), PINFOLD_BAD_LAYOUT,
+              "three.wav: has 3 channels, but needs 1, 4");
   must_refuse(OPTIONS(split, .inputs = 1), PINFOLD_BAD_LAYOUT, "is for 2 inputs");
   PinfoldIr *ir;
   PinfoldError why;

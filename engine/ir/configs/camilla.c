@@ -45,10 +45,11 @@ static uint32_t read_count(Tree *tree, Node *node) {
   return tree_integer(tree, node, "number of channels", 1, PINFOLD_MAX_CHANNELS);
 }
 
-/// Where neither the devices nor the caller say how many inputs there are, the pipeline does.
+/// Where the devices do not say how many inputs there are, the pipeline does: its first mixer, or
+/// else its highest channel, if the caller has fewer.
 static bool widen(Pipeline *pipeline, uint32_t inputs) {
   Circuit *circuit = pipeline->tree.circuit;
-  if (!circuit->takes_any_inputs || circuit->load->options->inputs || !circuit->surveying)
+  if (!circuit->takes_any_inputs || circuit->inputs_are_fixed || !circuit->surveying)
     return false;
   circuit->survey_again |= circuit->inputs != inputs;
   circuit->inputs = pipeline->count = inputs;
@@ -69,6 +70,7 @@ static void mix(Pipeline *pipeline, Node *step) {
     circuit_fail(circuit, "the mixer '%.60s' takes %u channels, but there are %u before it",
                  name.text, inputs, pipeline->count);
   circuit->takes_any_inputs = false;
+  circuit->inputs_are_fixed = true;
   Node *mappings = tree_need(tree, mixer, "mapping");
   Signal *mixed = circuit_allocate(circuit, PINFOLD_MAX_CHANNELS, sizeof *mixed);
   if (!mixed)

@@ -31,11 +31,11 @@ typedef struct {
   uint32_t rate;       ///< To work at.
   uint32_t own_rate;   ///< As the configuration states it; else 0.
   uint32_t bound_rate; ///< The only one at which some filter holds; else 0.
-  bool
-      counts_frames; ///< Some filter is in frames of a rate that only the files or the caller give.
+  bool counts_frames;  ///< Some filter does, at a rate that only the files or the caller give.
   double highest_hz;
   uint32_t inputs, outputs;
   bool takes_any_inputs;
+  bool inputs_are_fixed; ///< By an earlier survey.
 } Circuit;
 
 /// Whether there has been no error.

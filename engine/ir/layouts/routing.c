@@ -160,6 +160,10 @@ static PinfoldStatus explain(const Load *load, Routing routing, const Channels *
   if (!inputs)
     return FAIL(why, PINFOLD_BAD_LAYOUT,
                 "%s: does not say how many inputs its matrix has: give --inputs", load->path);
+  if (load->stage) // No layout can be chosen for it.
+    return FAIL(why, PINFOLD_BAD_LAYOUT,
+                "%s: has %u channels, but needs 1, %u or a multiple of that", load->path, count,
+                inputs);
   if (routing.layout == PINFOLD_LAYOUT_AUTO)
     return FAIL(
         why, PINFOLD_BAD_LAYOUT,
