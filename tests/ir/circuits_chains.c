@@ -91,6 +91,72 @@ static void ringing_is_cut_once(void **state) {
   free(taps);
 }
 
+enum { WIDTH = 3, SPAN = 4096, FIR_TAPS = 70 };
+
+/// Writes a random line, and does the same to the response from one input.
+static void take_step(TestRandom random, const TestAudio *fir, double (*signals)[SPAN],
+                      FILE *file) {
+  const uint32_t to = test_random_between(&random, 0, WIDTH - 1);
+  const uint32_t from = test_random_between(&random, 0, WIDTH - 1);
+  const uint32_t number = test_random_between(&random, 1, 40);
+  double *signal = signals[to];
+  (void)fprintf(file, "Channel: %u\n", to + 1);
+  switch (test_random_between(&random, 0, 3)) {
+  case 0:
+    (void)fprintf(file, "Copy: %u=0.5*%u+-0.75*%u\n", to + 1, to + 1, from + 1);
+    for (size_t i = 0; i < SPAN; i++)
+      signal[i] = 0.5 * signal[i] - 0.75 * signals[from][i];
+    break;
+  case 1:
+    (void)fprintf(file, "Delay: %u samples\n", number);
+    memmove(signal + number, signal, (SPAN - number) * sizeof *signal);
+    memset(signal, 0, number * sizeof *signal);
+    break;
+  case 2:
+    (void)fprintf(file, "Filter: ON PK Fc %u Hz Gain -6 dB Q 2\n", 2000 + 300 * number);
+    run_peak(signal, SPAN, 2000 + 300 * number, -6, 2, 48000);
+    break;
+  default:
+    (void)fprintf(file, "Convolution: fir.wav\n");
+    for (size_t i = SPAN; i-- > 0;) {
+      signal[i] *= fir->samples[0][0];
+      for (size_t k = 1; k <= MIN(i, FIR_TAPS - 1); k++)
+        signal[i] += fir->samples[0][k] * signal[i - k];
+    }
+  }
+}
+
+static void random_stages_match_the_reference(void **state) {
+  (void)state;
+  TestAudio fir = test_audio_ir(1, FIR_TAPS, 48000, 30, 4);
+  test_audio_write(&fir, test_scratch("fir.wav"));
+  const char *paths[] = {test_scratch("0.txt"), test_scratch("1.txt"), test_scratch("2.txt")};
+  static double signals[WIDTH][SPAN];
+  for (uint32_t seed = 0; seed < 30; seed++) {
+    const uint32_t input = seed % WIDTH;
+    memset(signals, 0, sizeof signals);
+    signals[input][0] = 1;
+    TestRandom random = {seed};
+    for (size_t stage = 0; stage < COUNT_OF(paths); stage++) {
+      FILE *file = fopen(paths[stage], "w");
+      assert_non_null(file);
+      for (int step = 0; step < 8; step++)
+        take_step((TestRandom){test_random(&random)}, &fir, signals, file);
+      assert_int_equal(fclose(file), 0);
+    }
+    PinfoldIr *ir = must_load(
+        OPTIONS(paths[0], THEN(paths[1], paths[2]), .inputs = WIDTH, .memory_limit = seed % 2));
+    for (uint32_t output = 0; output < WIDTH; output++) {
+      double size = 0;
+      for (size_t i = 0; i < SPAN; i++)
+        size += fabs(signals[output][i]);
+      assert_follows(ir->filter, input, output, signals[output], SPAN, 1e-6 + 6e-8 * size);
+    }
+    pinfold_ir_free(ir);
+  }
+  test_audio_free(&fir);
+}
+
 static void misfits_name_both_stages(void **state) {
   (void)state;
   const char *three = save_numbered("three.wav", 3, 4), *split = crossover();
@@ -323,6 +389,7 @@ int test_chains(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(matrices_multiply),
       cmocka_unit_test(ringing_is_cut_once),
+      cmocka_unit_test(random_stages_match_the_reference),
       cmocka_unit_test(misfits_name_both_stages),
       cmocka_unit_test(first_stages_adapt),
       cmocka_unit_test(stages_keep_their_own_files),

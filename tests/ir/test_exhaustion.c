@@ -59,9 +59,37 @@ static void each_failure_is_reported(void **state) {
   }
 }
 
+static void each_failure_in_a_chain_is_reported(void **state) {
+  (void)state;
+  save_numbered("long.wav", 1, 60);
+  test_scratch_text("inner.txt", "Convolution: long.wav\nFilter: ON LP Fc 9000 Hz\n");
+  const char *stages[] = {
+      test_scratch_text("apo.txt", "Include: inner.txt\nCopy: L=L+R\nConvolution: long.wav\n"),
+      test_scratch_text("a.yml", "filters: {a: {type: DiffEq, parameters: {a: [1, 0.5]}}}\n"
+                                 "pipeline: [{type: Filter, names: [a]}]\n"),
+      test_scratch_text("brute", "input 0, 1 {};\noutput 0 {};\n"
+                                 "filter 0 { from_inputs: 0, 1; to_outputs: 0; coeff: -1; };\n")};
+  for (uint64_t memory = 0; memory < 2; memory++) {
+    const PinfoldIrOptions *options = OPTIONS(stages[0], .then = stages + 1, .then_count = 2,
+                                              .inputs = 2, .outputs = 2, .memory_limit = memory);
+    for (long failures = 0, failed = true; failed; failures++) {
+      PinfoldIr *ir;
+      float tap;
+      test_fail_after(failures);
+      PinfoldStatus status = pinfold_ir_load(options, &ir, NULL);
+      if (!status)
+        status = pinfold_filter_read(ir->filter, 0, 0, 0, 1, &tap, NULL);
+      pinfold_ir_free(ir);
+      failed = test_stop_failing();
+      assert_int_equal(status, failed ? PINFOLD_NO_MEMORY : PINFOLD_OK);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_failure_is_reported),
+      cmocka_unit_test(each_failure_in_a_chain_is_reported),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
