@@ -31,6 +31,7 @@ subdir('ttl')
 subdir('plugin/lv2')
 subdir('plugin/ladspa')
 subdir('plugin/ui')
+subdir('plugin/clap')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

@@ -31,6 +31,8 @@ typedef enum {
   SHOWN_COUNT,
 } Shown;
 
+extern const PortId shown_ids[SHOWN_COUNT];
+
 /// The ports that are neither those nor the two for atoms. No plugin has both layers and sources.
 enum { MOST_KNOBS = PORT_COUNT - (PORT_END_OF_LAYERS - PORT_FIRST_LAYER) - SHOWN_COUNT - 2 };
 

@@ -26,3 +26,24 @@ const PropertyInfo property_table[PROPERTY_COUNT] = {
     [PROPERTY_IR2] = {PINFOLD_URN "ir2", "Impulse response, file 2", LV2_ATOM__Path},
     [PROPERTY_IR] = {PINFOLD_URN "ir", "Impulse response", LV2_ATOM__Path},
 };
+
+const PinfoldLayerReport *property_linking(const PinfoldReport *report, PropertyId id) {
+  return id >= PROPERTY_LINKED && id <= PROPERTY_LINKED4 ? report->layers[id - PROPERTY_LINKED]
+                                                         : NULL;
+}
+
+const char *property_text(const PinfoldReport *report, PropertyId id) {
+  if (id == PROPERTY_PLAN)
+    return report->plan.reason;
+  if (id == PROPERTY_ERROR)
+    return report->error;
+  for (unsigned layer = 0; layer < PINFOLD_LAYERS; layer++) {
+    const PinfoldLayerReport *files = report->layers[layer];
+    if (id == PROPERTY_OF_ORIGIN(layer))
+      return files->origin;
+    if (id == property_of_layer(layer))
+      return files->file_count ? files->files[0] : "";
+  }
+  const size_t index = (size_t)(PROPERTY_IR - id);
+  return id >= PROPERTY_IR4 && index < report->file_count ? report->files[index] : "";
+}

@@ -12,6 +12,8 @@
 #ifndef PINFOLD_COMMON_PROTOCOL_H
 #define PINFOLD_COMMON_PROTOCOL_H
 
+#include <pinfold/player.h>
+
 #define PINFOLD_URN "urn:pinfold:"
 #define EDITOR_URI PINFOLD_URN "editor"
 
@@ -85,5 +87,11 @@ typedef struct {
 } PropertyInfo;
 
 extern const PropertyInfo property_table[PROPERTY_COUNT];
+
+/// The layer whose linked files the property lists, or NULL. [any thread]
+const PinfoldLayerReport *property_linking(const PinfoldReport *report, PropertyId id);
+
+/// Its value in the report; "" for a property that is not one text there. [any thread]
+const char *property_text(const PinfoldReport *report, PropertyId id);
 
 #endif

@@ -33,18 +33,23 @@ PinfoldStatus saved_take_over(PinfoldPlayer *player, uint32_t layer,
   return pinfold_player_request(player, &request, NULL);
 }
 
+PinfoldLayerReport saved_describe(const Saved *saved) {
+  return (PinfoldLayerReport){.files = (const char *const *)saved->files,
+                              .file_count = saved->file_count,
+                              .linked = saved->linked,
+                              .linked_count = saved->linked_count,
+                              .origin = saved->origin};
+}
+
 PinfoldStatus saved_request(PinfoldPlayer *player, uint32_t layer, const Saved *saved) {
   const char *files[PINFOLD_PLAYER_FILES];
   memcpy(files, saved->files, sizeof files);
   // Where the session's copy is lost, the original may still be there.
   if (saved->origin && access(files[0], F_OK) != 0 && access(saved->origin, F_OK) == 0)
     files[0] = saved->origin;
-  return saved_take_over(player, layer,
-                         &(PinfoldLayerReport){.files = files,
-                                               .file_count = saved->file_count,
-                                               .linked = saved->linked,
-                                               .linked_count = saved->linked_count,
-                                               .origin = saved->origin});
+  PinfoldLayerReport report = saved_describe(saved);
+  report.files = files;
+  return saved_take_over(player, layer, &report);
 }
 
 /// Judges the character at `*at` in `name`, and moves on.

@@ -16,6 +16,9 @@ typedef struct {
 
 void saved_free(Saved *saved);
 
+/// Its files as a report would give them. That points into it.
+PinfoldLayerReport saved_describe(const Saved *saved);
+
 /// Names the files, which stay named even if they fail. The controls stay as they are.
 PinfoldStatus saved_request(PinfoldPlayer *player, uint32_t layer, const Saved *saved);
 

@@ -15,29 +15,6 @@ static bool is_file(PropertyId id) {
   return id >= PROPERTY_LAYER4;
 }
 
-/// The layer whose linked files the property lists, or NULL.
-static const PinfoldLayerReport *linking(const PinfoldReport *report, PropertyId id) {
-  return id >= PROPERTY_LINKED && id <= PROPERTY_LINKED4 ? report->layers[id - PROPERTY_LINKED]
-                                                         : NULL;
-}
-
-/// "" for a property that is not one text.
-static const char *text_of(const PinfoldReport *report, PropertyId id) {
-  if (id == PROPERTY_PLAN)
-    return report->plan.reason;
-  if (id == PROPERTY_ERROR)
-    return report->error;
-  for (unsigned layer = 0; layer < PINFOLD_LAYERS; layer++) {
-    const PinfoldLayerReport *files = report->layers[layer];
-    if (id == PROPERTY_OF_ORIGIN(layer))
-      return files->origin;
-    if (id == property_of_layer(layer))
-      return files->file_count ? files->files[0] : "";
-  }
-  const size_t index = (size_t)(PROPERTY_IR - id);
-  return id >= PROPERTY_IR4 && index < report->file_count ? report->files[index] : "";
-}
-
 static size_t string_bytes(const char *text) {
   return sizeof(LV2_Atom) + lv2_atom_pad_size((uint32_t)strlen(text) + 1);
 }
@@ -64,8 +41,8 @@ static size_t warning_bytes(const PinfoldReport *report, size_t *count) {
 
 static size_t value_bytes(const PinfoldReport *report, PropertyId id, const char *text) {
   size_t count;
-  if (linking(report, id))
-    return linked_bytes(linking(report, id));
+  if (property_linking(report, id))
+    return linked_bytes(property_linking(report, id));
   return id == PROPERTY_WARNING ? warning_bytes(report, &count) : strlen(text);
 }
 
@@ -79,10 +56,10 @@ static uint64_t add_to_digest(uint64_t digest, const char *text) {
 static uint64_t digest_of(const Instance *self, const PinfoldReport *report, PropertyId id) {
   if (id == PROPERTY_RATE || id == PROPERTY_BLOCK)
     return id == PROPERTY_BLOCK && report->sounding ? self->processor.block : 0;
-  uint64_t digest = add_to_digest(0, text_of(report, id));
+  uint64_t digest = add_to_digest(0, property_text(report, id));
   for (size_t i = 0; id == PROPERTY_WARNING && i < report->warning_count; i++)
     digest = add_to_digest(digest, report->warnings[i]);
-  const PinfoldLayerReport *layer = linking(report, id);
+  const PinfoldLayerReport *layer = property_linking(report, id);
   for (size_t i = 0; layer && i < layer->linked_count; i++)
     digest = add_to_digest(digest, layer->linked[i].path);
   return digest;
@@ -137,8 +114,8 @@ static void forge_value(Instance *self, const PinfoldReport *report, PropertyId 
         forge, (int32_t)(id == PROPERTY_RATE ? self->processor.rate : self->processor.block));
   else if (id == PROPERTY_WARNING)
     forge_warnings(forge, report);
-  else if (linking(report, id))
-    forge_linked(forge, linking(report, id));
+  else if (property_linking(report, id))
+    forge_linked(forge, property_linking(report, id));
   else
     forge_text(forge, is_file(id) ? forge->Path : forge->String, text);
 }
@@ -177,7 +154,7 @@ static void send_properties(Instance *self, const PinfoldReport *report) {
   for (PropertyId id = 0; id < PROPERTY_COUNT; id++) {
     if (!(self->due & property_bit(id)))
       continue;
-    const char *text = id == PROPERTY_MEMO ? memo_take(&self->memo) : text_of(report, id);
+    const char *text = id == PROPERTY_MEMO ? memo_take(&self->memo) : property_text(report, id);
     if (!text)
       return;
     const size_t bytes = MESSAGE_BYTES + value_bytes(report, id, text);
