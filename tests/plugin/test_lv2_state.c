@@ -70,32 +70,51 @@ static void a_moved_session_is_whole_without_the_original(void **state) {
 
 static void a_conf_brings_its_files_along(void **state) {
   (void)state;
+  static const char *const configs[][2] = {
+      {"room.conf", "/convolver/new 2 2 64 900\n/cd left\n/impulse/read 1 1 1 0 0 0 1 ir.wav\n"
+                    "/cd right\n/impulse/read 2 2 1 0 0 0 1 ir.wav\n"},
+      {"room.yml", "filters:\n  l: {type: Conv, parameters: {type: Wav, filename: left/ir.wav}}\n"
+                   "  r: {type: Conv, parameters: {type: Wav, filename: right/ir.wav}}\n"
+                   "pipeline: [{type: Filter, channel: 0, names: [l]},\n"
+                   "  {type: Filter, channel: 1, names: [r]}]\n"},
+      {"brutefir_config", "sampling_rate: 48000;\ninput 0, 1 { };\noutput 0, 1 { };\n"
+                          "coeff 0 { filename: \"left/ir.raw\"; format: \"FLOAT_LE\"; };\n"
+                          "coeff 1 { filename: \"right/ir.raw\"; format: \"FLOAT_LE\"; };\n"
+                          "filter 0 { from_inputs: 0; to_outputs: 0; coeff: 0; };\n"
+                          "filter 1 { from_inputs: 1; to_outputs: 1; coeff: 1; };\n"},
+      {"config.txt",
+       "Channel: L\nInclude: left\\config.txt\nChannel: R\nInclude: right\\config.txt\n"},
+  };
   const char *whole = write_ir("both.wav", 2, 900, 3);
   TestAudio ir = test_audio_read(whole);
-  const char *library = scratch_folder("library");
-  scratch_folder("library/left");
-  scratch_folder("library/right");
-  test_audio_write(&(TestAudio){1, ir.rate, ir.frames, &ir.samples[0]},
-                   test_scratch("library/left/ir.wav"));
-  test_audio_write(&(TestAudio){1, ir.rate, ir.frames, &ir.samples[1]},
-                   test_scratch("library/right/ir.wav"));
-  const char *conf = test_scratch_text("library/room.conf", "/convolver/new 2 2 64 900\n"
-                                                            "/cd left\n"
-                                                            "/impulse/read 1 1 1 0 0 0 1 ir.wav\n"
-                                                            "/cd right\n"
-                                                            "/impulse/read 2 2 1 0 0 0 1 ir.wav\n");
-  const char *session = moved(session_with(conf, "conf"), "conf-moved");
-  moved(library, "library-gone");
-  Host *host = opened(session, READY);
-  assert_db_below(host_error(host, whole, 1), EXACT_DB);
+  for (size_t c = 0; c < sizeof configs / sizeof *configs; c++) {
+    const char *folder = scratch_folder("conf");
+    const char *library = scratch_folder("conf/library");
+    for (int side = 0; side < 2; side++) {
+      const char *place = scratch_folder("conf/side");
+      test_audio_write(&(TestAudio){1, ir.rate, ir.frames, &ir.samples[side]},
+                       test_scratch("conf/side/ir.wav"));
+      test_scratch_bytes("conf/side/ir.raw", ir.samples[side], ir.frames * sizeof(float));
+      test_scratch_text("conf/side/config.txt", "Convolution: ir.wav\n");
+      moved(place, side ? "conf/library/right" : "conf/library/left");
+    }
+    char *name = test_format("conf/library/%s", configs[c][0]);
+    const char *conf = test_scratch_text(name, configs[c][1]);
+    free(name);
+    const char *session = moved(session_with(conf, "conf/first"), "conf/moved");
+    moved(library, "conf/library-gone");
+    Host *host = opened(session, READY);
+    assert_db_below(host_error(host, whole, 1), EXACT_DB);
 
-  host_save(host, test_scratch("conf-again"));
-  host_free(host);
-  moved(session, "conf-gone");
-  host = opened(test_scratch("conf-again"), READY);
-  assert_db_below(host_error(host, whole, 1), EXACT_DB);
+    host_save(host, test_scratch("conf/again"));
+    host_free(host);
+    moved(session, "conf/gone");
+    host = opened(test_scratch("conf/again"), READY);
+    assert_db_below(host_error(host, whole, 1), EXACT_DB);
+    host_free(host);
+    moved(folder, configs[c][0]);
+  }
   test_audio_free(&ir);
-  host_free(host);
 }
 
 /// Each layer has a configuration, and they name files of one name.
