@@ -3,7 +3,6 @@ if not clap_enabled or not lilv_dep.found()
   subdir_done()
 endif
 
-clap_env = plugin_env + {'PINFOLD_CLAP': clap_plugin.full_path()}
 clap_host_deps = [clap_dep, common_dep, plugin_hosts_dep]
 clap_host_dep = declare_dependency(
   link_with: static_library('test-clap-host', 'host.c', dependencies: clap_host_deps),
@@ -11,7 +10,7 @@ clap_host_dep = declare_dependency(
 )
 
 test('clap', executable('test-clap', 'test_clap.c', dependencies: [clap_host_dep, guard_dep]),
-  env: clap_env, depends: [clap_plugin, lv2_bundle], suite: ['unit', 'threads'], timeout: 300)
+  env: plugin_env, depends: [clap_plugin, lv2_bundle], suite: ['unit', 'threads'], timeout: 300)
 
 if is_variable('ui_where')
   test('clap-editor', files('test_editor.sh'),
@@ -19,5 +18,5 @@ if is_variable('ui_where')
       executable('test-clap-editor', 'test_editor.c', dependencies: [clap_host_dep, dependency('x11')]),
       ui_where,
     ],
-    env: ui_env + clap_env, depends: [clap_plugin, test_audio], suite: 'host', timeout: 300)
+    env: ui_env + plugin_env, depends: [clap_plugin, test_audio], suite: 'host', timeout: 300)
 endif

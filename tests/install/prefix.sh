@@ -29,13 +29,13 @@ check_files() {
   [[ -n $(find "$1" -path '*/systemd/user/pinfold@.service') ]] || fail "no unit is installed"
   readelf -d "$1/lib/libpinfold.so" >"$scratch/dynamic"
   expect_text "$scratch/dynamic" "soname: [libpinfold.so.0]"
-  for file in "$1"/bin/pinfold "$1"/lib/{ladspa,lv2/pinfold.lv2}/*.so; do
+  for file in "$1"/bin/pinfold "$1"/lib/{ladspa,lv2/pinfold.lv2}/*.so "$1"/lib/clap/pinfold.clap; do
     library=$(ldd "$file" | awk '$1 == "libpinfold.so.0" { print $3 }')
     [[ $library -ef $1/lib/libpinfold.so.0 ]] || fail "$file takes libpinfold from '$library'"
   done
 }
 
-# The installed hall through the command, the LADSPA plugin, and the LV2 plugin live at 64 frames.
+# The installed hall through the command, the LADSPA and CLAP plugins, and the LV2 plugin live at 64 frames.
 check_sound() {
   local hall=$1/lib/lv2/pinfold.lv2/hall.flac
   test_audio noise in.wav --channels 2 --frames 24000 --gain 0.1
@@ -44,6 +44,8 @@ check_sound() {
   PINFOLD_IR=$hall LADSPA_PATH=$1/lib/ladspa \
     quietly ffmpeg -nostdin -i in.wav -af ladspa=f=pinfold:p=pinfold_stereo -c:a pcm_f32le ladspa.wav
   test_audio check ladspa.wav in.wav "$hall" --frames 24000
+  PINFOLD_CLAP=$1/lib/clap/pinfold.clap "$PINFOLD_CLAP_PROBE" "$hall" in.wav clap.wav
+  test_audio check clap.wav in.wav "$hall" --frames 24000
   LV2_PATH=$1/lib/lv2 "$source_dir/scripts/check-live" --seconds 1 "$hall" cpu auto
 }
 

@@ -38,7 +38,8 @@ list_flags() {
   done
 }
 
-{ list_library && list_ladspa && list_flags && "$PINFOLD_LIST_LV2"; } | sort -u >"$scratch/now"
+{ list_library && list_ladspa && list_flags && "$PINFOLD_LIST_LV2" && "$PINFOLD_CLAP_PROBE"; } |
+  sort -u >"$scratch/now"
 
 declared=$(sed -n 's/^function .*\b\(pinfold_[a-z0-9_]*\) (.*/\1/p' "$scratch/now" | sort)
 diff <(echo "$declared") <(sed -n 's/^symbol //p' "$scratch/now") ||

@@ -7,9 +7,11 @@ endif
 plugin_env = test_env + {
   'PINFOLD_BUNDLE': lv2_build_path / 'pinfold.lv2',
   'PINFOLD_LADSPA': ladspa_plugin.full_path(),
+  'PINFOLD_CLAP': clap_enabled ? clap_plugin.full_path() : '',
   'PINFOLD_STATE_1': meson.current_source_dir() / 'state-1',
 }
-plugin_test = {'depends': [lv2_bundle, ladspa_plugin, test_audio], 'timeout': 600}
+plugin_test = {'depends': [lv2_bundle, ladspa_plugin, test_audio] + (clap_enabled ? [clap_plugin] : []),
+               'timeout': 600}
 
 plugin_hosts_dep = declare_dependency(
   link_with: static_library('test-plugin-hosts', 'host.c', 'ladspa_host.c', 'rig.c', 'sounds.c',

@@ -19,7 +19,7 @@ if [[ -e $PINFOLD_BUNDLE/pinfold-ui.so ]]; then
   done
 fi
 
-# check_binary FILE ENTRY
+# check_binary FILE ENTRY [LIBRARIES THAT IT MUST NOT NEED]
 check_binary() {
   local exports
   exports=$(nm -D --defined-only --format=just-symbols "$1")
@@ -30,9 +30,10 @@ check_binary() {
   fi
   readelf -d "$1" >dynamic
   expect_text dynamic libpinfold.so
-  if grep -E 'NEEDED.*lib(X11|cairo|cuda|cufft|stdc)' dynamic; then
+  if grep -E "NEEDED.*lib(cuda|cufft|stdc${3:+|$3})" dynamic; then
     fail "$1 needs more than it should"
   fi
 }
-check_binary "$PINFOLD_BUNDLE/pinfold.so" lv2_descriptor
-check_binary "$PINFOLD_LADSPA" ladspa_descriptor
+check_binary "$PINFOLD_BUNDLE/pinfold.so" lv2_descriptor 'X11|cairo'
+check_binary "$PINFOLD_LADSPA" ladspa_descriptor 'X11|cairo'
+[[ -z $PINFOLD_CLAP ]] || check_binary "$PINFOLD_CLAP" clap_entry
