@@ -43,12 +43,18 @@ bool csv_open(Csv *csv, const char *path, PinfoldError *why) {
   return good;
 }
 
+/// A spreadsheet's #N/A or #DIV/0! is a cell.
+static bool is_comment(const char *row) {
+  const size_t length = strspn(row, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+  return *row == '#' && row[length] != '!' && row[length] != '?' && !ascii_starts(row, "#N/A");
+}
+
 char *csv_next_row(Csv *csv) {
   for (char *row; (row = strsep(&csv->rest, "\n"));) {
     csv->line++;
     const char *first = row + strspn(row, BLANKS);
     const bool is_hint = ascii_starts(first, "sep=") && strlen(first) <= 5; // For Excel.
-    if (*first != '#' && !is_hint && first[strspn(first, BLANKS ",;\"")])
+    if (!is_comment(first) && !is_hint && first[strspn(first, BLANKS ",;\"")])
       return row;
   }
   return NULL;

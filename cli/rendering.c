@@ -10,14 +10,13 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-enum { MOTION_BLOCK = 64, MOST_KEPT_TAPS = 1 << 22 };
+enum { PIPELINED_BLOCK = 4096 };
 
 struct Rendering {
   const RenderFlags *flags;
   RenderFiles files;
   Input input;
-  PinfoldEngine *engine, *earlier_engine;
-  PinfoldSettings settings;
+  PinfoldEngine *engine;
   // The filter, and what it was loaded for.
   Options options;
   const char *filter_path;
@@ -25,35 +24,6 @@ struct Rendering {
   Loaded loaded;
   bool widens, misplaces_speakers, has_warned;
 };
-
-static uint64_t mean_path_length(const PinfoldFilter *filter) {
-  uint64_t taps = 0;
-  for (uint32_t i = 0; i < pinfold_filter_inputs(filter); i++)
-    for (uint32_t o = 0; o < pinfold_filter_outputs(filter); o++)
-      taps += pinfold_filter_path_length(filter, i, o);
-  return taps / MAX(pinfold_filter_paths(filter), 1);
-}
-
-/// Long blocks mean few partitions, up to where their transforms outgrow the cache. But every path
-/// takes the memory of a block, so many short paths get short blocks.
-static uint32_t default_block(const PinfoldFilter *filter) {
-  enum {
-    SHORTEST = 256,
-    USUAL = 4096,
-    LONGEST = 262144,
-    MOST_SAMPLES = 1 << 21,
-    MOST_TAPS = 1 << 22
-  };
-  const uint32_t channels = MAX(pinfold_filter_inputs(filter), pinfold_filter_outputs(filter));
-  const uint64_t paths = pinfold_filter_paths(filter), mean = mean_path_length(filter);
-  uint32_t block = USUAL;
-  while (block < LONGEST && block < pinfold_filter_length(filter) &&
-         2 * block * channels <= MOST_SAMPLES)
-    block *= 2;
-  while (block > SHORTEST && block / 2 >= mean && paths * block > MOST_TAPS)
-    block /= 2;
-  return block;
-}
 
 /// Whether its inputs are the loudspeakers of stereo, 5.1, 7.1 or 7.1.4.
 static bool takes_speakers(const PinfoldIr *ir) {
@@ -155,11 +125,12 @@ static bool fits_motion(const Rendering *render) {
 
 static bool start_engine(Rendering *render) {
   PinfoldFilter *filter = render->loaded.filter;
-  PinfoldSettings *settings = &render->settings;
-  *settings = render->options.settings;
+  PinfoldSettings *settings = &render->options.settings;
   settings->offline = true;
-  if (!settings->block)
-    settings->block = render->flags->motion_path ? MOTION_BLOCK : default_block(filter);
+  // The library would keep the block small for its latency, which is taken off here.
+  if (!settings->block && settings->timing == PINFOLD_TIMING_PIPELINED &&
+      !render->flags->motion_path)
+    settings->block = PIPELINED_BLOCK;
   PinfoldError why;
   if (pinfold_engine_new(render->input.channels, pinfold_filter_outputs(filter),
                          render->input.sound.rate, &render->engine, &why) ||
@@ -179,7 +150,7 @@ static bool check_exact(const Rendering *render) {
   pinfold_stats(render->engine, &stats);
   PinfoldPlan plan;
   pinfold_current_plan(render->engine, &plan);
-  const bool may_miss = render->settings.late == PINFOLD_LATE_DROP;
+  const bool may_miss = render->options.settings.late == PINFOLD_LATE_DROP;
   if (stats.health > PINFOLD_HEALTH_FALLBACK || (stats.misses && !may_miss))
     return FAILED("%s: not written, as part of the convolution was lost: %s", render->files.output,
                   plan.reason);
@@ -259,12 +230,14 @@ static bool convolve(Rendering *render) {
     return false;
   PinfoldStats stats;
   pinfold_stats(render->engine, &stats);
+  PinfoldPlan plan;
+  pinfold_current_plan(render->engine, &plan);
   Playhead playhead = {&render->flags->trajectory, render->engine, spec.rate, delay,
                        .now = render->options.motion};
   const PipelineJob job = {.input = &render->input,
                            .output = &output,
                            .engine = render->engine,
-                           .block = render->settings.block,
+                           .block = plan.block,
                            .latency = stats.latency,
                            .tail = tail,
                            .playhead = &playhead,
@@ -289,22 +262,6 @@ static bool spares_others(const Rendering *render) {
   return loaded_is_spared(&render->loaded, output, "output");
 }
 
-/// A small one stays for a while, so that the next finds its transforms' tables made, and perhaps
-/// its spectra.
-static void retire_engine(Rendering *render) {
-  const PinfoldFilter *filter = render->loaded.filter;
-  if (!render->engine)
-    return;
-  pinfold_engine_free(render->earlier_engine);
-  render->earlier_engine = NULL;
-  if (!pinfold_filter_sets(filter) &&
-      pinfold_filter_paths(filter) * pinfold_filter_length(filter) <= MOST_KEPT_TAPS)
-    render->earlier_engine = render->engine;
-  else
-    pinfold_engine_free(render->engine);
-  render->engine = NULL;
-}
-
 bool rendering_run(Rendering *render, const RenderFiles *files) {
   render->files = *files;
   if (output_type(render) == TYPE_AUTO)
@@ -316,7 +273,8 @@ bool rendering_run(Rendering *render, const RenderFiles *files) {
   if (good) // A failure is one line.
     warn(render);
   render->has_warned |= good;
-  retire_engine(render);
+  pinfold_engine_free(render->engine);
+  render->engine = NULL;
   input_close(&render->input);
   return good;
 }
@@ -333,9 +291,7 @@ const Loaded *rendering_load(Rendering *render, const RenderFiles *files) {
 }
 
 void rendering_free(Rendering *render) {
-  if (!render)
-    return;
-  pinfold_engine_free(render->earlier_engine);
-  loaded_clear(&render->loaded);
+  if (render)
+    loaded_clear(&render->loaded);
   free(render);
 }

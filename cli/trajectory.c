@@ -8,15 +8,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FIELDS = COLUMN_COUNT + 2 };
+enum { MOST_FIELDS = 2 * COLUMN_COUNT };
 
 typedef struct {
   Csv *csv;
   Trajectory *trajectory;
   char separator;
-  bool has_index; ///< A first column with no name, as pandas and R write it.
   char decimal_mark;
   const char *names[MOST_FIELDS];
+  Column columns[MOST_FIELDS]; ///< COLUMN_COUNT for one of remarks.
+  size_t field_count;
   size_t room; ///< In rows.
   PinfoldError *why;
 } Reader;
@@ -63,15 +64,11 @@ static bool has_column(const Trajectory *trajectory, unsigned column) {
 
 static bool read_columns(Reader *reader, size_t count) {
   Trajectory *trajectory = reader->trajectory;
-  reader->has_index = !*reader->names[0];
-  for (size_t i = reader->has_index; i < MIN(count, MOST_FIELDS); i++) {
-    const Column column = column_named(reader->names[i]);
+  reader->field_count = count;
+  for (size_t i = 0; i < count; i++) {
+    const Column column = reader->columns[i] = column_named(reader->names[i]);
     if (column == COLUMN_COUNT)
-      return REFUSE(
-          reader,
-          "the column '%s' is none of time (s), yaw, pitch, roll (deg), x, y, z (m), set, "
-          "az1, el1, az2...",
-          reader->names[i]);
+      continue;
     if (has_column(trajectory, column))
       return REFUSE(reader, "the column '%s' is there twice", reader->names[i]);
     if (column == COLUMN_TIME)
@@ -80,25 +77,29 @@ static bool read_columns(Reader *reader, size_t count) {
       trajectory->last_input = MAX(trajectory->last_input, (column - COLUMN_DIRECTIONS) / 2 + 1);
     trajectory->columns[trajectory->column_count++] = column;
   }
-  return has_column(trajectory, COLUMN_TIME) || REFUSE(reader, "the header has no %s", "time");
+  return has_column(trajectory, COLUMN_TIME) ||
+         REFUSE(reader, "the header has no %s", "time, in seconds");
 }
 
-/// Lines above it are a title. It may be a comment, as numpy writes it.
+static bool numbers_follow(const char *rest) {
+  return rest && is_digit(rest[strspn(rest, BLANKS "\n\"-.")]);
+}
+
+/// Lines above it are a title.
 static bool read_header(Reader *reader) {
   Csv *csv = reader->csv;
-  char *first = csv->rest + strspn(csv->rest, BLANKS);
-  const char *word = *first == '#' ? first + strspn(first, "#" BLANKS) : "";
-  if (ascii_starts(word, "time") && word[4] && strchr(",;\t ", word[4]) &&
-      is_digit(word[strcspn(word, "\n") + (strchr(word, '\n') != NULL)]))
-    *first = ' ';
-  for (char *row; (row = csv_next_row(csv)) && !is_digit(*row);) {
+  if (*csv->rest == '#' && numbers_follow(strchr(csv->rest, '\n')))
+    csv->rest++; // numpy writes it as a comment.
+  for (char *row; (row = csv_next_row(csv));) {
     reader->separator = csv_separator(row, 0);
     const size_t count = csv_split(row, reader->separator, reader->names, MOST_FIELDS, NULL);
+    if (count > MOST_FIELDS)
+      return REFUSE(reader, "there are more than %d columns", MOST_FIELDS);
     size_t known = 0;
-    for (size_t i = 0; i < MIN(count, MOST_FIELDS); i++)
+    for (size_t i = 0; i < count; i++)
       known += column_named(reader->names[i]) != COLUMN_COUNT;
-    const char *next = csv->rest ? csv->rest + strspn(csv->rest, BLANKS "\n\"-.") : "";
-    if (known > 1 || (known == 1 && is_digit(*next)))
+    if ((known && known == count) || (known && numbers_follow(csv->rest)) ||
+        (known > 1 && 2 * known > count))
       return read_columns(reader, count);
   }
   error_format(reader->why, "%s: has no header above its rows, such as time,yaw", csv->name);
@@ -126,10 +127,21 @@ static bool read_number(Reader *reader, const char *name, const char *text, doub
   return true;
 }
 
-static bool read_cell(Reader *reader, size_t c, const char *text, double *value) {
+/// Numbers under another name are likely a misspelt column. But pandas and R number the rows.
+static bool is_remark(Reader *reader, size_t field, const char *text) {
+  const char *name = reader->names[field];
+  const bool is_number = text[strspn(text, "+-.,0123456789eE")] == 0 && strpbrk(text, "0123456789");
+  return !is_number || (field == 0 && !*name) ||
+         REFUSE(reader,
+                "the column '%s' is none of time (s), yaw, pitch, roll (deg), x, y, z (m), set, "
+                "az1, el1, az2...",
+                name);
+}
+
+static bool read_cell(Reader *reader, size_t field, const char *text, double *value) {
   Trajectory *trajectory = reader->trajectory;
-  const Column column = trajectory->columns[c];
-  const char *name = reader->names[c + reader->has_index];
+  const Column column = reader->columns[field];
+  const char *name = reader->names[field];
   *value = NAN;
   if (!*text)
     return column != COLUMN_TIME || REFUSE(reader, "the row has no %s", "time");
@@ -151,11 +163,14 @@ static bool read_cell(Reader *reader, size_t c, const char *text, double *value)
 
 static bool read_row(Reader *reader, char *row) {
   Trajectory *trajectory = reader->trajectory;
-  const size_t columns = trajectory->column_count, wanted = columns + reader->has_index;
+  const size_t columns = trajectory->column_count, wanted = reader->field_count;
   const char *fields[MOST_FIELDS];
   size_t whole;
   const size_t count = csv_split(row, reader->separator, fields, wanted, &whole);
-  if (count > wanted || (reader->separator == ' ' ? count : whole) < wanted)
+  size_t needed = wanted;
+  while (reader->columns[needed - 1] == COLUMN_COUNT)
+    needed--;
+  if (count > wanted || (reader->separator == ' ' ? count : whole) < needed)
     return REFUSE(reader, "the header has %zu columns, and this row %zu", wanted, count);
   if (trajectory->row_count == reader->room) {
     double *more = reallocarray(trajectory->cells, reader->room = 2 * reader->room + 16,
@@ -165,8 +180,9 @@ static bool read_row(Reader *reader, char *row) {
     trajectory->cells = more;
   }
   double *cells = trajectory->cells + trajectory->row_count * columns;
-  for (size_t c = 0; c < columns; c++)
-    if (!read_cell(reader, c, fields[c + reader->has_index], &cells[c]))
+  for (size_t i = 0; i < wanted; i++)
+    if (reader->columns[i] == COLUMN_COUNT ? !is_remark(reader, i, fields[i])
+                                           : !read_cell(reader, i, fields[i], cells++))
       return false;
   trajectory->row_count++;
   return true;
