@@ -145,6 +145,25 @@ static void faults_are_refused_by_line(void **state) {
   pinfold_ir_free(ir);
 }
 
+static void equalisers_keep_the_paths_aligned(void **state) {
+  (void)state;
+  for (int coeff = -1; coeff <= 0; coeff++) {
+    char *text =
+        test_format("filter_length: 4,4;\nlogic: \"eq\" { { coeff: 0; bands: 100, 1000; }; };\n"
+                    "coeff 0 { filename: \"dirac pulse\"; blocks: 1; shared_mem: true; };\n"
+                    "filter 0 { from_inputs: 0; to_outputs: 0; coeff: 0; };\n"
+                    "filter 1 { from_inputs: 0; to_outputs: 0//2; coeff: %d; };\n",
+                    coeff);
+    PinfoldIr *ir = must_load(OPTIONS(with_devices(text), .rate = 0));
+    if (coeff < 0)
+      assert_path(ir->filter, 0, 0, TAPS(2, 0, 1));
+    else
+      assert_path(ir->filter, 0, 0, TAPS(3));
+    pinfold_ir_free(ir);
+    free(text);
+  }
+}
+
 static void corpus_is_read(void **state) {
   (void)state;
   PinfoldIr *taps =
@@ -165,6 +184,7 @@ int test_brutefir(void) {
       cmocka_unit_test(filters_in_series_match),
       cmocka_unit_test(devices_match),
       cmocka_unit_test(faults_are_refused_by_line),
+      cmocka_unit_test(equalisers_keep_the_paths_aligned),
       cmocka_unit_test(corpus_is_read),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

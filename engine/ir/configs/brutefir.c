@@ -23,7 +23,9 @@ typedef struct {
   uint32_t channel; ///< Of the matrix.
   int32_t delay, subdelay;
   bool muted;
-  bool begun, done;
+  bool is_equaliser; ///< A coeff that the 'eq' module fills.
+  bool begun, done, fed;
+  double equaliser_delay; ///< Of the signal.
   Signal signal;
 } Named;
 
@@ -209,6 +211,30 @@ static void pass_device(const Brute *brute, Kind kind, Named *named) {
     add_subdelay(brute, named);
 }
 
+/// An equaliser starts flat, with linear phase. Where all paths have its delay, none needs it.
+static void apply_equaliser(const Brute *brute, const Named *coeff, Named *filter) {
+  Circuit *circuit = brute->circuit;
+  const int32_t own = find_integer(brute, coeff->settings, "blocks", INT32_MIN, -1);
+  const double delay = (double)(own > 0 ? own : brute->blocks) * brute->block / 2;
+  filter->equaliser_delay += delay;
+  if (circuit->keeps_delays)
+    circuit_delay(circuit, ONLY(&filter->signal), delay);
+}
+
+static void note_delay(const Brute *brute, Named *to, const Named *from) {
+  if (to->fed && to->equaliser_delay != from->equaliser_delay) {
+    brute->circuit->keeps_delays = true;
+    brute->circuit->bound_rate = brute->circuit->own_rate;
+  }
+  to->equaliser_delay = from->equaliser_delay;
+  to->fed = true;
+}
+
+static void feed(const Brute *brute, Named *to, const Named *from, double gain) {
+  note_delay(brute, to, from);
+  circuit_mix(brute->circuit, &to->signal, &from->signal, gain);
+}
+
 /// `blocks` is what the filter's delay leaves of the length.
 static void apply_coeff(const Brute *brute, const Named *coeff, int32_t blocks, Signal *signal) {
   Circuit *circuit = brute->circuit;
@@ -296,12 +322,14 @@ static void finish_filter(Brute *brute, Named *filter) {
                  filter->name->text);
   const Named *coeff =
       cursor.at && cursor.at->number < 0 ? NULL : read_named(brute, COEFFS, &cursor);
-  if (coeff)
+  if (coeff && coeff->is_equaliser)
+    apply_equaliser(brute, coeff, filter);
+  else if (coeff)
     apply_coeff(brute, coeff, brute->blocks - delay, &filter->signal);
   for (cursor = find_channels(brute, filter, OUTPUTS); cursor.at; cursor_more(&cursor)) {
     Named *output = read_named(brute, OUTPUTS, &cursor);
     if (output)
-      circuit_mix(circuit, &output->signal, &filter->signal, read_gain(&cursor));
+      feed(brute, output, filter, read_gain(&cursor));
   }
   for (cursor = find(brute, settings, "to_filters"); cursor.at; cursor_more(&cursor)) {
     const Named *next = read_named(brute, FILTERS, &cursor);
@@ -319,18 +347,19 @@ static Named *feed_filter(Brute *brute, Named *filter) {
                    "process crossfade",
                    "");
   filter->signal = (Signal){0};
+  filter->fed = false;
   for (Cursor cursor = find(brute, filter->settings, "from_filters"); cursor.at;
        cursor_more(&cursor)) {
     Named *before = read_named(brute, FILTERS, &cursor);
     if (!before || !before->done)
       return before;
     check_link(brute, filter, before, "to_filters");
-    circuit_mix(circuit, &filter->signal, &before->signal, read_gain(&cursor));
+    feed(brute, filter, before, read_gain(&cursor));
   }
   for (Cursor cursor = find_channels(brute, filter, INPUTS); cursor.at; cursor_more(&cursor)) {
     const Named *input = read_named(brute, INPUTS, &cursor);
     if (input)
-      circuit_mix(circuit, &filter->signal, &input->signal, read_gain(&cursor));
+      feed(brute, filter, input, read_gain(&cursor));
   }
   return NULL;
 }
@@ -353,6 +382,14 @@ static void run_filter(Brute *brute, Named *filter) {
   }
 }
 
+static void mark_equalisers(const Brute *brute, Cursor cursor) {
+  for (; cursor.at; cursor_more(&cursor)) {
+    Named *coeff = read_named(brute, COEFFS, &cursor);
+    if (coeff)
+      coeff->is_equaliser = true;
+  }
+}
+
 /// The equaliser starts flat, and the command line waits. A script changes the filters by itself.
 static void check_logic(const Brute *brute) {
   Circuit *circuit = brute->circuit;
@@ -363,7 +400,9 @@ static void check_logic(const Brute *brute) {
     circuit->line = token->line;
     depth += token->kind == '{';
     depth -= token->kind == '}';
-    if (is_module && strcmp(token->text, "eq") == 0)
+    if (token->kind == TOKEN_FIELD && strcmp(token->text, "coeff") == 0)
+      mark_equalisers(brute, (Cursor){circuit, token + 1});
+    else if (is_module && strcmp(token->text, "eq") == 0)
       circuit_warn(circuit, "the 'eq' module stays flat, as when BruteFIR starts");
     else if ((is_module && strcmp(token->text, "cli") != 0) ||
              (token->kind == TOKEN_FIELD && strcmp(token->text, "script") == 0))
@@ -398,7 +437,6 @@ static void read_general(Brute *brute) {
   cursor = find(brute, brute->settings, "safety_limit");
   if (cursor_number(&cursor, 0) != 0)
     circuit_warn(circuit, "safety_limit is not applied: nothing stops an output that passes it");
-  check_logic(brute);
 }
 
 static void wire(Brute *brute) {
@@ -411,6 +449,7 @@ static void wire(Brute *brute) {
     else if (index >= 0)
       declare(brute, index == COEFFS ? COEFFS : FILTERS, block);
   }
+  check_logic(brute);
   circuit->line = 0;
   for (Kind kind = INPUTS; kind < KIND_COUNT; kind++)
     if (kind != COEFFS && !brute->counts[kind])
@@ -426,8 +465,11 @@ static void wire(Brute *brute) {
   }
   for (size_t n = 0; n < brute->counts[FILTERS] && circuit_ok(circuit); n++)
     run_filter(brute, &brute->named[FILTERS][n]);
+  Named all = {0};
   for (size_t n = 0; n < brute->counts[OUTPUTS]; n++) {
     Named *output = &brute->named[OUTPUTS][n];
+    if (output->fed)
+      note_delay(brute, &all, output);
     pass_device(brute, OUTPUTS, output);
     circuit_mix(circuit, &outputs[output->channel], &output->signal, 1);
   }

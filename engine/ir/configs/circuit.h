@@ -36,6 +36,7 @@ typedef struct {
   uint32_t inputs, outputs;
   bool takes_any_inputs;
   bool inputs_are_fixed; ///< By an earlier survey.
+  bool keeps_delays; ///< A survey found that a delay which could be left out is not on every path.
 } Circuit;
 
 /// Whether there has been no error.
