@@ -46,6 +46,11 @@ struct PinfoldFilter {
   RowMap *map;
 };
 
+/// What holds the taps: a bank's rows, or else the filter itself. [any thread]
+static inline PinfoldFilter *filter_stored(PinfoldFilter *filter) {
+  return filter->rows ? filter->rows : filter;
+}
+
 static inline uint32_t filter_response_of(const PinfoldFilter *filter, uint32_t input,
                                           uint32_t output) {
   return filter->paths[output * filter->inputs + input];

@@ -52,7 +52,8 @@ typedef struct {
   PinfoldShaping shaping;
   PinfoldLive live;
   bool is_moving;
-  bool bakes, strict; ///< As the player's.
+  bool moves, interpolates; ///< A bank does.
+  bool bakes, strict;       ///< As the player's.
   PinfoldSettings settings;
   uint32_t settings_serial;
   // These are cleared when work begins.

@@ -31,6 +31,11 @@ PinfoldStatus reading_make(Source *source, const ReadingOptions *options, const 
   whole.latency = options->latency;
   whole.shaping = options->shaping;
   whole.earlier = earlier;
+  PinfoldMotion motion = whole.motion ? *whole.motion : (PinfoldMotion){0};
+  motion.moves |= options->moves;
+  if (options->interpolates)
+    motion.interpolation = PINFOLD_INTERPOLATE_LINEAR;
+  whole.motion = &motion;
   *reading = (Reading){source_ref(source), .options = *options};
   PinfoldStatus status = whole.file_count ? pinfold_ir_load(&whole, &reading->ir, why) : PINFOLD_OK;
   if (!status)

@@ -9,8 +9,9 @@
 typedef struct {
   PinfoldLayout layout;
   uint32_t channel, latency;
-  PinfoldShaping shaping; ///< What the loader applies.
-  bool strict;            ///< Files are not fitted to the stream.
+  PinfoldShaping shaping;   ///< What the loader applies.
+  bool moves, interpolates; ///< Whatever the source's own motion says.
+  bool strict;              ///< Files are not fitted to the stream.
 } ReadingOptions;
 
 typedef struct {

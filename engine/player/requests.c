@@ -121,7 +121,8 @@ static void put_settings(PinfoldSettings *settings, const PinfoldControls *contr
 bool controls_agree(const PinfoldControls *a, const PinfoldControls *b) {
   return a->layout == b->layout && a->latency == b->latency && a->backend == b->backend &&
          a->timing == b->timing && a->slack_ms == b->slack_ms && a->device == b->device &&
-         a->precision == b->precision;
+         a->precision == b->precision && a->moves == b->moves &&
+         a->interpolation == b->interpolation;
 }
 
 bool live_channels_agree(const PinfoldLive *a, const PinfoldLive *b) {
@@ -215,6 +216,10 @@ static void absorb_controls(PinfoldPlayer *player, const PinfoldControls *contro
   wanted->changed |= atomic_load(&player->bakes) || has_other_settings ||
                      wanted->layout != controls->layout || wanted->latency != controls->latency ||
                      !shaping_equal(&fixed, &fixed_before);
+  const bool moves = controls->moves, interpolates = controls->interpolation;
+  wanted->changed |= wanted->moves != moves || wanted->interpolates != interpolates;
+  wanted->moves = moves;
+  wanted->interpolates = interpolates;
   wanted->layout = controls->layout;
   wanted->latency = controls->latency;
   wanted->shaping = controls->shaping;

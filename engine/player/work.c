@@ -33,8 +33,9 @@ static ReadingOptions options_for(const Wanted *wanted, uint32_t l) {
   const PinfoldIrOptions *own = &wanted->layers[l].source->options;
   const float channel =
       pinfold_live_get(&wanted->live, PINFOLD_LIVE_LAYER(l, PINFOLD_LAYER_CHANNEL));
-  return (ReadingOptions){wanted->layout, channel > 0 ? (uint32_t)channel : own->channel,
+  return (ReadingOptions){wanted->layout,  channel > 0 ? (uint32_t)channel : own->channel,
                           wanted->latency, own->slice_count ? wanted->shaping : no_shaping,
+                          wanted->moves,   wanted->interpolates,
                           wanted->strict};
 }
 
@@ -61,6 +62,9 @@ static bool suits(const Reading *reading, const Source *source, const ReadingOpt
   if (!reading->ir)
     return source->options.file_count == 0;
   const ReadingOptions *had = &reading->options;
+  if (reading->ir->bank &&
+      (had->moves != options->moves || had->interpolates != options->interpolates))
+    return false;
   return reading->source == source && had->layout == options->layout &&
          had->channel == options->channel && had->latency == options->latency &&
          can_shape(reading, wanted) && !reading_check(reading, wanted->strict, NULL);

@@ -36,7 +36,12 @@ typedef struct PinfoldMotion {
   PinfoldPosition position;
   uint32_t set; ///< From 1: every input takes this set, whatever the fields above say.
   PinfoldInterpolation interpolation;
-  uint32_t reserved[16];
+  /// Every set is loaded, which gives a bank for pinfold/bank.h, and not the fixed filter of the
+  /// place above. Inputs that are no usual loudspeakers then start straight ahead.
+  uint32_t moves;
+  float follow_ms;      ///< As for pinfold_bank_new.
+  float still_after_ms; ///< Later taps are those for a head that is not turned. 0: none are.
+  uint32_t reserved[13];
 } PinfoldMotion;
 
 /// The fields of PinfoldMotion by number, for code that treats them alike. The list only grows.
@@ -46,9 +51,11 @@ typedef enum {
   PINFOLD_MOTION_POSITION = 2,
   PINFOLD_MOTION_SET = 3,
   PINFOLD_MOTION_INTERPOLATE = 4,
+  PINFOLD_MOTION_FOLLOW = 5,
+  PINFOLD_MOTION_STILL_AFTER = 6,
 } PinfoldMotionId;
 
-#define PINFOLD_MOTION_COUNT 5u
+#define PINFOLD_MOTION_COUNT 7u
 
 /// Describes one field for a flag or a key. The library may add fields at its end.
 typedef struct {
@@ -66,11 +73,12 @@ PINFOLD_API PinfoldStatus pinfold_motion_parse(PinfoldMotion *motion, PinfoldMot
 
 /// A set that an input takes.
 typedef struct {
-  uint32_t input;    ///< From 0.
-  uint32_t set;      ///< From 1, as in PinfoldMotion.
-  uint32_t emitter;  ///< From 1: which of the set's sources.
-  float weight;      ///< Those of one input add up to 1.
-  const char *place; ///< Where it was measured, in words; "" if the files do not say.
+  uint32_t input;             ///< From 0.
+  uint32_t set;               ///< From 1, as in PinfoldMotion.
+  uint32_t emitter;           ///< From 1: which of the set's sources.
+  float weight;               ///< Those of one input add up to 1.
+  const char *place;          ///< Where it was measured, in words; "" if the files do not say.
+  PinfoldDirection direction; ///< Of the source, as the head heard it.
 } PinfoldChosenSet;
 
 /// What a bank holds, and what was taken from it. The library may add fields at its end.
@@ -80,7 +88,8 @@ typedef struct PinfoldBankInfo {
   uint32_t sets, emitters, receivers;
   const PinfoldChosenSet *chosen; ///< By input, and then the heaviest first.
   size_t chosen_count;
-  bool takes_speakers; ///< The inputs are the usual loudspeakers for their number.
+  bool takes_speakers;                ///< The inputs are the usual loudspeakers for their number.
+  const PinfoldDirection *directions; ///< Of each input, in the room; NULL if they have none.
 } PinfoldBankInfo;
 
 #endif

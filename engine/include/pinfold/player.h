@@ -117,7 +117,9 @@ typedef struct {
   uint32_t device;
   PinfoldPrecision precision;
   uint32_t latency; ///< As in PinfoldIrOptions.
-  uint32_t reserved[5];
+  uint32_t moves;   ///< As in PinfoldMotion. With the next, it counts where it is not 0.
+  PinfoldInterpolation interpolation;
+  uint32_t reserved[3];
 } PinfoldControls;
 
 /// All but `clipped` cover the calls since the meters were last read.

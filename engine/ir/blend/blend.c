@@ -8,7 +8,6 @@
 #include "ir/blend/layers.h"
 #include "ir/shaping/generator.h"
 #include "ir/shaping/parameters.h"
-#include "lane/bank.h"
 #include "stream/wet/delay.h"
 
 #include <stdlib.h>
@@ -93,7 +92,7 @@ static PinfoldStatus sum_layers(PinfoldFilter *stack, uint32_t present,
   Sum *sum = calloc(1, sizeof *sum);
   if (!sum)
     return FAIL_NO_MEMORY(why);
-  sum->stack = pinfold_filter_ref(stack);
+  const PinfoldFilter *stored = sum->stack = pinfold_filter_ref(filter_stored(stack));
   sum->outputs = stack->outputs / (uint32_t)__builtin_popcount(present);
   for (uint32_t band = 0; band < PINFOLD_BANDS; band++)
     sum->bands[band] = settings->biquads[CUTS + band];
@@ -106,12 +105,13 @@ static PinfoldStatus sum_layers(PinfoldFilter *stack, uint32_t present,
                    .gains = {levels[l] * mix.gains[0], levels[l] * mix.gains[1]}};
     interpolator_design(&part->delay, mix.delay);
   }
-  const Generator generator = {.inputs = stack->inputs,
+  const Generator generator = {.inputs = stored->inputs,
                                .outputs = sum->outputs,
                                .rate = stack->rate,
                                .key_count =
-                                   MAX(stack->response_count, stack->inputs * sum->outputs),
+                                   MAX(stored->response_count, stored->inputs * sum->outputs),
                                .dry = stack->dry,
+                               .map = stack->map,
                                .describe = describe,
                                .produce = produce,
                                .release = release,
@@ -139,13 +139,7 @@ PinfoldStatus pinfold_blend(PinfoldFilter *const layers[PINFOLD_LAYERS],
   const PinfoldShaping after = shaping_part(shaping, true);
   status = layers_shape(layers, shaping, &stack, levels, why);
   if (!status)
-    status =
-        sum_layers(stack->rows ? stack->rows : stack, present, levels, &settings, &summed, why);
-  if (!status && stack->map) {
-    PinfoldFilter *rows = summed;
-    status = bank_of_rows(rows, stack->map, &summed, why);
-    pinfold_filter_unref(rows);
-  }
+    status = sum_layers(stack, present, levels, &settings, &summed, why);
   pinfold_filter_unref(stack);
   if (!status)
     status = pinfold_shape(summed, &after, blended, why);

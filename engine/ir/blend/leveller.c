@@ -146,9 +146,8 @@ PinfoldStatus leveller_gain(Leveller *leveller, PinfoldFilter *filter,
   const bool measures = exact && (!sounds_same || live.predelay_ms != measured->predelay_ms);
   // A bank is levelled by its first choice, so the other sets need not be shaped.
   PinfoldFilter *still = NULL;
-  PinfoldStatus status = filter->map && (measures || !sounds_same)
-                             ? generator_select(filter, 0, filter->outputs, 1, 0, &still, why)
-                             : PINFOLD_OK;
+  PinfoldStatus status =
+      filter->map && (measures || !sounds_same) ? generator_fix(filter, &still, why) : PINFOLD_OK;
   filter = still ? still : filter;
   if (!status && measures)
     status = measure(leveller, filter, shaping->normalise, &live, why);

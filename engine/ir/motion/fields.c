@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "ir/common/text.h"
 
+#include <float.h>
 #include <math.h>
 
 static const PinfoldMotionInfo fields[PINFOLD_MOTION_COUNT] = {
@@ -18,6 +19,10 @@ static const PinfoldMotionInfo fields[PINFOLD_MOTION_COUNT] = {
     [PINFOLD_MOTION_SET] = {"set", "N", "Take this set of the bank, counted from 1"},
     [PINFOLD_MOTION_INTERPOLATE] = {"interpolate", "nearest|linear",
                                     "Take the nearest set, or mix those around the place"},
+    [PINFOLD_MOTION_FOLLOW] = {"follow", "MS|all",
+                               "The taps that follow a move at once; 50 ms by default"},
+    [PINFOLD_MOTION_STILL_AFTER] = {"still-after", "MS",
+                                    "Take later taps from one set, which saves memory"},
 };
 
 const PinfoldMotionInfo *pinfold_motion_info(PinfoldMotionId id) {
@@ -31,7 +36,9 @@ bool motion_is_given(const PinfoldMotion *motion, PinfoldMotionId id) {
       [PINFOLD_MOTION_POSE] = pose->yaw != 0 || pose->pitch != 0 || pose->roll != 0,
       [PINFOLD_MOTION_POSITION] = motion->has_position,
       [PINFOLD_MOTION_SET] = motion->set,
-      [PINFOLD_MOTION_INTERPOLATE] = motion->interpolation};
+      [PINFOLD_MOTION_INTERPOLATE] = motion->interpolation,
+      [PINFOLD_MOTION_FOLLOW] = motion->follow_ms > 0,
+      [PINFOLD_MOTION_STILL_AFTER] = motion->still_after_ms > 0};
   return given[id];
 }
 
@@ -53,6 +60,8 @@ PinfoldStatus motion_check(const PinfoldMotion *motion, PinfoldError *why) {
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "the pose and the position must be finite");
   if ((unsigned)motion->interpolation > PINFOLD_INTERPOLATE_LINEAR)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "no such interpolation");
+  if (!(motion->follow_ms >= 0 && motion->still_after_ms >= 0))
+    return FAIL(why, PINFOLD_BAD_ARGUMENT, "a time must not be below 0");
   return PINFOLD_OK;
 }
 
@@ -83,6 +92,15 @@ static bool read_directions(PinfoldMotion *motion, const char *text) {
   }
 }
 
+/// 0 stands for the default, so a time that is written as 0 becomes the least there is.
+static bool read_time(float *ms, const char *text) {
+  double value;
+  if (!quantity_parse(text, "ms", &value) || !(value >= 0 && value <= FLT_MAX))
+    return false;
+  *ms = fmaxf((float)value, FLT_MIN);
+  return true;
+}
+
 static bool read_field(PinfoldMotion *motion, PinfoldMotionId id, const char *text) {
   float numbers[3] = {0};
   const char *rest = text;
@@ -103,6 +121,11 @@ static bool read_field(PinfoldMotion *motion, PinfoldMotionId id, const char *te
       return false;
     motion->set = (uint32_t)set;
     return true;
+  case PINFOLD_MOTION_FOLLOW:
+    motion->follow_ms = INFINITY;
+    return ascii_equal(text, "all") || read_time(&motion->follow_ms, text);
+  case PINFOLD_MOTION_STILL_AFTER:
+    return read_time(&motion->still_after_ms, text);
   default:
     motion->interpolation =
         ascii_equal(text, "linear") ? PINFOLD_INTERPOLATE_LINEAR : PINFOLD_INTERPOLATE_NEAREST;

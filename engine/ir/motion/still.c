@@ -167,8 +167,10 @@ static PinfoldStatus describe(const Still *still, PinfoldError *why) {
   Report *report = still->load->report;
   PinfoldBankInfo *info = report_take(report, sizeof *info);
   PinfoldChosenSet *chosen = report_take(report, still->inputs * MAX_MIXED_SETS * sizeof *chosen);
-  if (!info || !chosen)
+  PinfoldDirection *directions = report_take(report, still->inputs * sizeof *directions);
+  if (!info || !chosen || !directions)
     return FAIL_NO_MEMORY(why);
+  memcpy(directions, still->motion.directions, still->inputs * sizeof *directions);
   const Grid grid = grid_of(bank);
   *info = (PinfoldBankInfo){.convention = report_text(report, "%s", bank->convention),
                             .grid = report_text(report, "%s", grid.words.text),
@@ -176,13 +178,20 @@ static PinfoldStatus describe(const Still *still, PinfoldError *why) {
                             .emitters = bank->emitters,
                             .receivers = bank->receivers,
                             .chosen = chosen,
-                            .takes_speakers = still->takes_speakers};
+                            .takes_speakers = still->takes_speakers,
+                            .directions = still->directed ? directions : NULL};
   for (uint32_t input = 0; input < still->inputs; input++) {
     const Choice *choice = &still->choices[input];
-    for (const Part *part = choice->parts; part < choice->parts + choice->count; part++)
+    for (const Part *part = choice->parts; part < choice->parts + choice->count; part++) {
+      const Vector heard = bank_heard(bank, part->set, part->emitter);
       chosen[info->chosen_count++] = (PinfoldChosenSet){
-          input, part->set + 1, part->emitter + 1, part->weight,
-          report_text(report, "%s", grid_place(&grid, bank, part->set, part->emitter).text)};
+          input,
+          part->set + 1,
+          part->emitter + 1,
+          part->weight,
+          report_text(report, "%s", grid_place(&grid, bank, part->set, part->emitter).text),
+          {(float)vector_azimuth(heard), (float)vector_elevation(heard)}};
+    }
   }
   if (!report->ir.bank)
     report->ir.bank = info;

@@ -33,7 +33,7 @@ static double largest_gpu_bytes(void) {
 
 PinfoldStatus shaping_check_cost(const PinfoldFilter *filter, const PinfoldShaping *shaping,
                                  uint32_t first, uint32_t count, PinfoldError *why) {
-  if (!filter->source.read ||
+  if (!filter->source.read || filter->map ||
       !(shaping->trim || shaping->onset || shaping->normalise || reverb_time_is_set(shaping)))
     return PINFOLD_OK;
   bool *counted = calloc(filter->response_count + 1, sizeof *counted);

@@ -5,6 +5,7 @@
 #include "base/fork.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "lane/bank.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -130,8 +131,8 @@ static PinfoldStatus set_path(const Generator *generator, const uint32_t *owners
   return status ? status : filter_adopt_path(filter, input, output, taps, path.length, why);
 }
 
-PinfoldStatus generator_build(const Generator *generator, uint64_t memory, PinfoldFilter **filter,
-                              PinfoldError *why) {
+static PinfoldStatus build_paths(const Generator *generator, uint64_t memory,
+                                 PinfoldFilter **filter, PinfoldError *why) {
   *filter = NULL;
   uint64_t bytes = 0;
   uint32_t *owners = calloc(generator->key_count + 1, sizeof *owners);
@@ -141,8 +142,10 @@ PinfoldStatus generator_build(const Generator *generator, uint64_t memory, Pinfo
   }
   PinfoldStatus status = survey(generator, owners, &bytes, why);
   if (!status)
-    status =
-        pinfold_filter_new(generator->inputs, generator->outputs, generator->rate, filter, why);
+    status = generator->map ? filter_new_rows(generator->inputs, generator->outputs,
+                                              generator->rate, filter, why)
+                            : pinfold_filter_new(generator->inputs, generator->outputs,
+                                                 generator->rate, filter, why);
   if (!status)
     (*filter)->dry = generator->dry;
   if (!status && bytes > memory)
@@ -158,6 +161,21 @@ PinfoldStatus generator_build(const Generator *generator, uint64_t memory, Pinfo
     pinfold_filter_unref(*filter);
     *filter = NULL;
   }
+  return status;
+}
+
+PinfoldStatus generator_build(const Generator *generator, uint64_t memory, PinfoldFilter **filter,
+                              PinfoldError *why) {
+  if (!generator->map)
+    return build_paths(generator, memory, filter, why);
+  *filter = NULL;
+  RowMap *map = row_map_ref(generator->map);
+  PinfoldFilter *rows;
+  PinfoldStatus status = build_paths(generator, memory, &rows, why);
+  if (!status)
+    status = bank_of_rows(rows, map, filter, why);
+  pinfold_filter_unref(rows);
+  row_map_unref(map);
   return status;
 }
 
@@ -190,24 +208,37 @@ static void release_selection(void *context) {
   free(selection);
 }
 
-PinfoldStatus generator_select(PinfoldFilter *from, uint32_t first, uint32_t count, double gain,
-                               uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
+/// Takes the paths of `wanted.from`, and the dry signal of `whole`.
+static PinfoldStatus build_selection(const PinfoldFilter *whole, Selection wanted, uint32_t count,
+                                     uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
   *filter = NULL;
   Selection *selection = malloc(sizeof *selection);
   if (!selection)
     return FAIL_NO_MEMORY(why);
-  *selection = (Selection){pinfold_filter_ref(from), first, gain};
-  DryMatch dry = from->dry;
-  dry.first_output += first;
+  *selection = wanted;
+  const PinfoldFilter *from = pinfold_filter_ref(wanted.from);
+  DryMatch dry = whole->dry;
+  dry.first_output += wanted.first;
   dry.all_outputs = MAX(dry.all_outputs, from->outputs);
   const Generator generator = {.inputs = from->inputs,
                                .outputs = count,
                                .rate = from->rate,
                                .key_count = from->response_count,
                                .dry = dry,
+                               .map = from == whole->rows ? whole->map : NULL,
                                .describe = describe_selected,
                                .produce = produce_selected,
                                .release = release_selection,
                                .context = selection};
   return generator_build(&generator, memory, filter, why);
+}
+
+PinfoldStatus generator_select(PinfoldFilter *from, uint32_t first, uint32_t count, double gain,
+                               uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
+  return build_selection(from, (Selection){filter_stored(from), first, gain}, count, memory, filter,
+                         why);
+}
+
+PinfoldStatus generator_fix(PinfoldFilter *bank, PinfoldFilter **filter, PinfoldError *why) {
+  return build_selection(bank, (Selection){bank, 0, 1}, bank->outputs, 0, filter, why);
 }

@@ -15,6 +15,7 @@ typedef struct {
   uint32_t inputs, outputs, rate;
   uint32_t key_count;
   DryMatch dry;
+  RowMap *map; ///< If there is one, the inputs are rows, and the result is their bank.
   GeneratedPath (*describe)(const void *context, uint32_t input, uint32_t output);
   /// Fills `taps`, which start as zeros. Calls never overlap.
   PinfoldStatus (*produce)(void *context, uint32_t input, uint32_t output, float *taps,
@@ -34,8 +35,11 @@ PinfoldStatus generator_check_length(uint64_t length, PinfoldError *why);
 PinfoldStatus generator_build(const Generator *generator, uint64_t memory, PinfoldFilter **filter,
                               PinfoldError *why);
 
-/// Makes a filter of `count` outputs from `first`, times `gain`.
+/// Makes a filter of `count` outputs from `first`, times `gain`. A bank gives a bank.
 PinfoldStatus generator_select(PinfoldFilter *from, uint32_t first, uint32_t count, double gain,
                                uint64_t memory, PinfoldFilter **filter, PinfoldError *why);
+
+/// Makes the fixed filter of a bank's first choice, whose taps are summed when they are read.
+PinfoldStatus generator_fix(PinfoldFilter *bank, PinfoldFilter **filter, PinfoldError *why);
 
 #endif

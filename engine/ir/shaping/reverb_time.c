@@ -246,7 +246,7 @@ PinfoldStatus reverb_time_apply(PinfoldFilter *filter, const PinfoldShaping *sha
   Timing *timing = malloc(sizeof *timing);
   if (!timing)
     return FAIL_NO_MEMORY(why);
-  timing->from = pinfold_filter_ref(filter);
+  timing->from = pinfold_filter_ref(filter_stored(filter));
   PinfoldStatus status = reverb_measure(filter, direct, &timing->reverb, why);
   const bool is_reverb = !status && timing->reverb.time > 0;
   if (is_reverb)
@@ -256,11 +256,12 @@ PinfoldStatus reverb_time_apply(PinfoldFilter *filter, const PinfoldShaping *sha
     release(timing);
     return status;
   }
-  const Generator generator = {.inputs = filter->inputs,
+  const Generator generator = {.inputs = timing->from->inputs,
                                .outputs = filter->outputs,
                                .rate = filter->rate,
-                               .key_count = filter->response_count,
+                               .key_count = timing->from->response_count,
                                .dry = filter->dry,
+                               .map = filter->map,
                                .describe = describe,
                                .produce = produce,
                                .release = release,

@@ -238,19 +238,22 @@ static PinfoldStatus edit_filter(PinfoldFilter *filter, const PinfoldShaping *sh
   if (!edit)
     return FAIL_NO_MEMORY(why);
   DryMatch dry = filter->dry;
-  PinfoldStatus status = plan_edit(filter, shaping, edit, why);
+  // All the sets of a bank count, or a trim would cut into those whose sound comes first.
+  PinfoldFilter *stored = filter_stored(filter);
+  PinfoldStatus status = plan_edit(stored, shaping, edit, why);
   if (!status)
     status = match_dry(edit, &dry, why);
   if (status) {
     free(edit);
     return status;
   }
-  edit->from = pinfold_filter_ref(filter);
-  const Generator generator = {.inputs = filter->inputs,
+  edit->from = pinfold_filter_ref(stored);
+  const Generator generator = {.inputs = stored->inputs,
                                .outputs = filter->outputs,
                                .rate = filter->rate,
-                               .key_count = MAX(filter->response_count, 2 * filter->inputs),
+                               .key_count = MAX(stored->response_count, 2 * stored->inputs),
                                .dry = dry,
+                               .map = filter->map,
                                .describe = describe,
                                .produce = produce,
                                .release = release,
