@@ -130,8 +130,8 @@ static PinfoldStatus read_lists(const Chain *chain, const PinfoldIrOptions *opti
 
 static PinfoldIrStage describe(const Chain *chain, const char *name, const Matrix *matrix) {
   Report *report = chain->whole->report;
-  PinfoldIrStage stage = {report_text(report, "%s", name), report->ir.format, matrix->inputs,
-                          matrix->outputs, 0};
+  PinfoldIrStage stage = {report_text(report, "%s", name), report->ir.format,
+                          matrix->map ? report->bank_inputs : matrix->inputs, matrix->outputs, 0};
   for (uint32_t cell = 0; cell < matrix->inputs * matrix->outputs; cell++)
     if (matrix->paths[cell])
       stage.frames = MAX(stage.frames, matrix->paths[cell]->length);
@@ -282,8 +282,9 @@ PinfoldStatus chain_make(const Load *load, const Dialect *dialect, uint64_t memo
   if (!status)
     status = stage_check_shape(load, matrix->inputs, matrix->outputs, why);
   if (!status && options->outputs) {
-    matrix_fit(chain.formulas, matrix, options->inputs ? options->inputs : matrix->inputs,
-               options->outputs, stages[options->then_count].name, load->report);
+    matrix_fit(chain.formulas, matrix,
+               options->inputs ? options->inputs : load->report->ir.own_inputs, options->outputs,
+               stages[options->then_count].name, load->report);
     status = check_formulas(&chain, load->path, why);
   }
   if (!status)

@@ -60,7 +60,7 @@ static PinfoldStatus shape_and_slice(const Load *load, PinfoldFilter *plain, uin
                                 options->slice_count, why);
   if (!status)
     status = shape_filter(plain, &options->shaping, whole_memory, &shaped, why);
-  load->report->holds_paths = shaped == plain && !options->slice_count;
+  load->report->holds_paths = shaped == plain && !options->slice_count && !plain->map;
   pinfold_filter_unref(plain);
   if (status || !options->slice_count) {
     ir->filter = shaped;
@@ -77,7 +77,7 @@ static PinfoldStatus shape_and_slice(const Load *load, PinfoldFilter *plain, uin
 static PinfoldStatus make_alone(const Load *whole, uint64_t memory, PinfoldFilter **plain,
                                 PinfoldError *why) {
   Load load = *whole;
-  load.recipe = calloc(1, sizeof(Recipe));
+  load.recipe = recipe_new();
   if (!load.recipe)
     return stage_blame(&load, FAIL_NO_MEMORY(why), why);
   const PinfoldStatus status = stage_write_recipe(&load, true, why);
@@ -128,7 +128,7 @@ static PinfoldStatus run(const Load *load, ChainGuess *guess, PinfoldError *why)
   if (status)
     return status;
   PinfoldIr *ir = &load->report->ir;
-  ir->in_memory = !ir->filter->source.read;
+  ir->in_memory = !filter_stored(ir->filter)->source.read;
   ir->latency = pinfold_filter_latency(ir->filter);
   if (!ir->bank)
     still_warn_without_bank(load);

@@ -85,7 +85,7 @@ PinfoldStatus stage_check_shape(const Load *load, uint32_t inputs, uint32_t outp
                                 PinfoldError *why) {
   const PinfoldIrOptions *options = load->options;
   PinfoldIr *ir = &load->report->ir;
-  ir->own_inputs = inputs;
+  ir->own_inputs = inputs = report_inputs(load->report, inputs);
   ir->own_outputs = outputs;
   ir->all_outputs = options->outputs ? options->outputs : outputs;
   if (!options->outputs && options->inputs && options->inputs != inputs)
@@ -105,7 +105,7 @@ static PinfoldStatus match_stream(const Load *load, PinfoldError *why) {
   const PinfoldStatus status = stage_check_shape(load, recipe->inputs, recipe->outputs, why);
   if (status || !options->outputs)
     return status;
-  const uint32_t inputs = options->inputs ? options->inputs : recipe->inputs;
+  const uint32_t inputs = options->inputs ? options->inputs : load->report->ir.own_inputs;
   return stage_blame(
       load, recipe_fit(recipe, inputs, options->outputs, load->path, load->report, why), why);
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ir/blend/design.h"
+#include "lane/filter.h"
 #include "player/sounding.h"
 #include "stream/engine.h"
 
@@ -237,10 +238,10 @@ static void drop_dense_taps(PinfoldPlayer *player, uint32_t asked_block) {
   PlayedLayer *first = player->played.layers;
   PinfoldIr *ir = first->reading.ir;
   const bool follows_levels = first->shaped.filter && levels_follow(&player->played.shaping);
-  const bool drops = player->played.present == 1 && !follows_levels && !player->setup.reloads &&
-                     ir->in_memory && pinfold_filter_paths(ir->filter) >= DENSE_PATHS &&
-                     pinfold_filter_length(ir->filter) >= LONG_TAPS &&
-                     engine_release_filter(player->engine);
+  const bool drops =
+      player->played.present == 1 && !follows_levels && !player->setup.reloads && ir->in_memory &&
+      pinfold_filter_paths(filter_stored(ir->filter)) >= DENSE_PATHS &&
+      pinfold_filter_length(ir->filter) >= LONG_TAPS && engine_release_filter(player->engine);
   if (!drops) {
     atomic_store(&player->fixed_block, 0);
     return;

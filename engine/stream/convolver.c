@@ -123,8 +123,10 @@ PinfoldStatus convolver_new(const ConvolverRequest *request, Convolver **convolv
   made->plan = request->choice->plan;
   made->outputs = dimensions->outputs;
   made->layers = (uint8_t)load->layering.present;
-  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
-    made->levels[l] = glide_at(made->wanted_levels[l] = load->layering.levels[l]);
+  for (uint32_t l = 0; l < PINFOLD_LAYERS; l++) {
+    made->wanted_levels[l] = load->layering.levels[l];
+    made->levels[l] = glide_at(load->layering.levels[l]);
+  }
   made->latency = made->plan.latency + load->filter_latency;
   made->block = made->plan.block;
   made->late = settings->late;

@@ -20,10 +20,14 @@ if is_variable('cuda_headers_dep')
   endif
 endif
 
+sanitized_args = get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED']
+guard_dep = declare_dependency(sources: files('guard.c'), compile_args: sanitized_args,
+  link_args: '-Wl,--export-dynamic')
+
 engine_runner = static_library('engine-runner',
   'crew.c', 'expect.c', 'fade.c', 'fake.c', 'guard.c', 'main.c', 'matrix.c', 'runner.c', 'stream.c',
   'witness.c',
-  c_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],
+  c_args: sanitized_args,
   include_directories: [public_include, tests_include],
 )
 engine_runner_dep = declare_dependency(

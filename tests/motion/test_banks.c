@@ -2,6 +2,9 @@
 // Motion as text, and the banks that are made of sound files: rings of channels, and patterns.
 #include "listening.h"
 
+#include <pinfold/pinfold.h>
+
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,7 +25,9 @@ static void fields_are_read_from_text(void **state) {
       {"", "1,2,3,4", "1,", "left", "inf", "1e99"},
       {"", "1,2", "1,2,3,", "1 2 3", "1,2,x", "1,2,nan"},
       {"", "0", "-1", "1.5", "5e9", "1,2"},
-      {"", "cubic", "1", "linear,", "near", " "}};
+      {"", "cubic", "1", "linear,", "near", " "},
+      {"", "-1", "al", "inf", "nan", "5 Hz"},
+      {"", "-1", "all", "1e99", "nan", "1,2"}};
   for (PinfoldMotionId id = 0; id < PINFOLD_MOTION_COUNT; id++)
     for (size_t i = 0; i < COUNT_OF(bad[id]); i++)
       assert_int_equal(pinfold_motion_parse(&motion, id, bad[id][i], NULL), PINFOLD_BAD_ARGUMENT);
@@ -197,6 +202,136 @@ static void other_files_are_no_banks(void **state) {
   (void)fclose(maps);
 }
 
+/// Twelve pairs of ears, each with its own noise after its own silence.
+static const char *save_noisy_ring(const char *name, uint32_t rate) {
+  TestAudio audio = test_audio_silence(24, 900, rate);
+  for (uint32_t c = 0; c < audio.channels; c++)
+    test_noise_ir(audio.samples[c] + 40 - c, 800, 20, c + (unsigned char)name[0]);
+  return save(name, audio);
+}
+
+/// The bank is loaded for a listener who looks ahead, and then steered to `settings`.
+static void assert_moves_to(PinfoldIrOptions options, const char *settings) {
+  PinfoldMotion there = *moved(settings), start = there;
+  start.pose = (PinfoldPose){0};
+  start.set = 0;
+  start.moves = 1;
+  options.motion = &there;
+  PinfoldIr *fixed = must_load(&options);
+  options.motion = &start;
+  PinfoldIr *bank = must_load(&options);
+  assert_int_equal(pinfold_filter_sets(bank->filter), bank->bank->sets);
+  assert_true(bank->own_inputs == fixed->own_inputs && bank->latency == fixed->latency);
+  const uint32_t inputs = pinfold_filter_inputs(fixed->filter);
+  const uint32_t outputs = pinfold_filter_outputs(fixed->filter),
+                 rate = pinfold_filter_rate(fixed->filter);
+  TestAudio in = test_audio_noise(inputs, 4096, rate, 3), out[2];
+  for (int k = 0; k < 2; k++) {
+    PinfoldEngine *engine;
+    const PinfoldSettings offline = {.backend = PINFOLD_BACKEND_CPU, .block = 256, .offline = true};
+    assert_int_equal(pinfold_engine_new(inputs, outputs, rate, &engine, NULL), PINFOLD_OK);
+    assert_int_equal(pinfold_load(engine, (k ? bank : fixed)->filter, &offline, NULL), PINFOLD_OK);
+    assert_true(pinfold_set_pose(engine, there.pose));
+    assert_true(
+        pinfold_choose_sets(engine, PINFOLD_ALL, &(PinfoldWeight){there.set, 1}, there.set > 0));
+    out[k] = test_audio_silence(outputs, in.frames, rate);
+    pinfold_process(engine, (const float *const *)in.samples, out[k].samples, in.frames);
+    pinfold_engine_free(engine);
+  }
+  double signal = 0, error = 0;
+  for (size_t i = 0; i < outputs * in.frames; i++) {
+    const double wanted = out[0].samples[i / in.frames][i % in.frames];
+    signal += wanted * wanted;
+    error += pow(out[1].samples[i / in.frames][i % in.frames] - wanted, 2);
+  }
+  if (!(error < 1e-11 * signal))
+    fail_msg("%s: %.1f dB", settings, 10 * log10(error / signal));
+  test_audio_free(&in);
+  test_audio_free(&out[0]);
+  test_audio_free(&out[1]);
+  pinfold_ir_free(fixed);
+  pinfold_ir_free(bank);
+}
+
+static void a_bank_that_has_moved_is_the_filter_of_that_place(void **state) {
+  (void)state;
+  const char *files[] = {save_noisy_ring("a.wav", 48000), save_noisy_ring("b.wav", 48000)};
+  const char *then[] = {
+      test_scratch_text("eq.txt", "Preamp: -3 dB\nFilter: ON PK Fc 3000 Hz Gain 6 dB Q 1\n")};
+  const PinfoldIrOptions treatments[] = {
+      {0},
+      {.rate = 44100, .compensation = 5, .latency = 30},
+      {.then = then, .then_count = 1},
+      {.then = then, .then_count = 1, .inputs = 2, .outputs = 3},
+      {.inputs = 2, .outputs = 1},
+      {.slice_first = 1, .slice_count = 1},
+      {.memory_limit = 1000, .shaping = {.gain_db = -6}},
+      {.shaping = {.predelay_ms = 2, .high_cut_hz = 5000, .width_percent = -40, .length_ms = 10}}};
+  const char *const places[] = {"pose=70", "pose=-100 interpolate=linear", "set=5",
+                                "pose=50 still-after=4 follow=all"};
+  for (size_t i = 0; i < 2 * COUNT_OF(treatments) * COUNT_OF(places); i++) {
+    PinfoldIrOptions options = treatments[i / 2 / COUNT_OF(places)];
+    options.files = files;
+    options.file_count = 1 + i % 2;
+    options.layout = i % 2 ? PINFOLD_LAYOUT_BRS : PINFOLD_LAYOUT_HRIR_RING;
+    assert_moves_to(options, places[i / 2 % COUNT_OF(places)]);
+  }
+  save_set("mono1.wav", 1, 10);
+  save_set("mono2.wav", 1, 20);
+  assert_moves_to(*OPTIONS(test_scratch("mono$set$.wav"), .inputs = 3), "set=2");
+  assert_moves_to(*OPTIONS(files[0], .layout = PINFOLD_LAYOUT_HRIR_RING),
+                  "directions=10:100:-60 pose=20");
+}
+
+static void late_taps_stand_still(void **state) {
+  (void)state;
+  PinfoldIrOptions *options =
+      OPTIONS(save_numbered("late.wav", 24, 5), .layout = PINFOLD_LAYOUT_BRS);
+  options->motion = moved("pose=60 still-after=0.0625");
+  PinfoldIr *ir = must_load(options);
+  assert_path(ir->filter, 0, 1, TAPS(600, 601, 602, 103 + 100, 104 + 100));
+  pinfold_ir_free(ir);
+}
+
+static void a_trim_spares_every_set(void **state) {
+  (void)state;
+  const PinfoldMotion moves = {.moves = 1};
+  PinfoldIr *ir = must_load(OPTIONS(save_noisy_ring("t.wav", 48000), .layout = PINFOLD_LAYOUT_BRS,
+                                    .motion = &moves, .shaping = {.trim = true}));
+  assert_int_equal(pinfold_filter_length(ir->filter), 900 - (40 - 23));
+  pinfold_ir_free(ir);
+}
+
+static void what_cannot_move_says_so(void **state) {
+  (void)state;
+  const PinfoldMotion moves = {.moves = 1};
+  const char *ring = save_numbered("one.wav", 24, 3), *then[] = {test_scratch("later$set$.wav")};
+  PinfoldIr *ir = must_load(
+      OPTIONS(ring, .layout = PINFOLD_LAYOUT_BRS, .inputs = 2, .outputs = 2, .motion = &moves));
+  assert_true(!pinfold_filter_sets(ir->filter) && has_warning(ir, "does not move"));
+  pinfold_ir_free(ir);
+  const char *first = save_set("later1.wav", 1, 1);
+  save_set("later2.wav", 1, 2);
+  ir = must_load(OPTIONS(first, .then = then, .then_count = 1, .motion = &moves));
+  assert_true(!pinfold_filter_sets(ir->filter) && has_warning(ir, "only the first stage"));
+  pinfold_ir_free(ir);
+}
+
+static void a_bank_too_large_is_refused_at_its_first_set(void **state) {
+  (void)state;
+  const char *path = save("long1.wav", test_audio_silence(16, 50000, 8000));
+  for (int set = 2; set <= 3000; set++) {
+    char name[4200];
+    (void)snprintf(name, sizeof name, "%.*s%d.wav", (int)strlen(path) - 5, path, set);
+    assert_int_equal(link(set == 2 ? test_scratch_text("bad", "") : path, name), 0);
+  }
+  const PinfoldMotion moves = {.moves = 1};
+  PinfoldIrOptions *options =
+      OPTIONS(test_scratch("long$set$.wav"), .rate = 384000, .motion = &moves);
+  must_refuse(options, PINFOLD_TOO_LARGE, "--precision compact");
+  must_refuse(options, PINFOLD_TOO_LARGE, "--still-after");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(fields_are_read_from_text),
@@ -207,6 +342,11 @@ int main(void) {
       cmocka_unit_test(files_are_named_by_set),
       cmocka_unit_test(bad_patterns_are_refused),
       cmocka_unit_test(other_files_are_no_banks),
+      cmocka_unit_test(a_bank_that_has_moved_is_the_filter_of_that_place),
+      cmocka_unit_test(late_taps_stand_still),
+      cmocka_unit_test(a_trim_spares_every_set),
+      cmocka_unit_test(what_cannot_move_says_so),
+      cmocka_unit_test(a_bank_too_large_is_refused_at_its_first_set),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,11 +20,6 @@ plugin_hosts_dep = declare_dependency(
 )
 slots_dep = declare_dependency(
   sources: slot_sources, include_directories: '../../plugin/ladspa', dependencies: slot_deps)
-guard_dep = declare_dependency(
-  sources: files('../engine/guard.c'),
-  compile_args: get_option('b_sanitize') == 'none' ? [] : ['-DSANITIZED'],
-  link_args: '-Wl,--export-dynamic',
-)
 
 foreach name, about : {
   'lv2_audio': {},

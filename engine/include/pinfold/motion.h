@@ -90,6 +90,7 @@ typedef struct PinfoldBankInfo {
   size_t chosen_count;
   bool takes_speakers;                ///< The inputs are the usual loudspeakers for their number.
   const PinfoldDirection *directions; ///< Of each input, in the room; NULL if they have none.
+  PinfoldPosition position;           ///< Where the listener starts.
 } PinfoldBankInfo;
 
 #endif

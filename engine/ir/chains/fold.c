@@ -166,6 +166,7 @@ PinfoldStatus fold_matrix(const Load *load, Formulas *formulas, const Matrix *ma
                                .rate = matrix->rate,
                                .key_count = fold->count,
                                .dry = matrix->dry,
+                               .map = matrix->map,
                                .describe = describe,
                                .produce = produce,
                                .release = release,

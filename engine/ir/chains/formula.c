@@ -46,7 +46,7 @@ Recipe *formulas_add_recipe(Formulas *formulas) {
   if (!recipes)
     return NULL;
   formulas->recipes = recipes;
-  return recipes[formulas->recipe_count++] = calloc(1, sizeof(Recipe));
+  return recipes[formulas->recipe_count++] = recipe_new();
 }
 
 static void complete_key(Formula *draft) {

@@ -17,7 +17,7 @@ bool matrix_init(Formulas *formulas, Matrix *matrix, uint32_t inputs, uint32_t o
 }
 
 void matrix_of_recipe(Formulas *formulas, Matrix *matrix, Recipe *recipe) {
-  *matrix = (Matrix){.rate = recipe->rate, .dry = recipe->dry};
+  *matrix = (Matrix){.rate = recipe->rate, .dry = recipe->dry, .map = recipe->map};
   if (!matrix_init(formulas, matrix, recipe->inputs, recipe->outputs))
     return;
   for (uint32_t i = 0; i < matrix->inputs; i++)
@@ -60,7 +60,7 @@ static PinfoldStatus stand_in(const Matrix *matrix, Recipe *recipe, PinfoldError
     return FAIL_NO_MEMORY(why);
   recipe->inputs = matrix->inputs;
   recipe->outputs = matrix->outputs;
-  PinfoldStatus status = PINFOLD_OK;
+  PinfoldStatus status = recipe_make_room(recipe, matrix->inputs, why);
   for (uint32_t cell = 0; !status && cell < matrix->inputs * matrix->outputs; cell++)
     if (matrix->paths[cell])
       status = recipe_add(recipe, cell / matrix->outputs, cell % matrix->outputs,
@@ -78,9 +78,9 @@ void matrix_fit(Formulas *formulas, Matrix *matrix, uint32_t inputs, uint32_t ou
   if (!formulas->status)
     formulas->status = recipe_fit(recipe, inputs, outputs, name, report, why);
   Matrix fitted = *matrix;
-  if (formulas->status || !matrix_init(formulas, &fitted, inputs, outputs))
+  if (formulas->status || !matrix_init(formulas, &fitted, recipe->inputs, outputs))
     return;
-  for (uint32_t cell = 0; cell < inputs * outputs; cell++) {
+  for (uint32_t cell = 0; cell < fitted.inputs * outputs; cell++) {
     const uint32_t number = recipe->paths[cell / outputs][cell % outputs];
     for (size_t t = 0; number && t < recipe->sums[number - 1].count; t++) {
       const Term *term = &recipe->sums[number - 1].terms[t];

@@ -9,6 +9,7 @@ typedef struct {
   uint32_t inputs, outputs, rate;
   Formula **paths; ///< By input and then output. Release it with free.
   DryMatch dry;
+  RowMap *map; ///< That of the first stage's recipe.
 } Matrix;
 
 static inline Formula **matrix_at(const Matrix *matrix, uint32_t input, uint32_t output) {

@@ -17,13 +17,19 @@ typedef struct Report {
   PinfoldIrPort input_ports[PINFOLD_MAX_CHANNELS], output_ports[PINFOLD_MAX_CHANNELS];
   char **texts;
   size_t text_count;
-  bool incomplete; ///< Memory ran out for some text. The load checks once, at its end.
+  bool incomplete;      ///< Memory ran out for some text. The load checks once, at its end.
+  uint32_t bank_inputs; ///< Those of a bank that moves, whose matrix has rows for inputs; else 0.
   Memo memo;
   bool holds_paths;             ///< The filter still has the taps that the memo speaks of.
   const struct Report *earlier; ///< Only while it is being written.
 } Report;
 
 Report *report_new(void);
+
+/// The inputs that a user knows, of a first stage or a chain whose matrix has `inputs`.
+static inline uint32_t report_inputs(const Report *report, uint32_t inputs) {
+  return report->bank_inputs ? report->bank_inputs : inputs;
+}
 
 /// Zeroed memory that lasts as long as the report; NULL if there is none.
 void *report_take(Report *report, size_t bytes);

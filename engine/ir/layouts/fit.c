@@ -56,14 +56,26 @@ static bool drops_paths(const Recipe *recipe, uint32_t inputs, uint32_t outputs)
   return false;
 }
 
+static bool mixes_inputs(uint32_t own_inputs, uint32_t inputs, uint32_t outputs) {
+  return outputs == 2 && own_inputs <= 2 && own_inputs != inputs &&
+         (inputs <= 2 || inputs == 6 || inputs == 8);
+}
+
+bool fit_mixes(uint32_t own_inputs, uint32_t own_outputs, uint32_t inputs, uint32_t outputs) {
+  return (own_inputs * own_outputs == 1 && inputs * outputs > 1) ||
+         mixes_inputs(own_inputs, inputs, outputs);
+}
+
 PinfoldStatus recipe_fit(Recipe *recipe, uint32_t inputs, uint32_t outputs, const char *name,
                          Report *report, PinfoldError *why) {
-  const bool mixes = outputs == 2 && recipe->inputs <= 2 && recipe->inputs != inputs &&
-                     (inputs <= 2 || inputs == 6 || inputs == 8);
-  if (drops_paths(recipe, mixes ? 2 : inputs, outputs))
+  const uint32_t own = report_inputs(report, recipe->inputs);
+  const bool mixes = !report->bank_inputs && mixes_inputs(own, inputs, outputs);
+  const uint32_t used = MIN(mixes ? 2 : inputs, own);
+  if (report->bank_inputs)
+    inputs = recipe->inputs;
+  if ((report->bank_inputs && used < own) || drops_paths(recipe, mixes ? 2 : inputs, outputs))
     report_warn(report, "%s: has %u inputs and %u outputs, of which only %u and %u are used here",
-                name, recipe->inputs, recipe->outputs, MIN(mixes ? 2 : inputs, recipe->inputs),
-                MIN(outputs, recipe->outputs));
+                name, own, recipe->outputs, used, MIN(outputs, recipe->outputs));
   PinfoldStatus status = PINFOLD_OK;
   if (recipe->inputs == 1 && recipe->outputs == 1)
     status = repeat_path(recipe, inputs, outputs, why);

@@ -10,7 +10,19 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_TERMS (1u << 20)
+PinfoldStatus recipe_make_room(Recipe *recipe, uint32_t inputs, PinfoldError *why) {
+  free(recipe->paths);
+  recipe->paths = calloc(MAX(inputs, PINFOLD_MAX_CHANNELS), sizeof *recipe->paths);
+  return recipe->paths ? PINFOLD_OK : FAIL_NO_MEMORY(why);
+}
+
+Recipe *recipe_new(void) {
+  Recipe *recipe = calloc(1, sizeof *recipe);
+  if (recipe && !recipe_make_room(recipe, 0, NULL))
+    return recipe;
+  free(recipe);
+  return NULL;
+}
 
 void recipe_free(Recipe *recipe) {
   if (!recipe)
@@ -18,6 +30,8 @@ void recipe_free(Recipe *recipe) {
   for (uint32_t s = 0; s < recipe->sum_count; s++)
     free(recipe->sums[s].terms);
   free(recipe->sums);
+  free(recipe->paths);
+  row_map_unref(recipe->map);
   clip_cache_clear(&recipe->clips);
   free(recipe);
 }
@@ -306,13 +320,14 @@ PinfoldStatus recipe_build(Recipe *recipe, uint64_t memory, Report *report, Pinf
                                .rate = recipe->rate,
                                .key_count = recipe->sum_count,
                                .dry = recipe->dry,
+                               .map = recipe->map,
                                .describe = describe,
                                .produce = produce,
                                .release = release,
                                .context = recipe};
   recipe->report = report;
   const PinfoldStatus status = generator_build(&generator, memory, filter, why);
-  if (!status && (*filter)->source.read) // The recipe lives on.
+  if (!status && filter_stored(*filter)->source.read) // The recipe lives on.
     recipe->report = NULL;
   return status;
 }

@@ -29,6 +29,7 @@ typedef struct {
   size_t count;
 } Sum;
 
+#define MAX_TERMS (1u << 20)
 #define MAX_FOREIGN_RATES 16u
 
 /// A rate that is not the stream's, and what resampling from it does to the time.
@@ -41,7 +42,8 @@ typedef struct {
   ClipCache clips;
   uint32_t inputs, outputs;
   /// The number of each path's sum, from 1, by input and then output. Paths may share one.
-  uint32_t paths[PINFOLD_MAX_CHANNELS][PINFOLD_MAX_CHANNELS];
+  uint32_t (*paths)[PINFOLD_MAX_CHANNELS];
+  RowMap *map; ///< If there is one, the inputs are the rows of a bank.
   Sum *sums;
   uint32_t sum_count;
   size_t term_count;
@@ -53,6 +55,12 @@ typedef struct {
   DryMatch dry;
   Report *report; ///< Only while it is built.
 } Recipe;
+
+/// An empty one; NULL for want of memory.
+Recipe *recipe_new(void);
+
+/// Makes room for that many inputs in a recipe that is still empty.
+PinfoldStatus recipe_make_room(Recipe *recipe, uint32_t inputs, PinfoldError *why);
 
 /// NULL is ignored.
 void recipe_free(Recipe *recipe);

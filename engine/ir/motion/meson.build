@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: ISC
 ir_sources += files(
-  'bank.c', 'chooser.c', 'fields.c', 'grid.c', 'mix.c', 'pattern.c', 'ring.c', 'span.c', 'still.c',
+  'bank.c', 'chooser.c', 'fields.c', 'grid.c', 'mix.c', 'mover.c', 'uses.c', 'pattern.c', 'ring.c', 'span.c', 'still.c',
   'tree.c',
 )
 

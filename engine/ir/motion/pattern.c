@@ -135,7 +135,7 @@ static PinfoldStatus hold_set(Pattern *pattern, const Number *number, PinfoldErr
   if (pattern->held == number)
     return PINFOLD_OK;
   recipe_free(pattern->recipe);
-  pattern->recipe = calloc(1, sizeof(Recipe));
+  pattern->recipe = recipe_new();
   Clip **clips = calloc(pattern->load->options->file_count, sizeof(Clip *));
   pattern->held = NULL;
   if (!pattern->recipe || !clips) {

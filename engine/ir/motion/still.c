@@ -2,9 +2,11 @@
 #include "ir/motion/still.h"
 
 #include "base/numbers.h"
-#include "ir/motion/chooser.h"
+#include "ir/layouts/fit.h"
 #include "ir/motion/fields.h"
 #include "ir/motion/grid.h"
+#include "ir/motion/mover.h"
+#include "ir/motion/uses.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ typedef struct {
   bool directed, takes_speakers;
   bool parallel; ///< The bank has a single path, which filters each input.
   Choice choices[PINFOLD_MAX_CHANNELS];
+  Part late[PINFOLD_MAX_CHANNELS]; ///< For the taps after `still_after_ms`.
 } Still;
 
 /// After ITU-R BS.2051, in the order of a WAV file's channels. The LFE sounds from the centre.
@@ -50,11 +53,13 @@ static PinfoldStatus use_speakers(Still *still, PinfoldError *why) {
   still->inputs = per_file ? still->bank.emitters : options->inputs ? options->inputs : 2;
   still->directed = true;
   still->takes_speakers = place_speakers(&still->motion, still->inputs);
-  if (!still->takes_speakers && options->outputs && !per_file && !still->motion.set) {
+  if (still->motion.set || still->motion.moves)
+    return PINFOLD_OK;
+  if (!still->takes_speakers && options->outputs && !per_file) {
     still->inputs = still->inputs > 8 ? 8 : 2;
     still->takes_speakers = place_speakers(&still->motion, still->inputs);
   }
-  if (still->takes_speakers || still->motion.set)
+  if (still->takes_speakers)
     return PINFOLD_OK;
   return FAIL(why, PINFOLD_BAD_LAYOUT,
               "%s: takes 1, 2, 6 (5.1), 8 (7.1) or 12 (7.1.4) inputs, not %u, unless --directions "
@@ -156,8 +161,14 @@ static PinfoldStatus choose(Still *still, PinfoldError *why) {
   Chooser *chooser = chooser_new(bank, still->directed);
   if (!chooser)
     return FAIL_NO_MEMORY(why);
-  for (uint32_t input = 0; input < still->inputs; input++)
-    chooser_pick(chooser, &still->motion, still->parallel ? 0 : input, &still->choices[input]);
+  PinfoldMotion unturned = {0};
+  memcpy(unturned.directions, still->motion.directions, sizeof unturned.directions);
+  for (uint32_t input = 0; input < still->inputs; input++) {
+    Choice *choice = &still->choices[input];
+    chooser_pick(chooser, &unturned, still->parallel ? 0 : input, choice);
+    still->late[input] = choice->parts[0];
+    chooser_pick(chooser, &still->motion, still->parallel ? 0 : input, choice);
+  }
   chooser_free(chooser);
   return PINFOLD_OK;
 }
@@ -180,6 +191,10 @@ static PinfoldStatus describe(const Still *still, PinfoldError *why) {
                             .chosen = chosen,
                             .takes_speakers = still->takes_speakers,
                             .directions = still->directed ? directions : NULL};
+  const Vector *first = &bank->listeners->position;
+  info->position = still->motion.has_position
+                       ? still->motion.position
+                       : (PinfoldPosition){(float)first->x, (float)first->y, (float)first->z};
   for (uint32_t input = 0; input < still->inputs; input++) {
     const Choice *choice = &still->choices[input];
     for (const Part *part = choice->parts; part < choice->parts + choice->count; part++) {
@@ -198,75 +213,93 @@ static PinfoldStatus describe(const Still *still, PinfoldError *why) {
   return PINFOLD_OK;
 }
 
-/// A part of an input's choice.
-typedef struct {
-  Part part;
-  uint32_t input;
-} Use;
-
-static int compare_uses(const void *a, const void *b) {
-  const Part *first = &((const Use *)a)->part, *second = &((const Use *)b)->part;
-  if (first->set != second->set)
-    return first->set < second->set ? -1 : 1;
-  return (first->emitter > second->emitter) - (first->emitter < second->emitter);
-}
-
-/// The clip takes over the samples.
-static PinfoldStatus read_clip(Still *still, const Part *part, Responses *responses, Clip **clip,
-                               PinfoldError *why) {
+/// Whether the result is to be a bank. Warns where it was asked for, and cannot be.
+static bool can_move(const Still *still) {
   const Load *load = still->load;
-  Path name;
-  path_format(&name, "%.1000s:%u:%u", load->name, part->set, part->emitter);
-  *responses = (Responses){0};
-  PinfoldStatus status = still->bank.read(&still->bank, part->set, part->emitter, responses, why);
-  if (!status)
-    status = clip_cache_add(&load->recipe->clips, name.text, load->path, NULL, clip, why);
-  if (status) {
-    free(responses->samples);
-    return status;
-  }
-  memcpy((*clip)->format, still->bank.format, sizeof still->bank.format);
-  (*clip)->channels = still->bank.receivers;
-  (*clip)->rate = responses->rate;
-  (*clip)->frames = responses->frames;
-  (*clip)->samples = responses->samples;
-  return PINFOLD_OK;
+  const PinfoldIrOptions *options = load->options;
+  const Bank *bank = &still->bank;
+  if (!still->motion.moves || (bank->sets == 1 && (bank->emitters == 1 || !still->directed)))
+    return false;
+  const uint32_t inputs = options->inputs ? options->inputs : still->inputs;
+  const char *hindrance =
+      load->stage ? "only the first stage of a chain can"
+      : options->outputs && fit_mixes(still->inputs, bank->receivers, inputs, options->outputs)
+          ? "it is for another number of inputs than the stream has"
+          : NULL;
+  if (hindrance)
+    report_warn(load->report, "%s: does not move, as %s", load->path, hindrance);
+  return !hindrance;
 }
 
-static PinfoldStatus add_terms(const Still *still, const Use *use, const Responses *responses,
-                               const Clip *clip, PinfoldError *why) {
-  PinfoldStatus status = PINFOLD_OK;
-  for (uint32_t r = 0; !status && r < clip->channels; r++) {
-    Term term = term_of_channel(clip, r);
-    term.gain = use->part.weight;
-    term.delay = responses->delays[r];
-    term.length = responses->lengths[r];
-    if (term.length)
-      status =
-          recipe_add(still->load->recipe, use->input, still->parallel ? use->input : r, &term, why);
-  }
-  return status;
+static Use use_of(const Still *still, Part part, uint32_t input, uint32_t row, bool is_late) {
+  const bool is_cut = still->motion.still_after_ms > 0;
+  return (Use){part, row, still->parallel ? input : 0,
+               is_late  ? TAPS_LATE
+               : is_cut ? TAPS_EARLY
+                        : TAPS_ALL};
 }
 
-/// Reads each chosen source once, in the order of the file.
-static PinfoldStatus write_paths(Still *still, PinfoldError *why) {
-  Use uses[PINFOLD_MAX_CHANNELS * MAX_MIXED_SETS];
+static size_t list_choices(const Still *still, Use *uses) {
   size_t count = 0;
   for (uint32_t input = 0; input < still->inputs; input++)
     for (uint32_t p = 0; p < still->choices[input].count; p++)
-      uses[count++] = (Use){still->choices[input].parts[p], input};
-  qsort(uses, count, sizeof *uses, compare_uses);
-  still->load->recipe->inputs = still->inputs;
-  still->load->recipe->outputs = still->parallel ? still->inputs : still->bank.receivers;
-  PinfoldStatus status = PINFOLD_OK;
-  Responses responses;
-  Clip *clip = NULL;
-  for (const Use *use = uses; !status && use < uses + count; use++) {
-    if (use == uses || compare_uses(use - 1, use))
-      status = read_clip(still, &use->part, &responses, &clip, why);
-    if (!status)
-      status = add_terms(still, use, &responses, clip, why);
+      uses[count++] = use_of(still, still->choices[input].parts[p], input, input, false);
+  return count;
+}
+
+/// Rows that no input can reach stay empty.
+static size_t list_rows(const Still *still, const Mover *mover, Use *uses) {
+  const uint32_t each = mover_rows_in_set(mover);
+  const uint32_t reached = still->directed ? each : MIN(each, mover->own_inputs);
+  size_t count = 0;
+  for (uint32_t set = 0; set < still->bank.sets; set++)
+    for (uint32_t k = 0; k < reached; k++)
+      uses[count++] =
+          use_of(still, (Part){set, still->parallel ? 0 : k, 1}, k, set * each + k, false);
+  return count;
+}
+
+/// Turns the recipe's inputs into rows, the still ones last.
+static PinfoldStatus make_rows(const Still *still, PinfoldError *why) {
+  const Load *load = still->load;
+  const uint32_t inputs = load->options->inputs ? load->options->inputs : still->inputs;
+  Mover *mover = mover_new(&still->bank, still->directed, still->parallel, &still->motion,
+                           MIN(still->inputs, inputs), inputs);
+  if (!mover)
+    return FAIL_NO_MEMORY(why);
+  Recipe *recipe = load->recipe;
+  recipe->map = &mover->map;
+  recipe->inputs = still->bank.sets * mover_rows_in_set(mover);
+  if (still->motion.still_after_ms > 0) {
+    mover->map.first_still = recipe->inputs;
+    recipe->inputs += inputs;
   }
+  load->report->bank_inputs = still->inputs;
+  if ((uint64_t)recipe->inputs * recipe->outputs > MAX_TERMS)
+    return FAIL(why, PINFOLD_TOO_LARGE,
+                "%s: has more than %u paths, which is the limit for a bank that moves", load->path,
+                MAX_TERMS);
+  return recipe_make_room(recipe, recipe->inputs, why);
+}
+
+static PinfoldStatus write_paths(Still *still, PinfoldError *why) {
+  Recipe *recipe = still->load->recipe;
+  recipe->inputs = still->inputs;
+  recipe->outputs = still->parallel ? still->inputs : still->bank.receivers;
+  PinfoldStatus status = can_move(still) ? make_rows(still, why) : PINFOLD_OK;
+  if (status)
+    return status;
+  Use *uses = calloc(recipe->inputs + still->inputs * MAX_MIXED_SETS, sizeof *uses);
+  if (!uses)
+    return FAIL_NO_MEMORY(why);
+  const Mover *mover = (const Mover *)recipe->map;
+  size_t count = mover ? list_rows(still, mover, uses) : list_choices(still, uses);
+  const uint32_t first_row = mover ? mover->map.first_still : 0;
+  for (uint32_t i = 0;
+       still->motion.still_after_ms > 0 && i < (mover ? mover->own_inputs : still->inputs); i++)
+    uses[count++] = use_of(still, still->late[i], i, first_row + i, true);
+  status = uses_write(still->load, &still->bank, uses, count, why);
+  free(uses);
   return status;
 }
 

@@ -183,39 +183,38 @@ typedef struct {
   PinfoldFilter *from;
   uint32_t first;
   double gain;
-} Selection;
+} Excerpt;
 
 static GeneratedPath describe_selected(const void *context, uint32_t input, uint32_t output) {
-  const Selection *selection = context;
-  return (GeneratedPath){
-      pinfold_filter_path_length(selection->from, input, selection->first + output),
-      filter_response_of(selection->from, input, selection->first + output)};
+  const Excerpt *excerpt = context;
+  return (GeneratedPath){pinfold_filter_path_length(excerpt->from, input, excerpt->first + output),
+                         filter_response_of(excerpt->from, input, excerpt->first + output)};
 }
 
 static PinfoldStatus produce_selected(void *context, uint32_t input, uint32_t output, float *taps,
                                       size_t length, PinfoldError *why) {
-  const Selection *selection = context;
+  const Excerpt *excerpt = context;
   const PinfoldStatus status =
-      pinfold_filter_read(selection->from, input, selection->first + output, 0, length, taps, why);
+      pinfold_filter_read(excerpt->from, input, excerpt->first + output, 0, length, taps, why);
   for (size_t i = 0; i < length; i++)
-    taps[i] = (float)(taps[i] * selection->gain);
+    taps[i] = (float)(taps[i] * excerpt->gain);
   return status;
 }
 
-static void release_selection(void *context) {
-  Selection *selection = context;
-  pinfold_filter_unref(selection->from);
-  free(selection);
+static void release_excerpt(void *context) {
+  Excerpt *excerpt = context;
+  pinfold_filter_unref(excerpt->from);
+  free(excerpt);
 }
 
 /// Takes the paths of `wanted.from`, and the dry signal of `whole`.
-static PinfoldStatus build_selection(const PinfoldFilter *whole, Selection wanted, uint32_t count,
-                                     uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
+static PinfoldStatus build_excerpt(const PinfoldFilter *whole, Excerpt wanted, uint32_t count,
+                                   uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
   *filter = NULL;
-  Selection *selection = malloc(sizeof *selection);
-  if (!selection)
+  Excerpt *excerpt = malloc(sizeof *excerpt);
+  if (!excerpt)
     return FAIL_NO_MEMORY(why);
-  *selection = wanted;
+  *excerpt = wanted;
   const PinfoldFilter *from = pinfold_filter_ref(wanted.from);
   DryMatch dry = whole->dry;
   dry.first_output += wanted.first;
@@ -228,17 +227,17 @@ static PinfoldStatus build_selection(const PinfoldFilter *whole, Selection wante
                                .map = from == whole->rows ? whole->map : NULL,
                                .describe = describe_selected,
                                .produce = produce_selected,
-                               .release = release_selection,
-                               .context = selection};
+                               .release = release_excerpt,
+                               .context = excerpt};
   return generator_build(&generator, memory, filter, why);
 }
 
 PinfoldStatus generator_select(PinfoldFilter *from, uint32_t first, uint32_t count, double gain,
                                uint64_t memory, PinfoldFilter **filter, PinfoldError *why) {
-  return build_selection(from, (Selection){filter_stored(from), first, gain}, count, memory, filter,
-                         why);
+  return build_excerpt(from, (Excerpt){filter_stored(from), first, gain}, count, memory, filter,
+                       why);
 }
 
 PinfoldStatus generator_fix(PinfoldFilter *bank, PinfoldFilter **filter, PinfoldError *why) {
-  return build_selection(bank, (Selection){bank, 0, 1}, bank->outputs, 0, filter, why);
+  return build_excerpt(bank, (Excerpt){bank, 0, 1}, bank->outputs, 0, filter, why);
 }
