@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 enum {
+  SHORTEST_CALL = 64,
   SHORTEST_BLOCK = 256,
   USUAL_BLOCK = 1024,
   LONGEST_BLOCK = 262144,
@@ -47,7 +48,7 @@ uint32_t offline_count_call(CallTally *tally, size_t frames, uint32_t planned, u
     return 0;
   const uint32_t usual = (uint32_t)(is_telling ? frames : tally->frames / tally->calls);
   tally->frames = tally->calls = 0;
-  const bool suits = 2 * usual > planned && MIN(usual, longest) < 2 * planned;
+  const bool suits = 2 * MAX(usual, SHORTEST_CALL) > planned && MIN(usual, longest) < 2 * planned;
   tally->verdicts += !suits;
-  return suits ? 0 : usual;
+  return suits ? 0 : MAX(power_of_two_from(usual * 2 / 3 + 1), SHORTEST_CALL); // The nearest.
 }

@@ -16,8 +16,8 @@ typedef struct {
   bool has_begun;
 } CallTally;
 
-/// Counts a call. Where another block than `planned` would suit, returns the usual call's frames;
-/// else 0. `longest` is the block for long calls. [owner]
+/// Counts a call. Where another block than `planned` would suit, returns the usual call's frames,
+/// as a power of two; else 0. `longest` is the block for long calls. [owner]
 uint32_t offline_count_call(CallTally *tally, size_t frames, uint32_t planned, uint32_t longest);
 
 #endif

@@ -74,7 +74,7 @@ static void the_block_follows_a_change_of_calls(void **state) {
   Run run = start((PinfoldSettings){0});
   call(&run, 60000, 1);
   call(&run, 300, 40);
-  assert_int_equal(block_of(&run), 300);
+  assert_int_equal(block_of(&run), 256);
   PinfoldStats stats;
   pinfold_stats(run.engine, &stats);
   assert_false(stats.settling);
