@@ -24,10 +24,10 @@ static void read_some(const PinfoldFilter *filter) {
     if (!length || length > 100000)
       continue;
     float tap;
-    // Large gains may add up to an infinity, which is refused.
+    // Large gains may add up to an infinity, or pass the limit in series. Both are refused.
     const PinfoldStatus status =
         pinfold_filter_read(filter, cell % inputs, cell / inputs, length - 1, 1, &tap, NULL);
-    require(status == PINFOLD_OK || status == PINFOLD_BAD_ARGUMENT);
+    require(status == PINFOLD_OK || status == PINFOLD_BAD_ARGUMENT || status == PINFOLD_BAD_FILE);
     read++;
   }
 }
