@@ -5,9 +5,10 @@
 
 bool compare_keeps(const PluginInfo *plugin, PortId id) {
   const PortInfo port = port_info(id);
-  return id < plugin_port_end(plugin) && !port.output && port.kind != PORT_KIND_ATOM &&
-         port.kind != PORT_KIND_TRIGGER && port.group != PORT_GROUP_ENGINE && id != PORT_ENABLED &&
-         id != PORT_LISTEN_SOUND;
+  const bool is_listener = id >= PORT_YAW && id <= PORT_INVERT_ROLL;
+  return plugin_has_port(plugin, id) && !is_listener && !port.output &&
+         port.kind != PORT_KIND_ATOM && port.kind != PORT_KIND_TRIGGER &&
+         port.group != PORT_GROUP_ENGINE && id != PORT_ENABLED && id != PORT_LISTEN_SOUND;
 }
 
 void compare_copy(Compare *compare, const Model *model) {

@@ -15,7 +15,8 @@ typedef struct {
   History history;
 } Compare;
 
-/// Whether a control is part of the sound, and so of a side. Bypass and the engine's are not.
+/// Whether a control is part of the sound, and so of a side. Bypass, the engine's, the pose and the
+/// tracker's are not.
 bool compare_keeps(const PluginInfo *plugin, PortId id);
 
 void compare_switch(Compare *compare, Model *model);

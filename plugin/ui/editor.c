@@ -8,9 +8,14 @@
 
 #include <stdlib.h>
 
+// Automation and trackers never rest, and a whole paint takes some milliseconds.
+#define HOST_PAINT_SECONDS 0.08
+
 struct Editor {
   View view;
   Pane *pane;
+  bool host_dirty; ///< The host has moved a control since the last paint for that.
+  double host_paint_at;
 };
 
 Editor *editor_new(const PluginInfo *plugin, const Link *link, const char *rooms) {
@@ -70,6 +75,11 @@ bool editor_idle(Editor *editor) {
   if (!pane_poll(editor->pane))
     return false;
   view_tick(view, (double)clock_now() / NS_PER_S);
+  if (editor->host_dirty && view->now >= editor->host_paint_at) {
+    view->dirty = true;
+    editor->host_dirty = false;
+    editor->host_paint_at = view->now + HOST_PAINT_SECONDS;
+  }
   bool fresh = false;
   cairo_surface_t *image = pane_image(editor->pane, &fresh);
   if (!image)
@@ -84,8 +94,12 @@ bool editor_idle(Editor *editor) {
 }
 
 void editor_note_control(Editor *editor, PortId id, float value) {
+  View *view = &editor->view;
+  const bool was_dirty = view->dirty;
   if (id > PORT_NOTIFY && id < PORT_COUNT)
-    view_note(&editor->view, id, value);
+    view_note(view, id, value);
+  editor->host_dirty |= view->dirty && !was_dirty;
+  view->dirty = was_dirty;
 }
 
 void editor_note_property(Editor *editor, PropertyId id, uint32_t number, const char *text) {

@@ -4,6 +4,7 @@
 #include "task.h"
 #include "text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -114,6 +115,9 @@ void exporter_save(Exporter *exporter, const Model *model) {
   job->task.destroy = destroy;
   job->sound = model->sound;
   job->sound.sources.rate = exporter->rate;
+  uint32_t *latency = &job->sound.controls.latency;
+  if (*latency != PINFOLD_LATENCY_PEAK && model->sound.sources.rate)
+    *latency = (uint32_t)lround((double)*latency * exporter->rate / model->sound.sources.rate);
   job->spec = exporter->spec;
   port_mix(model->values, &job->dry, &job->wet);
   exporter_path(exporter, model, job->path);

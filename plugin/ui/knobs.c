@@ -10,8 +10,7 @@ static bool is_changed(const View *view, PortId id) {
   return control_shown(&view->model, id) != port_info(id).initial;
 }
 
-/// The value, which a click turns into a field.
-static void paint_value(View *view, Box box, PortId id, Align align) {
+void value_paint(View *view, Box box, PortId id, Align align) {
   const Spot spot = {"value", &entering, (int)id, box};
   const bool hot =
       view_spot(view, spot, view->controls.typing.gesture ? NULL : "Click to type a value");
@@ -61,7 +60,7 @@ void knob_paint(View *view, Box box, PortId id, const char *label, double radius
   paint_text(&view->painter, cut_top(&box, 18), FONT_SMALL, ALIGN_CENTRE,
              hot ? COLOUR_TEXT : COLOUR_MUTED, label);
   paint_dial(view, box, id, radius, COLOUR_ACCENT, hot);
-  paint_value(view, value, id, ALIGN_CENTRE);
+  value_paint(view, value, id, ALIGN_CENTRE);
 }
 
 void small_knob_paint(View *view, Box row, PortId id, Colour colour) {
@@ -69,7 +68,7 @@ void small_knob_paint(View *view, Box row, PortId id, Colour colour) {
   const Box dial = cut_left(&row, 24);
   paint_dial(view, dial, id, 9.5, colour,
              view_spot(view, (Spot){port.symbol, &turning, (int)id, dial}, port.help));
-  paint_value(view, box_centred(row, row.w, 20), id, ALIGN_LEFT);
+  value_paint(view, box_centred(row, row.w, 20), id, ALIGN_LEFT);
 }
 
 void choice_paint(View *view, Box box, PortId id) {

@@ -11,6 +11,9 @@ void knob_paint(View *view, Box box, PortId id, const char *label, double radius
 /// A small one, with its value at its right.
 void small_knob_paint(View *view, Box row, PortId id, Colour colour);
 
+/// The value alone, which a click turns into a field.
+void value_paint(View *view, Box box, PortId id, Align align);
+
 void choice_paint(View *view, Box box, PortId id);
 
 /// It is cut from the right of a panel's heading, and a switch from the left.

@@ -26,6 +26,7 @@ static void describe(LayerPicture *picture, const LayerFiles *files, const Pinfo
   }
   pinfold_file_list_free(list);
   picture->loaded = ir;
+  picture->is_bank = ir && ir->bank;
   if (!ir)
     return;
   picture->file_rate = ir->file_rate;
@@ -43,6 +44,7 @@ bool layer_reload(LayerCache *cache, LayerPicture *picture, const Sound *before,
                     !memcmp(&a->linked[layer], &b->linked[layer], sizeof(Linked));
   const uint64_t stamp = stamp_of(cache->ir);
   if (same && picture->loaded == layer_is_named(named) && stamp == cache->stamp &&
+      (!picture->is_bank || same_motion(&before->motion, &sound->motion)) &&
       before->controls.layout == sound->controls.layout &&
       layer_control(&before->live, layer, PINFOLD_LAYER_CHANNEL) ==
           layer_control(&sound->live, layer, PINFOLD_LAYER_CHANNEL))

@@ -29,7 +29,7 @@ enum { WAVE_ORIGINAL, WAVE_TIMED, WAVE_COUNT };
 enum { RESPONSE_ORIGINAL, RESPONSE_FORMED, RESPONSE_COUNT };
 
 typedef struct {
-  bool loaded;
+  bool loaded, is_bank;
   PinfoldError error; ///< Why not, where a file is named.
   uint32_t file_rate, channels;
   PinfoldLayout layout;

@@ -114,10 +114,11 @@ static void describe_file(const View *view, unsigned layer, bool whole, char *te
   const double frames = (double)picture->waves[layer][WAVE_ORIGINAL].frames;
   *text = '\0';
   if (picture->loaded && file->loaded)
-    snprintf(text, size, "%s%s · %u ch · %g kHz%s%s%s",
+    snprintf(text, size, "%s%s%s · %g kHz%s%s%s",
              file->place ? words("%zu of %zu · ", file->place, file->siblings).text : "",
-             text_from_quantity(1000 * frames / picture->rate, "ms").text, file->channels,
-             rate / 1000.0, whole && rate != picture->rate ? ", resampled" : "", whole ? " · " : "",
+             text_from_quantity(1000 * frames / picture->rate, "ms").text,
+             file->is_bank ? "" : words(" · %u ch", file->channels).text, rate / 1000.0,
+             whole && rate != picture->rate ? ", resampled" : "", whole ? " · " : "",
              whole ? file->format : "");
 }
 
@@ -264,6 +265,20 @@ static void paint_column_names(View *view, Box row) {
                ALIGN_LEFT, COLOUR_MUTED, columns[i].name);
 }
 
+static void show_curves(View *view, const Spot *spot) {
+  browser_close(&view->browser, true);
+  view->exporter.open = view->engine_open = false;
+  view->curves_wanted = spot->id;
+}
+
+static void paint_tabs(View *view, Box *heading) {
+  static const Gesture showing = {POINTER_HAND, .click = show_curves};
+  for (int curves = 1; curves >= 0; curves--) {
+    button_paint(view, (Spot){"tab", &showing, curves, box_inset(cut_right(heading, 68), 2, 1)},
+                 curves ? "Curves" : "Head", view->curves_wanted == curves, NULL);
+  }
+}
+
 void layers_paint(View *view, Box box) {
   const unsigned layers = plugin_layers(view->model.sound.plugin);
   unsigned named = 0;
@@ -273,6 +288,12 @@ void layers_paint(View *view, Box box) {
   Box rows = box_inset(panel_paint(view, box, layers > 1 ? "Layers" : "File", &heading), -5, 0);
   button_paint(view, (Spot){"open", &opening, 0, box_inset(cut_left(&heading, 58), 0, 1)}, "Open…",
                false, "The host's file dialog, for the chosen layer");
+  if (plugin_has_head(view->model.sound.plugin) && view->picture.loaded)
+    paint_tabs(view, &heading);
+  if (plugin_has_head(view->model.sound.plugin)) { // A ring may not load without it.
+    cut_right(&heading, 8);
+    chooser_paint(view, &heading, PORT_RING, "Ring");
+  }
   Box columns = cut_right(&heading, layers > 1 ? controls_width(view) - 2 : 0);
   if (layers > 1 && named > 0)
     paint_column_names(view, columns);

@@ -37,7 +37,7 @@ static void set_control(void *context, PortId id, float value) {
 
 static void touch(void *context, PortId id, bool held) {
   const Ui *ui = context;
-  if (ui->touch && id < plugin_port_end(ui->plugin))
+  if (ui->touch && plugin_has_port(ui->plugin, id))
     ui->touch->touch(ui->touch->handle, port_index(ui->plugin, id), held);
 }
 

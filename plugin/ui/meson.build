@@ -8,9 +8,9 @@ view_deps = [common_dep, threads_dep, dependency('cairo-ft'), dependency('fontco
 # All that needs neither a host nor a display, which tests drive directly.
 editor_view = static_library('pinfold-view',
   'browser.c', 'browser_panel.c', 'compare.c', 'controls.c', 'curves.c', 'engine_panel.c',
-  'entries.c', 'export_panel.c', 'exporter.c', 'field.c', 'handles.c', 'header.c', 'history.c',
+  'entries.c', 'export_panel.c', 'exporter.c', 'field.c', 'handles.c', 'head_map.c', 'head_panel.c', 'header.c', 'history.c',
   'input.c', 'keyboard.c', 'keys.c', 'knobs.c', 'layer_picture.c', 'layers.c', 'lettering.c',
-  'memo.c', 'meters.c', 'model.c', 'notices.c', 'paint.c', 'panels.c', 'path_file.c',
+  'measurements.c', 'memo.c', 'meters.c', 'model.c', 'notices.c', 'paint.c', 'panels.c', 'path_file.c',
   'paths.c', 'picture.c', 'picture_worker.c', 'scene.c', 'sources.c', 'status.c',
   'stepper.c', 'taper.c', 'task.c', 'text.c', 'tone_handles.c', 'user_lists.c', 'view.c', 'walk.c', 'waveform.c',
   'widgets.c', 'zoom.c',

@@ -5,7 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
+static void follow_head(Sound *sound, const float *values) {
+  PinfoldMotion *motion = &sound->motion;
+  motion->pose =
+      (PinfoldPose){values[PORT_HEAD_YAW], values[PORT_HEAD_PITCH], values[PORT_HEAD_ROLL]};
+  motion->interpolation = (PinfoldInterpolation)values[PORT_INTERPOLATE];
+  if (plugin_has_port(sound->plugin, PORT_FIRST_SOURCE)) {
+    motion->direction_count = sound->plugin->inputs;
+    port_directions(sound->plugin, values, motion->directions);
+  }
+}
+
 static void follow_values(Model *model) {
+  if (plugin_has_head(model->sound.plugin))
+    follow_head(&model->sound, model->values);
   model->sound.controls = port_controls(model->values);
   model->sound.live = port_live(model->values);
 }
@@ -23,11 +36,14 @@ void model_init(Model *model, const PluginInfo *plugin, const Link *link) {
 bool model_note(Model *model, PortId id, float value) {
   // A reading past its port's range is still the truth.
   const bool output = port_info(id).output;
-  const float held = output && isfinite(value) ? value : port_value(id, value);
+  const bool is_pose = id >= PORT_HEAD_YAW && id <= PORT_HEAD_ROLL;
+  float held = output && isfinite(value) ? value : port_value(id, value);
+  if (is_pose && model->values[PORT_TRACKER] > 0) // A head is never quite still.
+    held = roundf(held);
   if (model->values[id] == held)
     return false;
   model->values[id] = held;
-  if (!output || id == PORT_TEMPO) {
+  if (!output || id == PORT_TEMPO || is_pose) {
     follow_values(model);
     model->changes++;
     model->by_hand = false;
@@ -102,7 +118,7 @@ void model_note_property(Model *model, PropertyId id, uint32_t number, const cha
 
 void model_move(Model *model, PortId id, float value) {
   const float before = model->values[id];
-  if (id >= plugin_port_end(model->sound.plugin) || !model_note(model, id, value))
+  if (!plugin_has_port(model->sound.plugin, id) || !model_note(model, id, value))
     return;
   model->link.set_control(model->link.context, id, model->values[id]);
   model->by_hand = true;
@@ -199,6 +215,10 @@ static PortId next_trigger(Model *model) {
     const int step = model->steps_owed > 0 ? 1 : -1;
     model->steps_owed -= step;
     return step > 0 ? PORT_NEXT : PORT_PREVIOUS;
+  }
+  if (model->recentre_owed) {
+    model->recentre_owed = false;
+    return PORT_RECENTRE;
   }
   const bool owed = model->listen_owed;
   model->listen_owed = false;

@@ -21,7 +21,7 @@ typedef struct {
   bool memo_is_new; ///< This and the next are cleared by whoever acts on them.
   bool reported;    ///< The plugin has read files, or looked at them again.
   bool listen_when_loaded;
-  bool listen_owed;
+  bool listen_owed, recentre_owed;
   int steps_owed;
   PortId raised; ///< The trigger that is held up, or PORT_COUNT.
   double trigger_free_at;

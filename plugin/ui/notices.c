@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DISMISSED = sizeof((View *)0)->dismissed / sizeof(int), LEAST_LEFT = 150 };
+enum { DISMISSED = sizeof((View *)0)->dismissed / sizeof(int), LEAST_LEFT = 190 };
 
 /// The strips that are stacked so far.
 typedef struct {

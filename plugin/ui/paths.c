@@ -50,8 +50,7 @@ static void step(View *view, const Spot *spot, const Event *event) {
 
 static const Gesture choosing = {POINTER_HAND, .tracks = true, .press = choose, .wheel = step};
 
-/// Such as "L", "LFE" or "12", from the port's symbol.
-static Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel) {
+Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel) {
   const AudioPortInfo port = audio_port_info(plugin, input ? channel : plugin->inputs + channel);
   const char *underscore = strchr(port.symbol, '_');
   if (!underscore)

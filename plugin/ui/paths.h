@@ -8,6 +8,9 @@
 
 void paths_paint(View *view, Box box);
 
+/// Such as "L", "LFE" or "12", from the port's symbol.
+Words channel_name(const PluginInfo *plugin, bool input, uint32_t channel);
+
 /// Such as "L → R".
 Words path_name(const PluginInfo *plugin, Selection path);
 

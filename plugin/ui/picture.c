@@ -31,7 +31,9 @@ static Change change_of_live(PinfoldLiveId id) {
 
 Change picture_change(const Picture *picture, const Sound *sound) {
   const PinfoldShaping *made = &picture->controls.shaping, *shaping = &sound->controls.shaping;
-  Change most = picture->controls.layout != sound->controls.layout ? CHANGE_FORM : CHANGE_NONE;
+  const bool moved = picture->layers[0].is_bank && !same_motion(&picture->motion, &sound->motion);
+  Change most =
+      moved || picture->controls.layout != sound->controls.layout ? CHANGE_FORM : CHANGE_NONE;
   for (PinfoldShapeId id = 0; id < PINFOLD_SHAPE_COUNT; id++)
     if (pinfold_shaping_get(made, id) != pinfold_shaping_get(shaping, id) &&
         change_of_shaping(id) > most)
@@ -249,6 +251,7 @@ bool picture_cache_update(PictureCache *cache, const PictureRequest *request) {
     return false;
   picture->controls = sound->controls;
   picture->live = sound->live;
+  picture->motion = sound->motion;
   picture->error.message[0] = '\0';
   const bool made =
       any_loaded && !remake(cache, fresh, new_form, request->selection, &picture->error);

@@ -10,8 +10,9 @@ typedef struct {
   bool loaded;        ///< At least one layer.
   PinfoldError error; ///< Why the controls could not be followed.
   uint32_t rate, paths;
-  PinfoldControls controls; ///< That it was made with, as are the next two.
+  PinfoldControls controls; ///< That it was made with, as are the next three.
   PinfoldLive live;
+  PinfoldMotion motion;
   Selection selection;
   PinfoldShaping form;          ///< The last shaping that could be made.
   unsigned formings, blendings; ///< How often that work has been done.

@@ -5,6 +5,7 @@
 #include "curves.h"
 #include "engine_panel.h"
 #include "export_panel.h"
+#include "head_panel.h"
 #include "header.h"
 #include "keys.h"
 #include "knobs.h"
@@ -76,6 +77,8 @@ static void paint_body(View *view, Box box) {
     export_panel_paint(view, box);
   else if (view->engine_open)
     engine_panel_paint(view, box);
+  else if (view_shows_head(view))
+    head_panel_paint(view, box);
   else
     paint_displays(view, box, layered);
   paint_side(view, side, layered);

@@ -26,6 +26,10 @@ bool same_layer_files(const LayerFiles *a, const LayerFiles *b) {
   return same;
 }
 
+bool same_motion(const PinfoldMotion *a, const PinfoldMotion *b) {
+  return !memcmp((const char *)a, (const char *)b, sizeof *a);
+}
+
 PinfoldStatus sound_load(const Sound *sound, unsigned layer, const char *const *files, size_t count,
                          PinfoldIr **ir, PinfoldError *why) {
   const Sources *sources = &sound->sources;
@@ -37,6 +41,7 @@ PinfoldStatus sound_load(const Sound *sound, unsigned layer, const char *const *
     moved[i] = (PinfoldIrFile){text, strchr(text, '\0') + 1};
     text = strchr(moved[i].path, '\0') + 1;
   }
+  PinfoldMotion motion = sound->motion;
   const PinfoldIrOptions options = {
       .files = files,
       .file_count = count,
@@ -46,10 +51,15 @@ PinfoldStatus sound_load(const Sound *sound, unsigned layer, const char *const *
       .outputs = sound->plugin->outputs,
       .rate = sources->rate,
       .latency = sound->controls.latency,
+      .motion = &motion,
       .moved = moved,
       .moved_count = moved_count,
       .memory_limit = MEMORY_LIMIT};
-  const PinfoldStatus status = pinfold_ir_load(&options, ir, why);
+  PinfoldStatus status = pinfold_ir_load(&options, ir, why);
+  if (status == PINFOLD_BAD_LAYOUT && motion.direction_count) { // Files for only some inputs.
+    motion.direction_count = 0;
+    status = pinfold_ir_load(&options, ir, why);
+  }
   free(moved);
   return status;
 }

@@ -35,6 +35,7 @@ typedef struct {
   Sources sources;
   PinfoldControls controls;
   PinfoldLive live;
+  PinfoldMotion motion; ///< Zeros, unless the plugin has a head.
 } Sound;
 
 static inline bool layer_is_named(const LayerFiles *layer) {
@@ -48,6 +49,8 @@ const char *layer_home(const LayerFiles *layer);
 size_t layer_list(const LayerFiles *layer, const char *files[PINFOLD_PLAYER_FILES]);
 
 bool same_layer_files(const LayerFiles *a, const LayerFiles *b);
+
+bool same_motion(const PinfoldMotion *a, const PinfoldMotion *b);
 
 /// Loads `files` for a layer as the plugin would, without shaping. [not the UI thread]
 PinfoldStatus sound_load(const Sound *sound, unsigned layer, const char *const *files, size_t count,

@@ -27,17 +27,23 @@ static Heard without_wet(Colour lamp, const char *cause, double dry) {
                  : heard(lamp, "Silence: %s, and there is no dry signal", cause);
 }
 
+/// Its inputs are no layout that could be mixed down, so bypass has only two of them.
+static bool has_free_sources(const PluginInfo *plugin) {
+  return plugin_has_port(plugin, PORT_FIRST_SOURCE);
+}
+
 static Heard passing(const Model *model, double gain) {
   const PluginInfo *plugin = model->sound.plugin;
   const char *lead = "No impulse response:";
-  const char *way =
-      plugin->inputs > plugin->outputs ? "is mixed down to two channels" : "passes through";
+  const bool mixes = plugin->inputs > plugin->outputs && !has_free_sources(plugin);
+  const char *way = has_free_sources(plugin) ? "the first two inputs pass through"
+                    : mixes                  ? "the input is mixed down to two channels"
+                                             : "the input passes through";
   if (gain == 0)
     return heard(COLOUR_HANDLE, "%s silence, as the dry and the wet signal are both off", lead);
   if (fabs(20 * log10(gain)) >= 0.05)
-    return heard(COLOUR_HANDLE, "%s the input %s at %s", lead, way, level_of(gain).text);
-  return heard(COLOUR_FAINT, "%s the input %s%s", lead, way,
-               plugin->inputs > plugin->outputs ? "" : " unchanged");
+    return heard(COLOUR_HANDLE, "%s %s at %s", lead, way, level_of(gain).text);
+  return heard(COLOUR_FAINT, "%s %s%s", lead, way, mixes ? "" : " unchanged");
 }
 
 /// Nothing until the picture has measured it.
@@ -45,7 +51,7 @@ static Words loudness_of(const View *view, double wet) {
   const Picture *picture = &view->picture;
   const double level_db =
       picture->loudness_db + view->model.sound.controls.shaping.gain_db + 20 * log10(wet);
-  if (!picture->loaded || view->worker.reading)
+  if (!picture->loaded || view->worker.reading || has_free_sources(view->model.sound.plugin))
     return (Words){""};
   if (picture->loudness_db < -120)
     return words(", which is silent");
@@ -98,7 +104,7 @@ Heard status_heard(const View *view) {
                                          : words("%u of %u layers", sounding, named);
   const float predelay = sound->controls.shaping.predelay_ms;
   const bool loud =
-      view->picture.loaded && !sound->controls.shaping.normalise &&
+      *loudness_of(view, wet).text && !sound->controls.shaping.normalise &&
       view->picture.loudness_db + sound->controls.shaping.gain_db + 20 * log10f(wet) > LOUD_DB;
   const char *aside = missing         ? ". A layer's file did not load"
                       : *model->error ? ". The last change failed, so this is what sounded before"

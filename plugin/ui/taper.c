@@ -17,17 +17,24 @@ typedef struct {
 } Taper;
 
 static const Taper tapers[PORT_COUNT] = {
-    [PORT_DRY] = {.word = "Off"},          [PORT_WET] = {.word = "Off"},
-    [PORT_PREDELAY] = {.lowest = 0.5},     [PORT_START] = {.lowest = 0.1},
-    [PORT_LENGTH] = {2, true, "All"},      [PORT_FADE_IN] = {0.5, false, "Off"},
-    [PORT_FADE_OUT] = {0.5, false, "Off"}, [PORT_DECAY] = {20, true, "Off"},
-    [PORT_LOW_CUT] = {10, false, "Off"},   [PORT_HIGH_CUT] = {200, true, "Off"},
-    [PORT_SLACK] = {0.5, false, "Auto"},   [PORT_REVERB_TIME] = {100, false, "As file"},
+    [PORT_DRY] = {.word = "Off"},
+    [PORT_WET] = {.word = "Off"},
+    [PORT_PREDELAY] = {.lowest = 0.5},
+    [PORT_START] = {.lowest = 0.1},
+    [PORT_LENGTH] = {2, true, "All"},
+    [PORT_FADE_IN] = {0.5, false, "Off"},
+    [PORT_FADE_OUT] = {0.5, false, "Off"},
+    [PORT_DECAY] = {20, true, "Off"},
+    [PORT_LOW_CUT] = {10, false, "Off"},
+    [PORT_HIGH_CUT] = {200, true, "Off"},
+    [PORT_SLACK] = {0.5, false, "Auto"},
+    [PORT_REVERB_TIME] = {100, false, "As file"},
+    [PORT_TRACKER_PORT] = {.word = "Usual"},
     [PORT_FILTER_LATENCY] = {.lowest = 1},
 };
 
 static bool is_of_layer(PortId id, PinfoldLayerControl control) {
-  return id >= PORT_FIRST_LAYER &&
+  return id >= PORT_FIRST_LAYER && id < PORT_END_OF_LAYERS &&
          (id - PORT_FIRST_LAYER) % (PORT_OF_LAYER(1, 0) - PORT_FIRST_LAYER) == control;
 }
 
@@ -115,6 +122,8 @@ Words control_text(PortId id, float value) {
   }
   if (tapers[id].word && value <= port.minimum)
     return words("%s", tapers[id].word);
+  if (!strcmp(port.unit, "deg"))
+    return words("%s°", text_from_quantity(value, "").text);
   if (is_ratio(id))
     return words("×%.2f", 1 + value / 100);
   if (is_of_layer(id, PINFOLD_LAYER_PAN))

@@ -43,6 +43,8 @@ bool text_to_quantity(const char *text, const char *unit, double *value) {
     if (!strncmp(text, MINUS, strlen(MINUS))) {
       plain[length++] = '-';
       text += strlen(MINUS) - 1;
+    } else if (!strcmp(unit, "deg") && !strncmp(text, "°", strlen("°"))) {
+      text += strlen("°") - 1;
     } else if (*text != ' ') {
       plain[length++] = (char)(*text == ',' ? '.' : *text);
     }

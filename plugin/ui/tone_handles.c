@@ -137,7 +137,7 @@ static void paint_cut(View *view, PortId id, Tag *tag) {
   const Box plot = view->tone.plot;
   const float hz = view->model.values[id];
   const double x = hz > 0 ? x_of(view, hz) : id == PORT_LOW_CUT ? plot.x : plot.x + plot.w;
-  const double y = y_of(&view->tone, 0);
+  const double y = y_of(&view->tone, 0) + 22; // Clear of a band that is level.
   const char *name = id == PORT_LOW_CUT ? "low cut handle" : "high cut handle";
   const bool hot = view_spot(view, (Spot){name, &cutting, (int)id, box_around(x, y, 14, 26)}, NULL);
   paint_box(&view->painter, box_around(x, y, 5, 18), 2.5,

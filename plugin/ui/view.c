@@ -47,12 +47,13 @@ void view_stop(View *view) {
   view->x = view->y = -1; // So that letting go of a button is no click.
   view_release(view);
   view->model.steps_owed = 0;
-  view->model.listen_owed = false;
+  view->model.listen_owed = view->model.recentre_owed = false;
   model_tick(&view->model, INFINITY); // Lowers a trigger that is still up.
   browser_close(&view->browser, true);
   if (view->recent_at > 0)
     note_recent(view);
   user_lists_close(&view->lists);
+  measurements_stop(&view->measurements);
   stepper_stop(&view->stepper);
   exporter_stop(&view->exporter);
   picture_worker_stop(&view->worker);
@@ -66,6 +67,11 @@ void view_note(View *view, PortId id, float value) {
   if (!model_note(&view->model, id, value) || metered)
     return;
   *(id == PORT_CLIPPING || id == PORT_STAND_INS ? &view->readings_dirty : &view->dirty) = true;
+}
+
+bool view_shows_head(const View *view) {
+  return plugin_has_head(view->model.sound.plugin) && view->picture.loaded &&
+         !view->curves_wanted && !view->browser.open && !view->exporter.open && !view->engine_open;
 }
 
 void view_choose_layer(View *view, unsigned layer) {
@@ -158,6 +164,10 @@ void view_tick(View *view, double now) {
   leave_empty_layer(view);
   model_tick(model, now);
   view->dirty |= picture_worker_tick(&view->worker, model, &view->picture, now);
+  view->measurements.busy = view->measurements.running = false;
+  if (view_shows_head(view))
+    view->dirty |= measurements_tick(&view->measurements, &model->sound, &view->picture,
+                                     view->pressed.gesture, now);
   if (exporter_tick(&view->exporter)) {
     memo_write(model, &view->compare, &view->exporter);
     view->dirty = true;
@@ -172,6 +182,6 @@ void view_tick(View *view, double now) {
 }
 
 bool view_is_busy(const View *view) {
-  return view->worker.busy || browser_is_busy(&view->browser) || view->lists.visit ||
-         view->stepper.task || view->exporter.task;
+  return view->worker.busy || view->measurements.busy || browser_is_busy(&view->browser) ||
+         view->lists.visit || view->stepper.task || view->exporter.task;
 }

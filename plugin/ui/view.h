@@ -12,6 +12,7 @@
 #include "focus.h"
 #include "gesture.h"
 #include "graph.h"
+#include "measurements.h"
 #include "meters.h"
 #include "picture_worker.h"
 #include "stepper.h"
@@ -53,8 +54,12 @@ struct View {
   bool swapped;   ///< The user has made the other display the large one.
   bool engine_open;
   Graph tone;             ///< Where the equaliser is drawn.
-  double held_x, held_y;  ///< Where its handle in hand would be if nothing stopped it.
+  double held_x, held_y;  ///< Where the handle in hand would be if nothing stopped it.
   double response_top_db; ///< It holds still while a handle is dragged.
+  bool curves_wanted;     ///< In place of the head, where the plugin has one.
+  unsigned source;        ///< The input whose direction and measurement are shown.
+  Box map;                ///< Around the horizon.
+  Measurements measurements;
   Browser browser;
   UserLists lists;
   double recent_at; ///< When files that still sound become recent ones; 0 if they are.
@@ -84,6 +89,8 @@ Pointer view_pointer(const View *view);
 /// Marks a spot, and says whether it is in the user's hand or under the pointer. `hint` may be
 /// NULL.
 bool view_spot(View *view, Spot spot, const char *hint);
+
+bool view_shows_head(const View *view);
 
 /// Turns to a layer, and ends any browsing for another.
 void view_choose_layer(View *view, unsigned layer);

@@ -90,10 +90,13 @@ static void paint_waves(View *view, const Timeline *line) {
   const double whole = (double)file->frames / picture->rate;
   fill_wave(view, file, &(Timeline){.whole = whole, .end = whole}, 0,
             signed_peak(view, view->layer));
-  paint_layer(view, line, view->layer, 1);
+  double opacity = 1;
   for (unsigned layer = 0; layer < LAYERS; layer++)
-    if (layer != view->layer && picture->layers[layer].loaded)
-      paint_layer(view, line, layer, 0.55);
+    if (layer != view->layer && picture->layers[layer].loaded) {
+      paint_layer(view, line, layer, 0.8);
+      opacity = 0.75;
+    }
+  paint_layer(view, line, view->layer, opacity);
 }
 
 static void paint_level_rules(View *view, double level_db) {

@@ -13,6 +13,8 @@ static void set_control(void *context, PortId id, float value) {
   Rig *rig = context;
   rig->rises[id] += rig->sent[id] == 0 && value == 1;
   rig->sent[id] = value;
+  if (id >= PORT_YAW && id <= PORT_ROLL)
+    view_note(&rig->view, PORT_HEAD_YAW + id - PORT_YAW, value);
 }
 
 static void touch(void *context, PortId id, bool held) {
@@ -73,7 +75,8 @@ void rig_settle(Rig *rig) {
   View *view = &rig->view;
   for (view_tick(view, rig->now); view_is_busy(view); view_tick(view, rig->now)) {
     // Time passes only for a picture that waits for its turn.
-    if (view->worker.busy && !view->worker.running)
+    if ((view->worker.busy || view->measurements.busy) && !view->worker.running &&
+        !view->measurements.running)
       rig->now += 0.02;
     else
       usleep(500);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// Layers, the equaliser, undo, A/B and the export, and what the picture costs.
+// Layers, the equaliser, undo, A/B, the export and the head, and what the picture costs.
 #include "rig.h"
 #include "support/support.h"
 
@@ -310,6 +310,72 @@ static void the_export_is_what_sounds(void **state) {
       strstr(rig->view.exporter.error.message, "second.wav is one of the files that sound"));
 }
 
+/// A ring of 36 sources, each of whose ears has one tap, at the frame of its number.
+static Rig *open_with_ring(const char *uri) {
+  TestAudio ring = test_audio_silence(72, 40, 48000);
+  for (uint32_t channel = 0; channel < ring.channels; channel++)
+    ring.samples[channel][channel / 2] = 1;
+  test_audio_write(&ring, test_scratch("ring.wav"));
+  test_audio_free(&ring);
+  Rig *rig = rig_new(uri, 1);
+  rig_wheel(rig, "ring", -2, false);
+  rig_load(rig, test_scratch("ring.wav"));
+  return rig;
+}
+
+static void assert_takes(const Rig *rig, size_t index, uint32_t set, float azimuth) {
+  const Measurement *in_use = &rig->view.measurements.found.at[index];
+  assert_int_equal(in_use->set, set);
+  assert_float_equal(in_use->direction.azimuth, azimuth, 0.01F);
+}
+
+static void the_head_and_the_sources_are_dragged(void **state) {
+  Rig *rig = *state = open_with_ring(PINFOLD_URN "binaural");
+  const Box map = rig->view.map;
+  const double x = map.x + map.w / 2, y = map.y + map.h / 2, radius = map.w / 2;
+  assert_takes(rig, 0, 4, 30);
+  rig_send(rig, (Event){EVENT_PRESS, .x = x, .y = y - 20});
+  rig_send(rig, (Event){EVENT_MOTION, .x = x - 50 * sin(0.75), .y = y - 50 * cos(0.75)});
+  rig_send(rig, (Event){.kind = EVENT_RELEASE});
+  assert_float_equal(rig->sent[PORT_YAW], 43, 0);
+  assert_takes(rig, 0, 36, 33); // The source is 13 degrees to the head's right.
+  assert_int_equal(rig->view.picture.analysis.peak_position, 35);
+
+  const Box first = rig_find(rig, "source", 0)->box;
+  rig_send(rig, (Event){EVENT_PRESS, .x = first.x + first.w / 2, .y = first.y + first.h / 2});
+  rig_send(rig, (Event){EVENT_MOTION, .x = x + radius - 2, .y = y});
+  assert_true(rig->sent[PORT_OF_AZIMUTH(0)] == -90 && rig->sent[PORT_OF_ELEVATION(0)] == 0);
+  assert_takes(rig, 0, 24, -87);
+  rig_send(rig, (Event){EVENT_MOTION, .x = x, .y = y - 0.78 * radius});
+  rig_send(rig, (Event){.kind = EVENT_RELEASE});
+  assert_true(rig->sent[PORT_OF_AZIMUTH(0)] == 0 && rig->sent[PORT_OF_ELEVATION(0)] == 30);
+  rig_shortcut(rig, "z");
+  rig_click(rig, "step source", 1);
+  rig_click(rig, "value", PORT_OF_AZIMUTH(1));
+  rig_send(rig, (Event){EVENT_KEY, .text = "−12.5°"});
+  rig_key(rig, KEY_ENTER);
+  assert_true(rig->sent[PORT_OF_AZIMUTH(0)] == 30 && rig->sent[PORT_OF_AZIMUTH(1)] == -12.5F);
+}
+
+static void a_tracker_is_set_up_and_followed(void **state) {
+  Rig *rig = *state = open_with_ring(PINFOLD_URN "headphones");
+  for (PortId id = PORT_YAW; id < PORT_HEAD_YAW; id++)
+    assert_true(rig_find(rig, port_info(id).symbol, ANY_ID) || rig_find(rig, "value", (int)id));
+  rig_wheel(rig, "tracker", -1, false);
+  type_into(rig, "value", PORT_TRACKER_PORT, "9010");
+  rig_wheel(rig, "interpolate", -1, false);
+  view_note(&rig->view, PORT_HEAD_YAW, -3.2F);
+  rig_click(rig, "recentre", 0);
+  rig_pause(rig);
+  assert_true(rig->sent[PORT_TRACKER] == 1 && rig->sent[PORT_TRACKER_PORT] == 9010);
+  assert_true(rig->rises[PORT_RECENTRE] == 1 && rig->sent[PORT_RECENTRE] == 0);
+  assert_takes(rig, 0, 4, 27);
+  assert_takes(rig, 1, 5, 37);
+  assert_float_equal(rig->view.measurements.found.at[0].weight, 0.7F, 0.01F);
+  rig_click(rig, "tab", 1);
+  assert_true(rig_find(rig, "band handle", ANY_ID) && !rig_find(rig, "head", ANY_ID));
+}
+
 #define WITH_EDITOR(test) cmocka_unit_test_setup_teardown(test, open_editor, close_editor)
 
 int main(void) {
@@ -326,6 +392,8 @@ int main(void) {
       WITH_EDITOR(live_controls_are_drawn_without_remaking_the_filter),
       WITH_EDITOR(the_waveform_follows_shaping_without_a_new_filter),
       WITH_EDITOR(the_export_is_what_sounds),
+      cmocka_unit_test_teardown(the_head_and_the_sources_are_dragged, close_editor),
+      cmocka_unit_test_teardown(a_tracker_is_set_up_and_followed, close_editor),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
