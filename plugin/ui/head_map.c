@@ -232,10 +232,19 @@ void head_map_paint(View *view, Box box) {
   const Box map = view->map = box_inset(box, MARGIN, MARGIN);
   PinfoldDirection directions[PLUGIN_SOURCES];
   port_directions(plugin, view->model.values, directions);
+  const Measured *found = &view->measurements.found;
+  const bool of_room =
+      found->count && found->of_room && !plugin_has_port(plugin, PORT_FIRST_SOURCE);
+  bool measured[PLUGIN_SOURCES] = {0};
+  for (size_t i = found->count; of_room && i-- > 0;) {
+    directions[found->at[i].input] = found->at[i].direction;
+    measured[found->at[i].input] = true;
+  }
   paint_room(&view->painter, map);
   paint_measurements(view, map, false);
   paint_measurements(view, map, true);
   paint_head(view, map);
   for (unsigned i = 1; i <= plugin->inputs; i++) // The chosen one lies on top.
-    paint_source(view, map, directions, (view->source + i) % plugin->inputs);
+    if (!of_room || measured[(view->source + i) % plugin->inputs])
+      paint_source(view, map, directions, (view->source + i) % plugin->inputs);
 }

@@ -18,10 +18,13 @@ typedef struct MeasurementsTask {
 
 static void take_bank(Measured *found, const PinfoldBankInfo *bank, PinfoldPose pose) {
   const Axes head = axes_of_pose(pose.yaw, pose.pitch, pose.roll);
+  found->of_room = !bank->directions;
   snprintf(found->bank, sizeof found->bank, "%u set%s: %s", bank->sets, bank->sets == 1 ? "" : "s",
            bank->grid);
   for (size_t i = 0; i < bank->chosen_count && i < sizeof found->at / sizeof *found->at; i++) {
     const PinfoldChosenSet *set = &bank->chosen[i];
+    if (set->input >= PLUGIN_SOURCES)
+      break;
     const Vector way =
         axes_outward(&head, vector_towards(set->direction.azimuth, set->direction.elevation));
     found->at[found->count++] =

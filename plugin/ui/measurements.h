@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
   size_t count;
+  bool of_room; ///< The inputs have no directions: they are the sources of the file.
   Measurement at[PLUGIN_SOURCES * PINFOLD_MAX_WEIGHTS]; ///< By input, the heaviest first.
   char bank[256];                                       ///< What it holds, in words.
 } Measured;

@@ -53,11 +53,11 @@ struct View {
   unsigned band;  ///< Of the equaliser, that its knobs show.
   bool swapped;   ///< The user has made the other display the large one.
   bool engine_open;
+  bool curves_wanted;     ///< In place of the head, where the plugin has one.
+  unsigned source;        ///< The input whose direction and measurement are shown.
   Graph tone;             ///< Where the equaliser is drawn.
   double held_x, held_y;  ///< Where the handle in hand would be if nothing stopped it.
   double response_top_db; ///< It holds still while a handle is dragged.
-  bool curves_wanted;     ///< In place of the head, where the plugin has one.
-  unsigned source;        ///< The input whose direction and measurement are shown.
   Box map;                ///< Around the horizon.
   Measurements measurements;
   Browser browser;

@@ -372,6 +372,11 @@ static void a_tracker_is_set_up_and_followed(void **state) {
   assert_takes(rig, 0, 4, 27);
   assert_takes(rig, 1, 5, 37);
   assert_float_equal(rig->view.measurements.found.at[0].weight, 0.7F, 0.01F);
+  rig_wheel(rig, "ring", 1, false); // By head angle: a room, here with two sources.
+  const char *const files[] = {test_scratch("ring.wav"), test_scratch("ring.wav")};
+  model_load(&rig->view.model, 0, files, 2);
+  rig_settle(rig);
+  assert_true(rig_find(rig, "source", 1) && !rig_find(rig, "source", 2));
   rig_click(rig, "tab", 1);
   assert_true(rig_find(rig, "band handle", ANY_ID) && !rig_find(rig, "head", ANY_ID));
 }
