@@ -146,8 +146,10 @@ double choice_saving(const LoadRequest *request) {
     live.settings.block = USUAL_LARGE_BLOCK;
   Choice on_cpu;
   Choice on_gpu;
-  plan_on_gpu(&live, PINFOLD_BACKEND_CUFFT, &usual_card, &on_gpu);
   choice_on_cpu(&live, &on_cpu);
+  if (!on_cpu.request.crowded) // So large a load takes a GPU even when it is alone.
+    live.others = request->others;
+  plan_on_gpu(&live, PINFOLD_BACKEND_CUFFT, &usual_card, &on_gpu);
   return on_gpu.plan.device_bytes ? fmax(on_cpu.load_on_cpu - on_gpu.plan.cpu_load, 0) : 0;
 }
 

@@ -212,7 +212,9 @@ int run_jobs(const Job *jobs, size_t count, double patience) {
   while (patience <= 0 && board->next < count) {
     run_job(&jobs[board->next]);
   }
+  // A process that fails as it exits adds a failure to cases that have been counted.
+  const size_t counted = board->passed + board->failed + board->skipped;
   printf("Cases: %zu ok, %zu failed, %zu skipped, %zu not reached\n", board->passed, board->failed,
-         board->skipped, count - board->passed - board->failed - board->skipped);
+         board->skipped, count > counted ? count - counted : 0);
   return board->failed ? EXIT_FAILURE : board->passed ? EXIT_SUCCESS : TEST_SKIPPED;
 }

@@ -23,8 +23,9 @@ typedef struct {
   // These are read once, when the devices are first listed.
   PinfoldDevice device;
   uint32_t device_count;
-  int driver_version;  ///< As CUDA counts it.
-  uint64_t identity;   ///< Processes with the same one share the card. It starts as the process id.
+  int driver_version; ///< As CUDA counts it.
+  _Atomic uint64_t
+      identity;        ///< Processes with the same one share the card. It starts as the process id.
   double memory_rate;  ///< In bytes a second.
   bool maps_host_only; ///< As before CUDA 12.2, the driver's virtual memory is not the host's.
 
