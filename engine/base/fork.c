@@ -15,6 +15,9 @@ static void in_parent(void) {
 }
 
 static void in_child(void) {
+#ifdef __SANITIZE_THREAD__
+  pthread_rwlock_unlock(&gate); // The sanitizer keeps its own record of the holder.
+#endif
   // The lock knows its holder by a thread id, which has changed.
   gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
   generation++;
