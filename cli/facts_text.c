@@ -100,7 +100,7 @@ static void print_delay(const Facts *facts) {
     printf("delay      %u frames, %.2f ms, reported as latency\n", given,
            milliseconds(facts, given));
   if (suggested && suggested != given)
-    printf("phase      linear, with %.2f ms of delay: give --latency %u\n",
+    printf("phase      linear or centred, with %.2f ms of delay: give --latency %u\n",
            milliseconds(facts, suggested), suggested);
 }
 

@@ -73,6 +73,7 @@ static void make_options(Rendering *render) {
     options->file_count = 1;
   }
   if (render->flags->motion_path) {
+    render->options.motion.moves = true;
     trajectory_start(&render->flags->trajectory, sound->channels, &render->options.motion);
   }
 }
@@ -115,8 +116,11 @@ static bool fits_motion(const Rendering *render) {
   const Trajectory *trajectory = &render->flags->trajectory;
   const char *name = render->options.ir.files[0];
   const PinfoldBankInfo *bank = render->loaded.ir->bank;
-  if (render->flags->motion_path && (!bank || !pinfold_filter_sets(render->loaded.filter)))
+  if (render->flags->motion_path && !pinfold_filter_sets(render->loaded.filter))
     return FAILED("%s: is no bank of several sets, so --motion has nothing to move", name);
+  if (bank && trajectory->last_input && !bank->directions)
+    return FAILED("%s: gives directions, which the inputs of %s do not have", trajectory->name,
+                  name);
   if (bank && trajectory->last_set > bank->sets)
     return FAILED("%s: names set %u, but %s has only %u", trajectory->name, trajectory->last_set,
                   name, bank->sets);
@@ -209,6 +213,17 @@ static OutputType output_type(const Rendering *render) {
   return type == TYPE_AUTO ? output_type_of(render->files.output) : type;
 }
 
+/// With what the loader has filled in.
+static PinfoldMotion start_of(const Rendering *render) {
+  PinfoldMotion start = render->options.motion;
+  const PinfoldBankInfo *bank = render->loaded.ir->bank;
+  if (bank)
+    start.position = bank->position;
+  if (bank && bank->directions)
+    memcpy(start.directions, bank->directions, render->input.channels * sizeof *bank->directions);
+  return start;
+}
+
 static bool convolve(Rendering *render) {
   const PinfoldFilter *filter = render->loaded.filter;
   // The filter's own delay comes off the start, so that much less follows the input's end.
@@ -233,7 +248,7 @@ static bool convolve(Rendering *render) {
   PinfoldPlan plan;
   pinfold_current_plan(render->engine, &plan);
   Playhead playhead = {&render->flags->trajectory, render->engine, spec.rate, delay,
-                       .now = render->options.motion};
+                       .now = start_of(render)};
   const PipelineJob job = {.input = &render->input,
                            .output = &output,
                            .engine = render->engine,

@@ -23,8 +23,9 @@ void listener_move(Listener *listener) {
   listener->has_moved = true;
   pinfold_set_pose(listener->engine, listener_pose(listener));
   PinfoldPosition position;
-  if (head_position(given->pose, given->has_position ? &given->position : NULL,
-                    &listener->tracker.tracked, &listener->centre, &position))
+  const Tracked *tracked = &listener->tracker.tracked;
+  if ((given->has_position || tracked->place_kind) &&
+      head_position(given->pose, &given->position, tracked, &listener->centre, &position))
     pinfold_set_position(listener->engine, position);
 }
 

@@ -17,6 +17,12 @@ static bool refuse(const Call *call, const char *form) {
   return true;
 }
 
+static bool accept_move(const Call *call) {
+  if (call->session->starts_still && !atomic_load(&call->session->reloads))
+    call_warn("nothing moves: that takes a bank of several sets, as the only layer and on the CPU");
+  return true;
+}
+
 static float angle_of(double degrees) {
   return (float)remainder(degrees, 360);
 }
@@ -29,7 +35,7 @@ bool osc_move_inputs(const Call *call, const char *name, uint32_t first, uint32_
       return refuse(call, "an azimuth, and perhaps an elevation from -90 to 90");
     for (uint32_t i = first; i < end; i++)
       listener_aim(listener, i, (PinfoldDirection){angle_of(numbers[0]), (float)numbers[1]});
-    return true;
+    return accept_move(call);
   }
   if (strcmp(name, "set") != 0)
     return false;
@@ -37,7 +43,7 @@ bool osc_move_inputs(const Call *call, const char *name, uint32_t first, uint32_
     return refuse(call, "the number of a set, or 0");
   for (uint32_t i = first; i < end; i++)
     listener_choose(listener, i, (uint32_t)round(numbers[0]));
-  return true;
+  return accept_move(call);
 }
 
 static float *angle_named(PinfoldPose *pose, const char *name) {
@@ -77,5 +83,5 @@ bool osc_move_listener(const Call *call, const char *name) {
     return strcmp(name, "set") == 0 && osc_move_inputs(call, name, 0, listener->inputs);
   }
   listener_move(listener);
-  return true;
+  return accept_move(call);
 }

@@ -204,9 +204,13 @@ static bool repeats_mono(const PinfoldIr *ir) {
 /// The player takes over the layers.
 static bool play_layers(Session *session, Blended *blended) {
   session->blend.live = blended->live;
+  const PinfoldIr *first = blended->layers[0];
+  session->starts_still = !pinfold_filter_sets(first->filter);
+  if (first->bank)
+    session->listener.given.position = first->bank->position;
   // Once there are ports, a mono file is 1x1 unless the layout repeats it, and strict would refuse
   // it.
-  if (session->blend.strict && repeats_mono(blended->layers[0]))
+  if (session->blend.strict && repeats_mono(first))
     session->ir.layout = PINFOLD_LAYOUT_PARALLEL;
   PinfoldError why;
   bool good = make_player(session, &why);
@@ -250,6 +254,9 @@ bool session_open(Session *session, const LiveOptions *options) {
     announce(session, "loaded", report);
   else
     console_fail("the JACK server does not activate the client");
+  if (active && options->tracker.kind && session->starts_still)
+    console_say("warning: %s: is no bank of several sets, so --tracker has nothing to move",
+                options->ir.files[0]);
   pinfold_report_free(report);
   atomic_store(&session->started, true);
   return active;

@@ -22,6 +22,7 @@ typedef struct {
   uint32_t all_outputs;         ///< Of the whole matrix, where the ports are a slice.
   SessionSide sides[2];         ///< By PinfoldSide.
   Listener listener;
+  bool starts_still; ///< The first filter is no bank that moves.
   Stream stream;
   PinfoldPlayer *player;
   float gain_db;

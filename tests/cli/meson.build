@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: ISC
 foreach name : ['render', 'render_corpus', 'formats', 'inputs', 'tags', 'errors', 'info', 'export',
-                'blend', 'chain', 'batch', 'manual']
+                'blend', 'chain', 'batch', 'motion', 'manual']
   test('cli-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)),
     env: test_env + {'PINFOLD': pinfold_exe.full_path(), 'PINFOLD_MANUAL': manual.full_path()},
     depends: [pinfold_exe, manual, test_audio],

@@ -20,7 +20,7 @@ jack_test = {
 names = ['stream', 'conf', 'reload', 'terminal', 'pipewire_configs', 'pw_replug', 'pw_sink',
          'unit']
 if liblo_dep.found()
-  names += ['osc', 'controls']
+  names += ['osc', 'controls', 'motion']
 endif
 foreach name : names
   test('jack-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)), suite: 'host',
