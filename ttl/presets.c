@@ -18,13 +18,10 @@ typedef struct {
   { PORT_LEVEL_BY, PINFOLD_NORMALISE_LOUDNESS - PINFOLD_NORMALISE_PEAK }
 
 static const Preset presets[] = {
-    {"room", "Small room", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -12}}},
-    {"plate",
-     "Bright plate",
-     true,
-     {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -12}, {PORT_LOW_CUT, 120}}},
-    {"hall", "Concert hall", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -10}}},
-    {"cathedral", "Cathedral", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -9}}},
+    {"room", "Small room", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -9}}},
+    {"plate", "Bright plate", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -9}, {PORT_LOW_CUT, 120}}},
+    {"hall", "Concert hall", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -6.5F}}},
+    {"cathedral", "Cathedral", true, {LOUDNESS, {PORT_DRY, 0}, {PORT_WET, -4.5F}}},
     {"cabinets", "Level cabinets", false, {LOUDNESS, {PORT_TRIM, 1}}},
 };
 
