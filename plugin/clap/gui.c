@@ -142,10 +142,10 @@ static void on_timer(const clap_plugin_t *plugin, clap_id timer) {
 
 const clap_plugin_timer_support_t timer_extension = {on_timer};
 
-/// The editor has no loop of its own, so it needs the host's timer.
+/// Qtractor's scanner asks this too, and offers none of its extensions.
 static bool is_api_supported(const clap_plugin_t *plugin, const char *api, bool is_floating) {
-  const bool is_x11 = api && *api ? strcmp(api, CLAP_WINDOW_API_X11) == 0 : is_floating;
-  return is_x11 && host_extension(instance_of(plugin), CLAP_EXT_TIMER_SUPPORT);
+  (void)plugin;
+  return api && *api ? strcmp(api, CLAP_WINDOW_API_X11) == 0 : is_floating;
 }
 
 static bool get_preferred_api(const clap_plugin_t *plugin, const char **api, bool *is_floating) {
@@ -183,7 +183,9 @@ static char *find_rooms(void) {
 
 static bool create(const clap_plugin_t *plugin, const char *api, bool is_floating) {
   Instance *self = instance_of(plugin);
-  if (self->window || !is_api_supported(plugin, api, is_floating))
+  // The editor has no loop of its own.
+  const clap_host_timer_support_t *timers = host_extension(self, CLAP_EXT_TIMER_SUPPORT);
+  if (self->window || !timers || !is_api_supported(plugin, api, is_floating))
     return false;
   Window *window = self->window = malloc(sizeof *window);
   if (!window)
@@ -195,7 +197,6 @@ static bool create(const clap_plugin_t *plugin, const char *api, bool is_floatin
   free(rooms);
   self->memo_is_new = true;
   window->is_open = window->editor && is_floating && editor_open_window(window->editor, 0, 0);
-  const clap_host_timer_support_t *timers = host_extension(self, CLAP_EXT_TIMER_SUPPORT);
   if (window->editor && window->is_open == is_floating &&
       timers->register_timer(self->host, TICK_MS, &window->timer))
     return true;

@@ -136,6 +136,7 @@ static void it_floats_and_needs_a_timer(void **state) {
   for (int is_bare = 0; is_bare < 2; is_bare++) {
     Clap *clap = clap_new("binaural", NULL, is_bare);
     const Shown shown = {clap, clap_extension(clap, CLAP_EXT_GUI), .deadline = test_now() + 60};
+    assert_true(shown.gui->is_api_supported(clap->plugin, CLAP_WINDOW_API_X11, false));
     assert_false(shown.gui->is_api_supported(clap->plugin, CLAP_WINDOW_API_WAYLAND, true));
     assert_int_equal(shown.gui->create(clap->plugin, NULL, true), !is_bare);
     assert_int_equal(shown.gui->show(clap->plugin), !is_bare);
