@@ -82,7 +82,8 @@ static void take_edits(Instance *self, const clap_output_events_t *out) {
     const unsigned edit = atomic_fetch_and(&edits->controls[id], EDIT_HELD);
     if (edit & EDIT_TOUCHED)
       push_gesture(edits, out, id, true);
-    if (edit & EDIT_MOVED) {
+    // Qtractor takes a gesture with no value for a move to 0.
+    if (edit & (EDIT_MOVED | EDIT_TOUCHED)) {
       self->ports[id] = atomic_load(&self->values[id]);
       push_value(out, id, self->ports[id], 0, CLAP_EVENT_IS_LIVE);
     }

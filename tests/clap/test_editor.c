@@ -101,6 +101,13 @@ static void the_host_hears_of_a_gesture_and_undo_names_a_file(void **state) {
   assert_true(wet < 0 && wet == clap_value(clap, "Wet"));
   wait_to_hear(&shown, 0.5 * pow(10, wet / 20));
 
+  clap->out.count = 0;
+  click(&shown, "mix", Button1);
+  while (clap->out.count < 3)
+    tick(&shown);
+  assert_true(clap->out.list[1].header.type == CLAP_EVENT_PARAM_VALUE &&
+              clap->out.list[1].value.value == 100);
+
   // The editor goes on from the host's value.
   clap_set(clap, "Wet", -30);
   tick(&shown);
