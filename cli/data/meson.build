@@ -10,7 +10,7 @@ installed_paths = {
   'ladspa': get_option('prefix') / get_option('libdir') / 'ladspa' / 'pinfold.so',
 }
 
-foreach use : ['room-correction', 'headphones']
+foreach use : ['room-correction', 'headphones', 'tracked']
   configure_file(input: 'pinfold-@0@.conf.in'.format(use), output: '@BASENAME@',
     configuration: installed_paths, install_dir: get_option('datadir') / 'pinfold' / 'pipewire')
 endforeach

@@ -40,10 +40,13 @@ void listener_set_head(Listener *listener, const float values[PORT_COUNT], bool 
                              value_of(values, PORT_ROLL)};
   const bool turns =
       given.yaw != before.yaw || given.pitch != before.pitch || given.roll != before.roll;
-  if (exports && !listener->exports)
+  if (exports && !listener->exports) {
     listener->export_centre = (Centre){0};
+    listener->moves = false;
+  }
   listener->is_due |= turns || exports != listener->exports;
-  listener->moves |= turns || setup.kind != TRACKER_OFF;
+  listener->moves |=
+      given.yaw != 0 || given.pitch != 0 || given.roll != 0 || setup.kind != TRACKER_OFF;
   listener->exports = exports;
   listener->given = given;
 }
@@ -77,13 +80,13 @@ void listener_steer(Listener *listener, PinfoldEngine *engine) {
   listener->is_due = false;
   listener->serial = news->serial;
   listener->state = news->state;
-  if (!listener->moves)
-    return;
   // A tracker that is switched off takes its centre along.
   if (!news->tracked.has_pose)
     listener->centre = (Centre){.given = listener->centre.given};
   const Tracked *tracked = heard(listener, news);
   listener->pose = head_pose(listener->given, tracked, centre_in_use(listener));
+  if (!listener->moves)
+    return;
   pinfold_set_pose(engine, listener->pose);
   PinfoldPosition position;
   if (head_position(listener->given, NULL, tracked, centre_in_use(listener), &position))

@@ -10,7 +10,7 @@
 typedef struct {
   TrackerThread *tracker; ///< NULL in a plugin with no head.
   bool is_due;            ///< The engine has yet to be told.
-  bool moves;             ///< Something has moved, or may. It stays so.
+  bool moves; ///< Something has moved, or may. Only the start of an export takes that back.
   bool exports;
   uint32_t serial; ///< Of the tracker's last news.
   TrackerState state;
@@ -27,7 +27,7 @@ bool listener_start(Listener *listener, const PluginInfo *plugin);
 /// [not audio]
 void listener_stop(Listener *listener);
 
-/// Takes the head's ports. An export hears neither the tracker nor any earlier recentring, so that
+/// Takes the head's ports. An export hears neither the tracker nor what was done before it, so that
 /// each is the same.
 void listener_set_head(Listener *listener, const float values[PORT_COUNT], bool exports);
 

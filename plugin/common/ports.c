@@ -409,6 +409,7 @@ static PinfoldLayout layout_of(const float values[PORT_COUNT]) {
 
 PinfoldControls port_controls(const float values[PORT_COUNT]) {
   PinfoldControls controls = {
+      .interpolation = (PinfoldInterpolation)port_value(PORT_INTERPOLATE, values[PORT_INTERPOLATE]),
       .layout = layout_of(values),
       .backend = (PinfoldBackend)port_value(PORT_USE_BACKEND, values[PORT_USE_BACKEND]),
       .timing = (PinfoldTiming)port_value(PORT_TIMING, values[PORT_TIMING]),
@@ -475,13 +476,15 @@ float port_predelay(const float values[PORT_COUNT]) {
 }
 
 AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {
-  // In the order of WAV files, as the loader takes 7.1.
+  // In the order of WAV files, as the loader takes 7.1 and 7.1.4.
   static const struct {
     const char *symbol, *name, *role;
   } speakers[] = {{"l", "left", "left"},           {"r", "right", "right"},
                   {"c", "centre", "center"},       {"lfe", "LFE", "lowFrequencyEffects"},
                   {"rl", "rear left", "rearLeft"}, {"rr", "rear right", "rearRight"},
-                  {"sl", "side left", "sideLeft"}, {"sr", "side right", "sideRight"}};
+                  {"sl", "side left", "sideLeft"}, {"sr", "side right", "sideRight"},
+                  {"tfl", "top front left", NULL}, {"tfr", "top front right", NULL},
+                  {"trl", "top rear left", NULL},  {"trr", "top rear right", NULL}};
   const bool input = index < plugin->inputs;
   const uint32_t channel = input ? index : index - plugin->inputs;
   const char *symbol = input ? "in" : "out";

@@ -88,7 +88,8 @@ static void apply_controls(Processor *self) {
     listener_set_head(&self->listener, values, freewheel);
   if (plugin_has_port(self->plugin, PORT_FIRST_SOURCE))
     listener_set_sources(&self->listener, self->plugin, values);
-  const PinfoldControls controls = port_controls(values);
+  PinfoldControls controls = port_controls(values);
+  controls.moves = self->listener.moves;
   const PinfoldLive live = port_live(values);
   pinfold_player_set_controls(self->player, &controls);
   pinfold_player_set_live(self->player, &live);

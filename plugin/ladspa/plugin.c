@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: ISC
 // The LADSPA plugins. Their ports are the audio inputs, the audio outputs and then the controls.
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/samples.h"
 #include "common/console.h"
-#include "common/ports.h"
+#include "common/listener.h"
 #include "slots.h"
 
 #include <ladspa.h>
@@ -15,11 +16,24 @@
 
 enum { SLOT, DRY, WET, LATENCY, MISSES, BACKEND, CONTROL_COUNT };
 
+/// Hosts give controls by position, so a released label gains none. This one has the head's after
+/// the others.
+static const PluginInfo tracked = {.name = "Pinfold Tracked Headphones",
+                                   .inputs = 12,
+                                   .outputs = 2,
+                                   .ladspa_label = "pinfold_tracked"};
+
+static const PortId head_ids[] = {
+    PORT_YAW,          PORT_PITCH,           PORT_ROLL,       PORT_RECENTRE,     PORT_TRACKER,
+    PORT_TRACKER_PORT, PORT_TRACKER_NETWORK, PORT_INVERT_YAW, PORT_INVERT_PITCH, PORT_INVERT_ROLL};
+
 enum {
-  MAX_AUDIO_PORTS = 10,
-  MAX_PORTS = MAX_AUDIO_PORTS + CONTROL_COUNT,
+  HEAD_COUNT = COUNT_OF(head_ids),
+  MAX_AUDIO_PORTS = 14,
+  MAX_PORTS = MAX_AUDIO_PORTS + CONTROL_COUNT + HEAD_COUNT,
   /// A plugin's ID is this plus its place in the table. Hosts save it, so it never changes.
   FIRST_ID = 0x50464c,
+  TRACKED_ID = FIRST_ID - 1,
 };
 
 /// A stereo call reads two cache lines of it.
@@ -29,9 +43,13 @@ typedef struct {
   float *controls[CONTROL_COUNT]; ///< One that is not connected points into `values`.
   float values[CONTROL_COUNT];    ///< The inputs as last read.
   uint8_t inputs, audio_ports, slot;
-  bool was_active;
+  bool was_active, has_head;
   float *audio[MAX_AUDIO_PORTS];
   uint32_t rate;
+  const float *head_ports[HEAD_COUNT]; ///< NULL where one is not connected.
+  float head_values[PORT_COUNT];       ///< As last read.
+  bool has_run;
+  Listener listener;
 } Instance;
 
 static const PinfoldSettings default_settings = {.fallback = true};
@@ -85,6 +103,7 @@ static PinfoldStatus request_slot(const Instance *self, PinfoldPlayer *player, u
   if (!status)
     status = align(self, slot, why);
   slot->settings.fallback = true;
+  slot->motion.moves = self->has_head;
   if (!status)
     status = request_layers(player, &slot->blend, &slot->options, &slot->settings, why);
   free(slot);
@@ -96,9 +115,19 @@ static PinfoldStatus select_slot(void *context, PinfoldPlayer *player, uint32_t 
                                  PinfoldError *why) {
   if (number > 0)
     return request_slot(context, player, number, why);
+  const Instance *self = context;
   const char *file = secure_getenv("PINFOLD_IR");
-  const PinfoldIrOptions options = {.files = &file, .file_count = file && *file ? 1 : 0};
+  const PinfoldIrOptions options = {.files = &file,
+                                    .file_count = file && *file ? 1 : 0,
+                                    .motion = &(PinfoldMotion){.moves = self->has_head}};
   return request_layers(player, &(Blend){0}, &options, &default_settings, why);
+}
+
+static void cleanup(LADSPA_Handle handle) {
+  Instance *self = handle;
+  pinfold_player_free(self->player);
+  listener_stop(&self->listener);
+  free(self);
 }
 
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate) {
@@ -109,6 +138,7 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
   self->inputs = (uint8_t)plugin->inputs;
   self->audio_ports = (uint8_t)(plugin->inputs + plugin->outputs);
   self->rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX;
+  self->has_head = plugin == &tracked;
   self->values[DRY] = LEVEL_OFF_DB;
   for (unsigned control = 0; control < CONTROL_COUNT; control++)
     self->controls[control] = &self->values[control];
@@ -123,12 +153,16 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
                                     .context = self,
                                     .no_meters = true};
   PinfoldError why;
-  if (pinfold_player_new(&setup, &self->player, &why)) {
-    log_line(NULL, why.message);
-    free(self);
+  const PinfoldStatus status = pinfold_player_new(&setup, &self->player, &why);
+  if (status || (self->has_head && !listener_start(&self->listener, plugin))) {
+    log_line(NULL, status ? why.message : "cannot start a thread");
+    cleanup(self);
     return NULL;
   }
   self->engine = pinfold_player_engine(self->player);
+  // The player has loaded PINFOLD_IR for a head that stays still.
+  if (self->has_head)
+    pinfold_player_select(self->player, 0);
   return self;
 }
 
@@ -139,6 +173,8 @@ static void connect_port(LADSPA_Handle handle, unsigned long index, LADSPA_Data 
     self->audio[index] = data;
   else if (control < CONTROL_COUNT)
     self->controls[control] = data ? data : &self->values[control];
+  else if (self->has_head && control - CONTROL_COUNT < HEAD_COUNT)
+    self->head_ports[control - CONTROL_COUNT] = data;
 }
 
 __attribute__((cold)) static void read_slot(Instance *self) {
@@ -155,6 +191,24 @@ __attribute__((cold)) static void read_mix(Instance *self) {
   const float dry = self->values[DRY] = *self->controls[DRY];
   const float wet = self->values[WET] = *self->controls[WET];
   pinfold_player_set_mix(self->player, port_gain(PORT_DRY, dry), port_gain(PORT_WET, wet));
+}
+
+static void follow_head(Instance *self) {
+  float *values = self->head_values;
+  // A switch that is down at the start was saved that way, and is no press.
+  const bool was_up = self->has_run && !(values[PORT_RECENTRE] > 0);
+  bool is_new = false;
+  for (unsigned i = 0; i < HEAD_COUNT; i++) {
+    const float value = self->head_ports[i] ? *self->head_ports[i] : 0;
+    is_new |= value != values[head_ids[i]];
+    values[head_ids[i]] = value;
+  }
+  if (is_new)
+    listener_set_head(&self->listener, values, false);
+  if (was_up && values[PORT_RECENTRE] > 0)
+    listener_recentre(&self->listener);
+  listener_steer(&self->listener, self->engine);
+  self->has_run = true;
 }
 
 static bool has_changed(const Instance *self, unsigned control) {
@@ -196,15 +250,11 @@ static void run(LADSPA_Handle handle, unsigned long frames) {
     read_slot(self);
   if (has_changed(self, DRY) || has_changed(self, WET))
     read_mix(self);
+  if (self->has_head)
+    follow_head(self);
   pinfold_player_process(self->player, (const float *const *)self->audio,
                          self->audio + self->inputs, frames);
   write_outputs(self);
-}
-
-static void cleanup(LADSPA_Handle handle) {
-  Instance *self = handle;
-  pinfold_player_free(self->player);
-  free(self);
 }
 
 /// A descriptor, and what it points to.
@@ -227,7 +277,8 @@ static void describe_control(Description *to, uint32_t index, unsigned control) 
                                [MISSES] = PORT_MISSES,
                                [BACKEND] = PORT_BACKEND};
   static const PortInfo slot = {.symbol = "slot", .kind = PORT_KIND_INTEGER, .maximum = SLOT_LAST};
-  const PortInfo port = control == SLOT ? slot : port_info(ids[control]);
+  const PortId id = control < CONTROL_COUNT ? ids[control] : head_ids[control - CONTROL_COUNT];
+  const PortInfo port = control == SLOT ? slot : port_info(id);
   to->kinds[index] = LADSPA_PORT_CONTROL | (port.output ? LADSPA_PORT_OUTPUT : LADSPA_PORT_INPUT);
   to->names[index] = port.symbol;
   to->hints[index] = (LADSPA_PortRangeHint){
@@ -236,7 +287,8 @@ static void describe_control(Description *to, uint32_t index, unsigned control) 
       port.minimum, port.maximum};
 }
 
-static void describe(Description *to, const PluginInfo *plugin) {
+static void describe(Description *to, const PluginInfo *plugin, unsigned long id) {
+  const unsigned controls = CONTROL_COUNT + (plugin == &tracked ? HEAD_COUNT : 0);
   const uint32_t audio_ports = plugin->inputs + plugin->outputs;
   for (uint32_t i = 0; i < audio_ports; i++) {
     to->audio[i] = audio_port_info(plugin, i);
@@ -244,15 +296,15 @@ static void describe(Description *to, const PluginInfo *plugin) {
         LADSPA_PORT_AUDIO | (i < plugin->inputs ? LADSPA_PORT_INPUT : LADSPA_PORT_OUTPUT);
     to->names[i] = to->audio[i].symbol;
   }
-  for (unsigned control = 0; control < CONTROL_COUNT; control++)
+  for (unsigned control = 0; control < controls; control++)
     describe_control(to, audio_ports + control, control);
   to->descriptor = (LADSPA_Descriptor){
-      .UniqueID = FIRST_ID + (unsigned long)(plugin - plugin_table),
+      .UniqueID = id,
       .Label = plugin->ladspa_label,
       .Name = plugin->name,
       .Maker = "Pinfold",
       .Copyright = "ISC",
-      .PortCount = audio_ports + CONTROL_COUNT,
+      .PortCount = audio_ports + controls,
       .PortDescriptors = to->kinds,
       .PortNames = to->names,
       .PortRangeHints = to->hints,
@@ -268,7 +320,8 @@ static void describe(Description *to, const PluginInfo *plugin) {
 __attribute__((constructor)) static void describe_plugins(void) {
   for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
     if (plugin_table[i].ladspa_label)
-      describe(&descriptions[description_count++], &plugin_table[i]);
+      describe(&descriptions[description_count++], &plugin_table[i], FIRST_ID + i);
+  describe(&descriptions[description_count++], &tracked, TRACKED_ID);
 }
 
 __attribute__((visibility("default"))) const LADSPA_Descriptor *

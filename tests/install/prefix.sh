@@ -23,7 +23,7 @@ clone_into() {
 check_files() {
   local file library
   for file in share/man/man1/pinfold.1 share/bash-completion/completions/pinfold \
-    share/pinfold/pipewire/pinfold-{room-correction,headphones,no-upmix}.conf; do
+    share/pinfold/pipewire/pinfold-{room-correction,headphones,tracked,no-upmix}.conf; do
     compgen -G "$1/$file*" >/dev/null || fail "$file is not installed"
   done
   [[ -n $(find "$1" -path '*/systemd/user/pinfold@.service') ]] || fail "no unit is installed"

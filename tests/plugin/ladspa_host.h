@@ -12,7 +12,7 @@ typedef struct {
   const LADSPA_Descriptor *descriptor;
   LADSPA_Handle handle;
   uint32_t inputs, outputs;
-  float values[16];
+  float values[32];
 } Ladspa;
 
 /// Loads the library and makes an instance with default controls. It is not active yet.

@@ -22,6 +22,7 @@ slots_dep = declare_dependency(
   sources: slot_sources, include_directories: '../../plugin/ladspa', dependencies: slot_deps)
 
 foreach name, about : {
+  'head': {'needs': [common_dep, guard_dep], 'threads': true},
   'lv2_audio': {},
   'lv2_live': {'needs': common_dep},
   'lv2_messages': {},
@@ -68,8 +69,12 @@ foreach tool : ['lv2apply', 'ffmpeg', 'sox', 'applyplugin']
 endforeach
 foreach name : jack_dep.found() ? ['jalv', 'pipewire'] : []
   test('plugin-' + name, files('test_@0@.sh'.format(name)), suite: 'host', timeout: 600,
-    env: plugin_env + {'PINFOLD_JACK_PROBE': jack_probe.full_path()},
-    depends: plugin_test['depends'] + jack_probe)
+    env: plugin_env + {
+      'PINFOLD': pinfold_exe.full_path(),
+      'PINFOLD_JACK_PROBE': jack_probe.full_path(),
+      'PINFOLD_TRACKED_CONF': meson.project_build_root() / 'cli' / 'data' / 'pinfold-tracked.conf',
+    },
+    depends: plugin_test['depends'] + [jack_probe, pinfold_exe])
 endforeach
 
 foreach name, target : {
