@@ -178,11 +178,6 @@ static inline bool plugin_has_port(const PluginInfo *plugin, PortId id) {
          id < (plugin->inputs == PLUGIN_SOURCES ? PORT_COUNT : PORT_FIRST_SOURCE);
 }
 
-/// The first PortId that the plugin lacks.
-static inline PortId plugin_port_end(const PluginInfo *plugin) {
-  return plugin_layers(plugin) > 1 ? PORT_END_OF_LAYERS : PORT_FIRST_LAYER;
-}
-
 /// Of a port that the plugin has. One with a head has no layers.
 static inline uint32_t port_index(const PluginInfo *plugin, PortId id) {
   const uint32_t lacking = id < PORT_END_OF_LAYERS ? 0 : PORT_END_OF_LAYERS - PORT_FIRST_LAYER;
