@@ -32,6 +32,7 @@ subdir('plugin/lv2')
 subdir('plugin/ladspa')
 subdir('plugin/ui')
 subdir('plugin/clap')
+subdir('python')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

@@ -6,10 +6,11 @@ if is_variable('clap_host_dep')
     env: plugin_env + {
       'PINFOLD': pinfold_exe.full_path(),
       'PINFOLD_LIBRARY': libpinfold.full_path(),
+      'PYTHONPATH': python_build_path,
       'PINFOLD_LIST_LV2': list_lv2.full_path(),
       'PINFOLD_CLAP_PROBE': clap_probe.full_path(),
     },
-    depends: [list_lv2, clap_probe, pinfold_exe, lv2_bundle, ladspa_plugin, clap_plugin],
+    depends: [python_glue, list_lv2, clap_probe, pinfold_exe, lv2_bundle, ladspa_plugin, clap_plugin],
     suite: 'host', timeout: 120)
 endif
 

@@ -3,6 +3,8 @@
 # Checks of an installed Pinfold, and ways to get its source. meson sets $PINFOLD_SOURCE.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../support/lib.sh"
+# shellcheck source=tests/python/python.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../python/python.sh"
 
 # meson points the first into the build tree. The second is for a shell that a git hook started.
 unset LD_LIBRARY_PATH GIT_DIR
@@ -66,4 +68,5 @@ check_prefix() {
   check_files "$1"
   check_sound "$1"
   check_module "$1"
+  check_python "$1"/lib/python3*/*-packages "$1/lib/libpinfold.so.0"
 }

@@ -32,7 +32,8 @@ echo "The tarball's own install"
 check_prefix "$scratch/tarball/usr"
 
 echo "The packages, without the CUDA module"
-for package in pinfold pinfold-lv2 pinfold-clap pinfold-ladspa libpinfold0 libpinfold-dev; do
+for package in pinfold pinfold-lv2 pinfold-clap pinfold-ladspa libpinfold0 libpinfold-dev \
+  python3-pinfold; do
   dpkg-deb -x "$scratch/${package}_"*.deb "$scratch/root"
 done
 [[ -e $scratch/root/usr/lib/lv2/pinfold.lv2/pinfold-ui.so ]] || fail "the editor is not packaged"

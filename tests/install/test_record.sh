@@ -5,6 +5,8 @@
 #   meson test -C BUILD record --test-args=--extend
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/python/python.sh
+. "$(dirname "$0")/../python/python.sh"
 need gcc nm readelf analyseplugin
 [[ $(getconf LONG_BIT) == 64 ]] || skip "the record is of 64-bit layouts"
 here=$(realpath "$(dirname "$0")")
@@ -38,7 +40,11 @@ list_flags() {
   done
 }
 
-{ list_library && list_ladspa && list_flags && "$PINFOLD_LIST_LV2" && "$PINFOLD_CLAP_PROBE"; } |
+list_python() {
+  "$python" "$here/../python/list_api.py"
+}
+
+{ list_python && list_library && list_ladspa && list_flags && "$PINFOLD_LIST_LV2" && "$PINFOLD_CLAP_PROBE"; } |
   sort -u >"$scratch/now"
 
 declared=$(sed -n 's/^function .*\b\(pinfold_[a-z0-9_]*\) (.*/\1/p' "$scratch/now" | sort)
