@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: ISC
 """Banks, poses and trajectories."""
 import math
+import pathlib
 
 import numpy as np
 
 import pinfold
 from pinfold import Trajectory
-from support import Case, noise, reference, write, write_sofa
+from support import Case, noise, reference, render, write, write_sofa
 
 SETTLED = 480 + 64  # 10 ms and a block.
 
@@ -55,6 +56,8 @@ class Motion(Case):
         path = Trajectory([0, 0.05], pose=[0, 30], azimuth=[[90, 0], [150, -60]])
         y = pinfold.convolve(x, head, trajectory=path)
         self.assert_spans(y, x, [(0, ears[[3, 0]]), (2400, ears[[4, 9]])])
+        pathlib.Path("path.csv").write_text("time,yaw,az1,az2\n0,0,90,0\n0.05,30,150,-60\n")
+        self.assert_close(y, render(x, 2, "--ir", "head.sofa", "--motion", "path.csv"))
 
     def test_a_head_turns_in_a_room(self):
         x, ears = noise(9000), noise(4, 2, 4000)
