@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 enum { LOOK_EVERY_MS = 250, CANNOT_EXECUTE = 127 };
+#define ENDING_NS (10 * NS_PER_S)
 
 struct ChildPage {
   atomic_bool progress;
@@ -236,4 +237,47 @@ PinfoldStatus child_stop(Child *child, PinfoldError *why) {
   }
   release(child);
   return status;
+}
+
+PinfoldStatus child_start_command(Child *child, const char *const *argv, const char *folder,
+                                  const char *log, PinfoldError *why) {
+  const PinfoldStatus status = split(child, NULL, 0, why);
+  if (status || child->pid != 0)
+    return status;
+  // A server must have the chance to take back what it has put in shared memory.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (chdir(folder) != 0)
+    _exit(EXIT_FAILURE);
+  execute(argv, open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+}
+
+/// Leaves it to be collected.
+static bool has_ended(const Child *child, siginfo_t *how) {
+  *how = (siginfo_t){0};
+  return waitid(P_PID, (id_t)child->pid, how, WEXITED | WNOHANG | WNOWAIT) != 0 || how->si_pid;
+}
+
+PinfoldStatus child_check_command(const Child *child, PinfoldError *why) {
+  siginfo_t how;
+  if (!has_ended(child, &how))
+    return PINFOLD_OK;
+  if (how.si_code != CLD_EXITED)
+    return FAIL(why, PINFOLD_DEVICE_FAILED, "its process died: %s", strsignal(how.si_status));
+  return how.si_status == CANNOT_EXECUTE
+             ? FAIL(why, PINFOLD_UNAVAILABLE, "it is not installed")
+             : FAIL(why, PINFOLD_IO_ERROR, "its process ended with status %d", how.si_status);
+}
+
+void child_end_command(Child *child) {
+  if (child->pid > 0) {
+    kill(child->pid, SIGTERM);
+    const int64_t give_up = clock_now() + ENDING_NS;
+    while (!has_ended(child, &(siginfo_t){0}) && clock_now() < give_up) {
+      clock_nap(10 * NS_PER_MS);
+      child_progress();
+    }
+    kill(child->pid, SIGKILL);
+    waitpid(child->pid, NULL, 0);
+  }
+  release(child);
 }

@@ -49,6 +49,18 @@ void child_await_progress(const Child *child);
 /// Ends the job. It fails if the job had ended before. [main thread]
 PinfoldStatus child_stop(Child *child, PinfoldError *why);
 
+/// Starts a program from the PATH in `folder`, where its output goes to the file `log`. It goes on
+/// until child_end_command, which is due whatever the result. [main thread]
+PinfoldStatus child_start_command(Child *child, const char *const *argv, const char *folder,
+                                  const char *log, PinfoldError *why);
+
+/// Fails once that program has ended: with PINFOLD_UNAVAILABLE if it is not installed. [main
+/// thread]
+PinfoldStatus child_check_command(const Child *child, PinfoldError *why);
+
+/// Asks it to end, and waits for that. [main thread]
+void child_end_command(Child *child);
+
 /// Tells the parent that this job is getting on. [any thread]
 void child_progress(void);
 

@@ -8,6 +8,7 @@ bench_rows = static_library('pinfold-bench-rows',
   'row/figures.c', 'row/histogram.c', 'row/instance.c', 'row/measure.c', 'row/noise.c',
   'row/reference.c', 'row/rig.c', 'row/row.c', 'row/subject_echo.c', 'row/subject_engine.c',
   'row/plugin.c', 'row/subject_ladspa.c', 'row/subject_lv2.c', 'row/churn.c',
+  'row/subject_bank.c', 'row/switching.c',
   objects: engine_base.extract_objects(base_sources, 'gpu_module.c'),
   include_directories: bench_include,
   dependencies: bench_deps,
@@ -21,8 +22,11 @@ bench_library = static_library('pinfold-bench',
   'report/chart.c', 'report/costs.c', 'report/distributions.c', 'report/labels.c',
   'report/report.c', 'report/tables.c',
   'suites/capacity.c', 'suites/cpu.c', 'suites/crowds.c', 'suites/gpu.c', 'suites/grid.c',
-  'suites/level.c', 'suites/link.c', 'suites/load.c', 'suites/render.c', 'suites/suites.c',
-  dependencies: [bench_rows_dep, program_dep],
+  'suites/level.c', 'suites/link.c', 'suites/load.c', 'suites/motion.c', 'suites/render.c',
+  'suites/suites.c', 'motion/sidebands.c',
+  jack_dep.found() and liblo_dep.found() ? ['motion/clients.c', 'motion/studio.c']
+                                         : 'motion/without_jack.c',
+  dependencies: [bench_rows_dep, jack_dep, program_dep],
 )
 bench_dep = declare_dependency(
   include_directories: '.', link_with: bench_library, dependencies: pinfold_dep)

@@ -49,7 +49,8 @@ json_t *record_document(const Machine *machine) {
                 date, "rate", BENCH_RATE, "machine", about);
   static const char *const lists[] = {
       "sections", "rows",  "targets", "failures", "transfers", "scattered_reads",
-      "capacity", "loads", "renders", "levels",   "ffts",      NULL};
+      "capacity", "loads", "renders", "levels",   "ffts",      "motion",
+      NULL};
   for (const char *const *list = lists; *list; list++)
     json_object_set_new(document, *list, json_array());
   return document;
@@ -112,6 +113,7 @@ json_t *record_spec(const char *section, const RowSpec *spec) {
   set_number(entry, "outputs", spec->outputs);
   set_number(entry, "ir_seconds", spec->ir_seconds);
   set_number(entry, "instances", spec->instances);
+  set_number(entry, "sets", spec->sets ? (double)spec->sets : NAN);
   set_number(entry, "block", spec->settings.block);
   set_number(entry, "period_us", row_period_us(spec));
   set_number(entry, "seconds", spec->seconds);

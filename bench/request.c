@@ -137,6 +137,8 @@ static void add_run_flags(CommandLine *line, BenchRequest *r) {
        .target = &r->suites},
       {"against", "FILE", "judge the suite crowds by this JSON of another build; repeat it",
        read_against, .target = r},
+      {"head", "FILE.sofa", "the responses through which the suite motion turns a tone", flag_text,
+       .target = &r->head},
       {"link", NULL, "the link to the GPU: cudaMemcpy against zero-copy", flag_switch,
        .target = &r->link},
       {"capacity", NULL, "the most instances, and the largest matrix, that hold", flag_switch,
@@ -169,8 +171,8 @@ static void refuse_conflicts(const CommandLine *line, const BenchRequest *r) {
                        "--suite, --link or --capacity");
   if (!grid && !r->suites.count && (plugins || r->stall_ms > 0))
     flags_refuse(line, "--via and --stall do not go with --quick, --link or --capacity");
-  if (r->against_count && !r->suites.count)
-    flags_refuse(line, "--against needs --suite");
+  if ((r->against_count || r->head) && !r->suites.count)
+    flags_refuse(line, "--against and --head need --suite");
   if (plugins && (r->swaps || r->visitors))
     flags_refuse(line, "--swaps and --visitors need --via api");
   if (quiet && r->swaps)
@@ -196,6 +198,9 @@ static void refuse_clashing_files(const CommandLine *line, const BenchRequest *r
   refuse_clash(line, r->report, "report", json, "JSON");
   refuse_clash(line, r->chart, "chart", json, "JSON");
   refuse_clash(line, r->chart, "chart", r->report, "report");
+  refuse_clash(line, r->json, "JSON", r->head, "responses");
+  refuse_clash(line, r->report, "report", r->head, "responses");
+  refuse_clash(line, r->chart, "chart", r->head, "responses");
   for (size_t i = 0; i < r->against_count; i++) {
     refuse_clash(line, r->json, "JSON", r->against[i], "other build's");
     refuse_clash(line, r->report, "report", r->against[i], "other build's JSON");

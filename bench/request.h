@@ -32,7 +32,7 @@ typedef struct {
   float stall_ms, timeout;
   bool free_running, check_all, visitors, swaps, hog;
   bool alone, quick, link, capacity, plans, in_process;
-  const char *json, *report, *chart, *from;
+  const char *json, *report, *chart, *from, *head;
   const char *against[LIST_CAPACITY];
   size_t against_count;
 } BenchRequest;

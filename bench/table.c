@@ -66,6 +66,9 @@ static void put_conditions(FILE *to, const Row *row) {
     fprintf(to, "  on %s", pinfold_backend_name(row->result.plan.backend));
   if (row_has_plugins(spec))
     fprintf(to, "  via %s", record_via_name(spec->kind));
+  if (spec->sets)
+    fprintf(to, "  %u sets, %.0f changes a second", spec->sets,
+            (double)BENCH_RATE / spec->move_frames);
   if (row_wants_compact(spec))
     fputs("  compact", to);
   if (spec->signal != SIGNAL_NOISE)

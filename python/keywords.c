@@ -92,7 +92,7 @@ static Flag find_flag(const char *name, Request *request) {
 }
 
 static PinfoldStatus read_words(const char *const *words, Request *request, PinfoldError *why) {
-  for (; *words; words += 2) {
+  for (; words[0] && words[1]; words += 2) {
     const Flag flag = find_flag(words[0], request);
     PinfoldError fault = {"no such keyword"};
     if (flag.name && flag.read(&flag, words[1], &fault))

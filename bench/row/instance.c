@@ -55,7 +55,9 @@ PinfoldStatus instance_open(Instance *instance, PinfoldError *why) {
                                            [ROW_LV2] = subject_open_lv2,
                                            [ROW_FLOOR] = subject_open_echo};
   const RowSpec *spec = instance->spec;
-  SubjectOpener *open = spec->kind == ROW_ZITA ? spec->open : openers[spec->kind];
+  SubjectOpener *open = spec->kind == ROW_ZITA ? spec->open
+                        : spec->sets           ? subject_open_bank
+                                               : openers[spec->kind];
   const PinfoldStatus status = open(spec, &instance->matrix, &instance->subject, why);
   child_progress();
   return status;
@@ -116,6 +118,10 @@ void instance_check(const Instance *instance, const Reference *onset, bool silen
   const PinfoldStats after = instance_stats(instance);
   if (after.misses != instance->before.misses)
     return;
+  if (instance->subject->keep) {
+    instance->subject->keep(instance->subject, instance->out);
+    return;
+  }
   const uint32_t block = instance->spec->settings.block;
   const uint32_t swaps = instance->swaps_before;
   const bool fading =

@@ -189,7 +189,8 @@ static void note_costs(const Rig *rig, RowFigures *figures) {
   }
   if (spec->instances > 1)
     figures->later_load_ms = later_ms / (spec->instances - 1);
-  const double taps = (double)row_taps(spec) * spec->inputs * spec->outputs * spec->instances;
+  const double taps =
+      (double)row_taps(spec) * spec->inputs * spec->outputs * spec->instances * MAX(spec->sets, 1);
   // With a GPU, the process's growth is mostly the driver's, and the same for any filter.
   if (instance_stats(&rig->instances[0]).backend == PINFOLD_BACKEND_CPU)
     figures->bytes_per_tap = figures->host_bytes / taps;
@@ -197,7 +198,7 @@ static void note_costs(const Rig *rig, RowFigures *figures) {
     figures->bytes_per_tap = (planned_host + device) / taps;
   if (spec->kind == ROW_API)
     figures->device_bytes = device;
-  if (spec->kind == ROW_API && spec->signal == SIGNAL_NOISE)
+  if (spec->kind == ROW_API && spec->signal == SIGNAL_NOISE && !spec->sets)
     figures->spectra_bytes_per_second = spectra * BENCH_RATE * figures->speed;
 }
 
@@ -224,6 +225,9 @@ static PinfoldStatus measure(Rig *rig, RowResult *result, PinfoldError *why) {
   note_costs(rig, &result->figures);
   if (!status && rig->spec->signal != SIGNAL_NOISE)
     status = rig_check_waking(rig, why);
+  const Subject *first = rig->instances[0].subject;
+  if (!status && first->review)
+    status = first->review(first, &rig->tally, why);
   note_calls(&result->calls, &rig->tally, &result->figures);
   return status ? status : check_health(rig, why);
 }

@@ -100,14 +100,15 @@ static void finish(Reference *reference, const Noise *noise, Workspace *work) {
 
 // Taps a whole loop apart meet the same input, so their sum stands for them. An input that starts
 // further on in the loop is the same as taps that come earlier.
-static void fold_path(Workspace *work, const NoiseMatrix *matrix, uint32_t input, uint32_t output) {
+static void fold_path(Workspace *work, const NoiseMatrix *matrix, uint32_t input, uint32_t output,
+                      size_t from, size_t count) {
   const Noise *noise = matrix->noise;
   const NoisePath path = noise_path(matrix, input, output);
-  const size_t whole = noise->taps / NOISE_LOOP * NOISE_LOOP;
-  size_t place = NOISE_LOOP - noise_input_start(matrix, input);
-  for (size_t k = 0; k < MIN(noise->taps, NOISE_LOOP); k++, place++) {
-    const size_t first = path.offset + k;
-    const size_t last = first + whole - (whole + k < noise->taps ? 0 : NOISE_LOOP);
+  const size_t whole = count / NOISE_LOOP * NOISE_LOOP;
+  size_t place = (from + NOISE_LOOP - noise_input_start(matrix, input)) % NOISE_LOOP;
+  for (size_t k = 0; k < MIN(count, NOISE_LOOP); k++, place++) {
+    const size_t first = path.offset + from + k;
+    const size_t last = first + whole - (whole + k < count ? 0 : NOISE_LOOP);
     place = place == NOISE_LOOP ? 0 : place;
     work->taps[place] +=
         path.gain * (noise->folds[last] - noise->folds[first] + noise->pool[first]);
@@ -115,6 +116,11 @@ static void fold_path(Workspace *work, const NoiseMatrix *matrix, uint32_t input
 }
 
 PinfoldStatus reference_steady(Reference *reference, const NoiseMatrix *matrix, PinfoldError *why) {
+  return reference_steady_part(reference, matrix, 0, matrix->noise->taps, why);
+}
+
+PinfoldStatus reference_steady_part(Reference *reference, const NoiseMatrix *matrix, size_t first,
+                                    size_t end, PinfoldError *why) {
   const Noise *noise = matrix->noise;
   Workspace *work = begin(reference, noise, NOISE_LOOP);
   if (!work)
@@ -123,7 +129,7 @@ PinfoldStatus reference_steady(Reference *reference, const NoiseMatrix *matrix, 
   for (uint32_t o = 0; o < noise->outputs; o++) {
     float *out = reference->samples + (size_t)o * NOISE_LOOP;
     for (uint32_t i = 0; i < noise->inputs; i++)
-      fold_path(work, matrix, i, o);
+      fold_path(work, matrix, i, o, first, end - first);
     accumulate(work);
     memset(work->carry, 0, sizeof work->carry);
     emit(work, out);
@@ -232,6 +238,14 @@ void reference_compare(const Reference *reference, const Reference *other, uint3
     frame += (int64_t)run;
     count -= run;
   }
+}
+
+void tally_add(Tally *tally, double sample, double expected, double power, bool compact) {
+  const double energy = (sample - expected) * (sample - expected);
+  tally->samples++;
+  tally->signal_energy += power;
+  tally->error_energy += energy;
+  tally->wrong += !(energy <= (compact ? WRONG_COMPACT_POWER : WRONG_POWER) * power);
 }
 
 double tally_error_db(const Tally *tally) {

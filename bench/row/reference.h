@@ -23,6 +23,10 @@ typedef struct {
 /// The output once the input has run for the filter's length. Free it whatever the result.
 PinfoldStatus reference_steady(Reference *reference, const NoiseMatrix *matrix, PinfoldError *why);
 
+/// The same for the taps from `first` up to `end` alone.
+PinfoldStatus reference_steady_part(Reference *reference, const NoiseMatrix *matrix, size_t first,
+                                    size_t end, PinfoldError *why);
+
 /// The first `frames` of the output, or a few more, after silence. Free it whatever the result.
 PinfoldStatus reference_onset(Reference *reference, const NoiseMatrix *matrix, size_t frames,
                               PinfoldError *why);
@@ -36,6 +40,9 @@ void reference_free(Reference *reference);
 /// NULL, anything between the two references is right, as in a fade.
 void reference_compare(const Reference *reference, const Reference *other, uint32_t output,
                        int64_t frame, const float *samples, size_t count, Tally *tally);
+
+/// Compares one sample with what is `expected` of a signal of that mean square.
+void tally_add(Tally *tally, double sample, double expected, double power, bool compact);
 
 /// Relative RMS error. NaN if nothing was compared.
 double tally_error_db(const Tally *tally);

@@ -36,6 +36,9 @@ struct RowSpec {
   PinfoldSettings settings;
   uint32_t inputs, outputs, instances;
   double ir_seconds;
+  /// Unless it is 0, the filter is a bank, and takes the next of these sets every `move_frames`.
+  uint32_t sets, move_frames;
+  float follow_ms;
   double seconds;       ///< On the clock.
   double audio_seconds; ///< It goes on until this much has been processed, too.
   RowSignal signal;

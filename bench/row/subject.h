@@ -3,6 +3,7 @@
 #ifndef PINFOLD_BENCH_SUBJECT_H
 #define PINFOLD_BENCH_SUBJECT_H
 
+#include "row/reference.h"
 #include "row/row.h"
 
 #include <pinfold/engine.h>
@@ -25,16 +26,24 @@ struct Subject {
   void (*set_live)(Subject *subject, bool live);
   /// May be NULL. Called between callbacks; an error ends the row.
   PinfoldStatus (*maintain)(Subject *subject, PinfoldError *why);
+  /// NULL, or it checks its own output: it is given blocks to keep, and compares them at the end.
+  void (*keep)(Subject *subject, float *const *out);
+  PinfoldStatus (*review)(const Subject *subject, Tally *tally, PinfoldError *why);
   PinfoldEngine *engine; ///< NULL unless it is one.
   double load_ms;
   /// It always drops what is late, so calls that ran flat out would leave its executor behind.
   bool needs_pace;
 };
 
-SubjectOpener subject_open_engine, subject_open_echo, subject_open_ladspa, subject_open_lv2;
+SubjectOpener subject_open_engine, subject_open_bank, subject_open_echo, subject_open_ladspa,
+    subject_open_lv2;
 
 /// Writes the file of noise and sets the environment for a row of plugins. [the only thread]
 PinfoldStatus subject_prepare_plugins(const RowSpec *spec, const Noise *noise, PinfoldError *why);
+
+/// Makes a subject of `bytes` around a new engine, which has no filter yet.
+PinfoldStatus subject_new_engine(const RowSpec *spec, size_t bytes, Subject **subject,
+                                 PinfoldError *why);
 
 /// Gives a subject that is an engine a filter.
 PinfoldStatus subject_load(Subject *subject, const RowSpec *spec, const NoiseMatrix *matrix,

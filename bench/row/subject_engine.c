@@ -32,18 +32,23 @@ PinfoldStatus subject_load(Subject *subject, const RowSpec *spec, const NoiseMat
   return status;
 }
 
-PinfoldStatus subject_open_engine(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
-                                  PinfoldError *why) {
-  Subject *made = *subject = malloc(sizeof *made);
+PinfoldStatus subject_new_engine(const RowSpec *spec, size_t bytes, Subject **subject,
+                                 PinfoldError *why) {
+  Subject *made = *subject = calloc(1, bytes);
   if (!made)
     return FAIL_NO_MEMORY(why);
   *made = (Subject){
       .process = process, .stats = read_stats, .close = close_engine, .set_live = set_live};
+  return pinfold_engine_new(spec->inputs, spec->outputs, BENCH_RATE, &made->engine, why);
+}
+
+PinfoldStatus subject_open_engine(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
+                                  PinfoldError *why) {
   const int64_t start = clock_now();
-  PinfoldStatus status =
-      pinfold_engine_new(spec->inputs, spec->outputs, BENCH_RATE, &made->engine, why);
+  PinfoldStatus status = subject_new_engine(spec, sizeof **subject, subject, why);
   if (!status)
-    status = subject_load(made, spec, matrix, why);
-  made->load_ms = (double)(clock_now() - start) / NS_PER_MS;
+    status = subject_load(*subject, spec, matrix, why);
+  if (!status)
+    (*subject)->load_ms = (double)(clock_now() - start) / NS_PER_MS;
   return status;
 }

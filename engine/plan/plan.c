@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "lane/executor.h"
+#include "plan/level_fade.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,8 +21,6 @@ enum { GPU_SMALLEST_PARTITION = 64, GPU_LARGEST_HEAD = 4096, SPECTRUM_BYTES_PER_
 #define TRANSFORM_NS_ON_A_MULTIPROCESSOR 0.5
 #define WORTH_OF_CARD_TIME 0.25 // Beside the host's.
 enum { LEAST_EASED_SLACK = 1024 };
-// A bank follows within the first time and a block. A fade of the second keeps a turn clean.
-enum { FOLLOW_WITHIN_MS = 10, BANK_FADE_MS = 5 };
 
 /// The card's own time.
 static CostModel card_cost_model(const GpuState *gpu) {
@@ -99,20 +98,6 @@ uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack) {
 
 static uint32_t partitions_for(const PinfoldLevel *level, uint32_t taps) {
   return (taps + level->partition - 1) >> log2_of(level->partition);
-}
-
-/// The most frames from a change until the taps that follow at once have it all.
-static uint32_t time_to_follow(const PinfoldPlan *plan, uint32_t rate) {
-  return rate * FOLLOW_WITHIN_MS / 1000 + plan->block + plan->latency;
-}
-
-LevelFade plan_level_fade(const PinfoldPlan *plan, const PinfoldLevel *level, uint32_t rate) {
-  const uint32_t size = level->partition, wanted = rate * BANK_FADE_MS / 1000;
-  // A change waits for the next block, and a lane's result for its place.
-  const uint32_t limit = time_to_follow(plan, rate), wait = MIN(MAX(level->offset, size), limit);
-  const uint32_t blocks = MIN(MIN((uint32_t)divide_up(wanted, size), (limit - wait) / size),
-                              selection_most_blocks(size));
-  return (LevelFade){MAX(blocks, 1), level->in_call ? MIN(size, wanted) : size};
 }
 
 /// Partitions that an average path has in a level.

@@ -52,15 +52,6 @@ void plan_make(const PlanRequest *request, PinfoldPlan *plan);
 /// The latency at which pipelined timing has `slack` frames, and at least one block. [any thread]
 uint32_t plan_pipelined_latency(uint32_t block, uint32_t slack);
 
-/// How a level of a bank spreads a change: over `blocks` of its blocks, or over the first `frames`
-/// of a single one.
-typedef struct {
-  uint32_t blocks, frames;
-} LevelFade;
-
-/// [any thread]
-LevelFade plan_level_fade(const PinfoldPlan *plan, const PinfoldLevel *level, uint32_t rate);
-
 /// The share of one core that a level takes on the CPU. [any thread]
 double plan_cpu_load(const PlanRequest *request, const PinfoldLevel *level);
 

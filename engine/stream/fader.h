@@ -9,7 +9,7 @@
 
 #include "lane/selection.h"
 #include "lane/spectra_table.h"
-#include "plan/plan.h"
+#include "plan/level_fade.h"
 
 typedef struct {
   uint32_t count;

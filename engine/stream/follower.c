@@ -60,7 +60,7 @@ Follower *follower_new(RowMap *map, const PreparedFilter *prepared, const Pinfol
   for (uint32_t t = 0; t < prepared->table_count; t++) {
     const SpectraTable *table = &prepared->tables[t];
     const LaneGeometry geometry = lane_geometry(table);
-    follower->faders[t] = fader_new(table, plan_level_fade(plan, &table->level, prepared->key.rate),
+    follower->faders[t] = fader_new(table, level_fade(plan, &table->level, prepared->key.rate),
                                     lane_most_jobs(&geometry), &follower->choice);
     if (!follower->faders[t]) {
       follower_free(follower);

@@ -18,6 +18,10 @@ peers = is_disabler(peers_exe) ? [] : [peers_exe]
 peers_env = bench_env + {'PINFOLD_PEERS': peers.length() > 0 ? peers_exe.full_path() : ''}
 test('bench-cpu', files('test_cpu.sh'), env: bench_env,
   depends: [pinfold_exe, ladspa_plugin, lv2_plugin], suite: 'host', timeout: 600)
+if jack_dep.found() and liblo_dep.found()
+  test('bench-motion', files('test_motion.sh'), env: bench_env, depends: [pinfold_exe, test_audio],
+    suite: 'host', timeout: 600)
+endif
 test('bench-peers', files('test_peers.sh'), env: peers_env, depends: [pinfold_exe, peers],
   suite: 'host', timeout: 600)
 # The script for a real GPU runs on the fake one too, so that it does not first fail on a card.

@@ -4,6 +4,9 @@
 #include "row/subject.h"
 #include "support/support.h"
 
+#include <pinfold/bank.h>
+
+#include <math.h>
 #include <stdlib.h>
 
 typedef enum {
@@ -166,6 +169,47 @@ static void swaps_and_visitors_are_checked_too(void **state) {
   assert_true(got.checked_samples > got.calls * 4 * BLOCK);
 }
 
+static void (*process_bank)(Subject *, const float *const *, float *const *, uint32_t);
+
+static void process_astray(Subject *subject, const float *const *in, float *const *out,
+                           uint32_t frames) {
+  if (++calls == FLAWED_CALL)
+    pinfold_choose_sets(subject->engine, 0, &(PinfoldWeight){1, 0.5F}, 1);
+  process_bank(subject, in, out, frames);
+}
+
+static PinfoldStatus open_astray(const RowSpec *spec, const NoiseMatrix *matrix, Subject **subject,
+                                 PinfoldError *why) {
+  const PinfoldStatus status = subject_open_bank(spec, matrix, subject, why);
+  if (!status) {
+    process_bank = (*subject)->process;
+    (*subject)->process = process_astray;
+  }
+  return status;
+}
+
+static void a_moving_bank_is_checked_through_its_fades(void **state) {
+  (void)state;
+  RowSpec spec = usual;
+  spec.sets = 3;
+  spec.audio_seconds = 0.1;
+  for (uint32_t variant = 0; variant < 3; variant++) {
+    spec.settings.block = variant ? 64 : 100;
+    spec.settings.timing = variant == 1 ? PINFOLD_TIMING_PIPELINED : PINFOLD_TIMING_AUTO;
+    spec.move_frames = variant == 2 ? 64 : 480;
+    spec.follow_ms = variant == 2 ? INFINITY : 0;
+    const RowFigures got = measure(&spec);
+    assert_true(got.wrong_samples == 0 && got.checked_samples >= 2 * 4800);
+    assert_db_below(got.error_db, -120);
+  }
+  spec.settings.block = BLOCK;
+  spec.move_frames = 7 * BLOCK;
+  spec.audio_seconds = usual.audio_seconds;
+  spec = flawed(spec, FLAWLESS);
+  spec.open = open_astray;
+  assert_true(measure(&spec).wrong_samples > 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_engine_passes),
@@ -177,6 +221,7 @@ int main(void) {
       cmocka_unit_test(a_rescue_fails_the_row_though_it_passes),
       cmocka_unit_test(sampling_reaches_the_last_output),
       cmocka_unit_test(swaps_and_visitors_are_checked_too),
+      cmocka_unit_test(a_moving_bank_is_checked_through_its_fades),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: ISC
 # render --motion: outside its fades, the output is the float64 convolution with the row's set.
+# shellcheck disable=SC2016 # Pinfold's own tokens.
 # shellcheck source=tests/cli/common.sh
 . "$(dirname "$0")/common.sh"
 need sox

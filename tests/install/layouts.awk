@@ -40,7 +40,7 @@ END {
       continue
     body = type[entry]
     # The library allocates these, and may add members at their end.
-    if (body in size && name[entry] !~ /^Pinfold(Ir|FileList|Report|SettingInfo)$/)
+    if (body in size && name[entry] !~ /^Pinfold(Ir|FileList|(Layer)?Report|(Bank|Motion|Setting)Info)$/)
       print "size", name[entry], size[body]
     count = split(children[body], members, " ")
     for (i = 1; i <= count; i++) {

@@ -34,7 +34,7 @@ list_ladspa() {
 
 list_flags() {
   local command
-  for command in render jack info devices bench; do
+  for command in render export jack info devices bench; do
     "$PINFOLD" "$command" --help | grep -oE '^ +(-[A-Za-z], )?--[a-z0-9-]+' |
       grep -oE -- '-[A-Za-z0-9-]+' | sed "s/^/flag $command /"
   done

@@ -22,7 +22,7 @@ static void scatter(PinfoldLive *live, TestRandom *random) {
     if (control->kind == PINFOLD_PARAMETER_NUMBER)
       pinfold_live_set(live, id, control->minimum + share * (control->maximum - control->minimum));
     else if (control->kind == PINFOLD_PARAMETER_TOGGLE)
-      pinfold_live_set(live, id, share > 0.7F);
+      pinfold_live_set(live, id, share > 0.7F ? 1.0F : 0.0F);
   }
 }
 

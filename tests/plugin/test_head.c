@@ -234,7 +234,7 @@ static void each_export_of_a_turn_is_the_same(void **state) {
     host_restart(host);
     for (size_t part = 0; part < 4; part++) {
       *host_port(host, "yaw") = 45 * (float)part;
-      *host_port(host, "recentre") = part == 2;
+      *host_port(host, "recentre") = part == 2 ? 1.0F : 0.0F;
       host_play(host, &in, &outs[e], part * FRAMES, (part + 1) * FRAMES, BLOCK);
     }
     *host_port(host, "freewheel") = 0;

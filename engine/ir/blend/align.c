@@ -154,6 +154,6 @@ PinfoldStatus pinfold_align(PinfoldFilter *const layers[PINFOLD_LAYERS],
       pinfold_live_get(live, PINFOLD_LIVE_LAYER(reference, PINFOLD_LAYER_INVERT)) != 0;
   pinfold_live_set(live, PINFOLD_LIVE_LAYER(layer, PINFOLD_LAYER_DELAY), (float)delay_ms);
   pinfold_live_set(live, PINFOLD_LIVE_LAYER(layer, PINFOLD_LAYER_INVERT),
-                   inverts != offset.is_inverted);
+                   inverts != offset.is_inverted ? 1.0F : 0.0F);
   return PINFOLD_OK;
 }

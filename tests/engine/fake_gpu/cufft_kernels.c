@@ -115,7 +115,8 @@ static void run_batch_step(const void *arguments) {
   const size_t window_bytes = space->rows * sizeof(float) * 2 << space->shift;
   if (step->step == BATCH_GATHER)
     memset(fake_reach(space->windows, window_bytes), 0, window_bytes);
-  for (uint32_t j = 0; j < list->count; j++)
+  // Once a solo lane's job is complete, its next may run on another stream.
+  for (uint32_t j = 0, count = list->count; j < count; j++)
     run_step(step, list, &list->jobs[j]);
   if (step->step == BATCH_COMMIT && number)
     *(_Atomic uint32_t *)REACH(space->finished) = ++*number;
