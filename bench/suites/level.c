@@ -142,7 +142,8 @@ static PinfoldStatus make_level(Level *level, const Executor *executor, const Ro
   settings.backend = level->table.level.executor;
   settings.offline = true; // It has no deadlines, so any spill will do.
   const StageRequest request = {&level->geometry, 1, spec->inputs, BENCH_RATE, NULL, &settings};
-  const SpectraRequest filter = {&level->table, BENCH_RATE, &settings, NULL};
+  const SpectraRequest filter = {
+      .tables = &level->table, .rate = BENCH_RATE, .settings = &settings};
   PinfoldStatus status = executor->stage_new(&request, &level->stage, why);
   if (!status)
     status = executor->spectra_new(level->stage, &filter, &level->spectra, why);

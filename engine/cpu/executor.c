@@ -76,6 +76,16 @@ static void spectra_free(Spectra *spectra) {
   free(spectra);
 }
 
+/// NULL unless there is one with the same size of partition.
+static const FilterSpectra *level_like(const Spectra *spectra, const SpectraTable *table) {
+  for (uint32_t l = 0; spectra && l < PINFOLD_MAX_LEVELS; l++) {
+    const FilterSpectra *level = &((const CpuSpectra *)spectra)->levels[l];
+    if (level->fft && level->fft->size == table->level.partition)
+      return level;
+  }
+  return NULL;
+}
+
 static PinfoldStatus spectra_new(Stage *stage, const SpectraRequest *request, Spectra **spectra,
                                  PinfoldError *why) {
   CpuSpectra *self = calloc(1, sizeof *self);
@@ -84,7 +94,8 @@ static PinfoldStatus spectra_new(Stage *stage, const SpectraRequest *request, Sp
     return FAIL_NO_MEMORY(why);
   PinfoldStatus status = PINFOLD_OK;
   for (uint32_t l = 0; !status && l < ((CpuStage *)stage)->count; l++)
-    status = filter_spectra_init(&self->levels[l], &request->tables[l], why);
+    status = filter_spectra_init(&self->levels[l], &request->tables[l],
+                                 level_like(request->earlier, &request->tables[l]), why);
   if (status)
     spectra_free(&self->spectra);
   else

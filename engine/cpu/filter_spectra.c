@@ -18,6 +18,7 @@ typedef struct {
   const SpectraTable *table;
   const Fft *fft;
   SpectraStore *store;
+  StoreCopier *copier;
   Span ages;      ///< The partitions that go there.
   uint32_t batch; ///< Partitions that `taps` holds.
   float *taps, *work;
@@ -45,10 +46,13 @@ static float compact_tile(const float *tile, size_t count, int16_t *values) {
   return scale;
 }
 
-static void transform_partition(const Builder *builder, const float *taps, size_t index) {
+static void transform_partition(const Builder *builder, float *taps, size_t index) {
   const Fft *fft = builder->fft;
   const SpectraStore *store = builder->store;
   const size_t floats = kernels_tile_floats(fft->kernels);
+  const float scale = 1.0F / (float)fft->size;
+  for (size_t tap = 0; tap < fft->size; tap++)
+    taps[tap] *= scale;
   if (!store->scales) {
     fft->kernels->forward(&fft->twiddles, taps, fft->silence, builder->work,
                           (float *)store->tiles + index * floats, store->stored * floats);
@@ -67,15 +71,14 @@ static PinfoldStatus transform_range(const Builder *builder, const SpectraRange 
   for (uint32_t age = part.from; age < part.to; age += builder->batch) {
     const uint32_t count = MIN(builder->batch, part.to - age);
     const PinfoldStatus status =
-        spectra_table_read(builder->table, range, age - range->first, count, builder->taps, why);
+        spectra_table_read(builder->table, range, age - range->first, count, builder->taps,
+                           builder->store->digests + index, why);
     if (status != PINFOLD_OK)
       return status;
     const FloatMode mode = float_mode_flush();
-    const float scale = 1.0F / (float)size;
-    for (size_t tap = 0; tap < count * size; tap++)
-      builder->taps[tap] *= scale;
-    for (size_t p = 0; p < count; p++)
-      transform_partition(builder, builder->taps + p * size, index++);
+    for (size_t p = 0; p < count; p++, index++)
+      if (!store_copier_takes(builder->copier, index))
+        transform_partition(builder, builder->taps + p * size, index);
     float_mode_restore(mode);
   }
   return PINFOLD_OK;
@@ -102,7 +105,8 @@ static PinfoldStatus transform_terms(const Builder *builder, PinfoldError *why) 
   return PINFOLD_OK;
 }
 
-static PinfoldStatus fill_store(FilterSpectra *spectra, bool is_compact, PinfoldError *why) {
+static PinfoldStatus fill_store(FilterSpectra *spectra, const FilterSpectra *earlier,
+                                bool is_compact, PinfoldError *why) {
   const SpectraTable *table = spectra->table;
   const Fft *fft = spectra->fft;
   SpectraStore *store = is_compact ? &spectra->compact : &spectra->full;
@@ -113,21 +117,32 @@ static PinfoldStatus fill_store(FilterSpectra *spectra, bool is_compact, Pinfold
   store->tiles = floats_new(store->stored * fft_spectrum_floats(fft) / (is_compact ? 2 : 1));
   store->scales = is_compact ? floats_new(store->stored * fft->twiddles.tiles) : NULL;
   store->terms = calloc(spectra_table_terms(table) + 1, sizeof(Term));
+  store->digests = calloc(store->stored + 1, sizeof(Digest));
+  // PINFOLD_SIMD may have changed since, and with it the order of the bins.
+  const bool is_alike = earlier && earlier->fft == fft;
+  StoreCopier copier;
+  const bool can_copy = store_copier_begin(&copier, fft,
+                                           !is_alike    ? NULL
+                                           : is_compact ? &earlier->compact
+                                                        : &earlier->full,
+                                           store);
   const uint32_t batch = MAX(1, READ_TAPS / fft->size);
   const Builder builder = {.table = table,
                            .fft = fft,
                            .store = store,
+                           .copier = &copier,
                            .ages = ages,
                            .batch = batch,
                            .taps = floats_new((size_t)batch * fft->size),
                            .work = floats_new(fft_spectrum_floats(fft)),
                            .ends = calloc(table->range_count + 1, sizeof(uint32_t))};
   PinfoldStatus status = PINFOLD_OK;
-  if (store->tiles && (store->scales || !is_compact) && store->terms && builder.taps &&
-      builder.work && builder.ends)
+  if (store->tiles && (store->scales || !is_compact) && store->terms && store->digests &&
+      can_copy && builder.taps && builder.work && builder.ends)
     status = transform_terms(&builder, why);
   else
     status = FAIL_NO_MEMORY(why);
+  store_copier_end(&copier);
   free(builder.taps);
   free(builder.work);
   free(builder.ends);
@@ -135,7 +150,7 @@ static PinfoldStatus fill_store(FilterSpectra *spectra, bool is_compact, Pinfold
 }
 
 PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
-                                  PinfoldError *why) {
+                                  const FilterSpectra *earlier, PinfoldError *why) {
   const uint32_t size = table->level.partition;
   *spectra = (FilterSpectra){.table = table};
   if (size < FFT_SMALLEST || size != power_of_two_from(size))
@@ -143,20 +158,15 @@ PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *ta
   spectra->fft = fft_acquire(kernels_for(size), size);
   if (!spectra->fft)
     return FAIL_NO_MEMORY(why);
-  const PinfoldStatus status = fill_store(spectra, false, why);
-  return status || table->compact_from == table->level.partitions ? status
-                                                                  : fill_store(spectra, true, why);
-}
-
-static void store_free(const SpectraStore *store) {
-  free(store->tiles);
-  free(store->scales);
-  free(store->terms);
+  const PinfoldStatus status = fill_store(spectra, earlier, false, why);
+  return status || table->compact_from == table->level.partitions
+             ? status
+             : fill_store(spectra, earlier, true, why);
 }
 
 void filter_spectra_free(FilterSpectra *spectra) {
-  store_free(&spectra->full);
-  store_free(&spectra->compact);
+  spectra_store_free(&spectra->full);
+  spectra_store_free(&spectra->compact);
   fft_release(spectra->fft);
   *spectra = (FilterSpectra){0};
 }

@@ -3,17 +3,7 @@
 #ifndef PINFOLD_CPU_FILTER_SPECTRA_H
 #define PINFOLD_CPU_FILTER_SPECTRA_H
 
-#include "cpu/fft.h"
-#include "lane/spectra_table.h"
-
-/// The partitions that are kept in one format, divided by the partition size, which the inverse
-/// transform leaves in.
-typedef struct {
-  void *tiles;
-  float *scales; ///< As in Products.
-  Term *terms;   ///< One for each of the table's.
-  size_t stored;
-} SpectraStore;
+#include "cpu/spectra_store.h"
 
 typedef struct {
   const SpectraTable *table;
@@ -21,9 +11,10 @@ typedef struct {
   SpectraStore full, compact;
 } FilterSpectra;
 
-/// Free the spectra whatever the result. [not audio]
+/// A partition whose taps are among those of `earlier`, which may be NULL, is copied from there and
+/// not transformed. Free the spectra whatever the result. [not audio]
 PinfoldStatus filter_spectra_init(FilterSpectra *spectra, const SpectraTable *table,
-                                  PinfoldError *why);
+                                  const FilterSpectra *earlier, PinfoldError *why);
 
 /// [owner]
 void filter_spectra_free(FilterSpectra *spectra);

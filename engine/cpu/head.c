@@ -84,7 +84,7 @@ PinfoldStatus head_spectra_new(const SpectraTable *table, HeadSpectra **spectra,
   *spectra = NULL;
   if (!made)
     return FAIL_NO_MEMORY(why);
-  PinfoldStatus status = filter_spectra_init(&made->filter, table, why);
+  PinfoldStatus status = filter_spectra_init(&made->filter, table, NULL, why);
   if (!status && !table->rows)
     status = read_first_taps(made, why);
   if (status) {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: ISC
 engine_sources += files(
   'costs.c', 'delay_line.c', 'executor.c', 'fft.c', 'filter_spectra.c', 'head.c',
-  'kernels.c', 'lane.c', 'priority.c', 'products.c', 'scheduler.c', 'selected_terms.c', 'workers.c',
+  'kernels.c', 'lane.c', 'priority.c', 'products.c', 'scheduler.c', 'selected_terms.c', 'spectra_store.c', 'workers.c',
 )
 
 instruction_sets = {'portable': []}

@@ -55,7 +55,7 @@ PinfoldStatus upload_add(Upload *upload, const SpectraTable *table, const Spectr
   for (uint32_t done = 0, run; !status && done < count; done += run) {
     run = spacing > 1 ? 1 : MIN(count - done, upload->capacity - upload->next.count);
     float *taps = buffer_of(upload) + upload->next.count * size * spacing;
-    status = spectra_table_read(table, range, skip + done, run, taps, why);
+    status = spectra_table_read(table, range, skip + done, run, taps, NULL, why);
     upload->next.count += run;
     if (!status && upload->next.count == upload->capacity)
       status = flush(upload, why);

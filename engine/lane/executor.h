@@ -127,6 +127,7 @@ typedef struct {
   uint32_t rate;
   const PinfoldSettings *settings;
   const Spectra *outgoing; ///< Those that would be freed if the stream made way; or NULL.
+  const Spectra *earlier;  ///< This executor's, from which equal partitions may be copied; or NULL.
 } SpectraRequest;
 
 typedef struct {

@@ -9,7 +9,7 @@
 
 #define GPU_MODULE_ENTRY "pinfold_gpu_module"
 /// The module shares this folder's structs with the library. The last number counts their changes.
-#define GPU_MODULE_VERSION PINFOLD_VERSION "/3"
+#define GPU_MODULE_VERSION PINFOLD_VERSION "/4"
 
 /// What the planner needs to know of a device.
 typedef struct {

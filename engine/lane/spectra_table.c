@@ -169,13 +169,20 @@ Digest spectra_table_digest(const SpectraTable *table) {
 }
 
 PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
-                                 uint32_t skip, uint32_t count, float *taps, PinfoldError *why) {
+                                 uint32_t skip, uint32_t count, float *taps, Digest *digests,
+                                 PinfoldError *why) {
   const size_t size = table->level.partition;
   const int64_t first = table->first_tap + (int64_t)((range->first + skip) * size);
   const PinfoldStatus status =
       filter_read_response(table->filter, range->response, first, count * size, taps, why);
-  for (size_t p = 0; !status && table->taps_read && p < count; p++)
-    digest_add(table->taps_read, taps + p * size, size * sizeof *taps, range->index + skip + p);
+  for (size_t p = 0; !status && (table->taps_read || digests) && p < count; p++) {
+    Digest digest = {0, 0};
+    digest_add(&digest, taps + p * size, size * sizeof *taps, 0);
+    if (digests)
+      digests[p] = digest;
+    if (table->taps_read)
+      digest_add(table->taps_read, &digest, sizeof digest, range->index + skip + p);
+  }
   return status;
 }
 
@@ -191,8 +198,8 @@ PinfoldStatus spectra_table_digest_taps(const SpectraTable *table, Digest *diges
   for (const SpectraRange *range = table->ranges; range < table->ranges + table->range_count;
        range++)
     for (uint32_t done = 0; !status && done < range->count; done += batch)
-      status =
-          spectra_table_read(&reading, range, done, MIN(batch, range->count - done), taps, why);
+      status = spectra_table_read(&reading, range, done, MIN(batch, range->count - done), taps,
+                                  NULL, why);
   free(taps);
   return status;
 }

@@ -71,8 +71,10 @@ Digest spectra_table_digest(const SpectraTable *table);
 PinfoldStatus spectra_table_digest_taps(const SpectraTable *table, Digest *digest,
                                         PinfoldError *why);
 
-/// Reads the taps of `count` partitions of a range, from its partition `skip`. [not audio]
+/// Reads the taps of `count` partitions of a range, from its partition `skip`. `digests` may be
+/// NULL, and gets one for each. [not audio]
 PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
-                                 uint32_t skip, uint32_t count, float *taps, PinfoldError *why);
+                                 uint32_t skip, uint32_t count, float *taps, Digest *digests,
+                                 PinfoldError *why);
 
 #endif

@@ -91,7 +91,7 @@ static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request
                        &convolver->state, why);
   if (!status)
     status = prepared_complete(&convolver->prepared, convolver->state->stage, settings,
-                               would_free ? outgoing->prepared->spectra : NULL, why);
+                               outgoing ? outgoing->prepared : NULL, would_free, why);
   if (status)
     return status;
   const PreparedFilter *prepared = convolver->prepared;

@@ -149,16 +149,20 @@ static PreparedFilter *share(PreparedFilter *prepared) {
 }
 
 PinfoldStatus prepared_complete(PreparedFilter **prepared, Stage *stage,
-                                const PinfoldSettings *settings, const Spectra *outgoing,
-                                PinfoldError *why) {
+                                const PinfoldSettings *settings, const PreparedFilter *earlier,
+                                bool would_free, PinfoldError *why) {
   PreparedFilter *own = *prepared;
   if (own->table_count == 0)
     return PINFOLD_OK;
   PreparedFilter *equal = NULL;
   PinfoldStatus status = look_up(own, &equal, why);
   if (!status && !equal) {
-    const SpectraRequest request = {own->tables + own->first_lane, own->key.rate, settings,
-                                    outgoing};
+    const SpectraRequest request = {
+        .tables = own->tables + own->first_lane,
+        .rate = own->key.rate,
+        .settings = settings,
+        .outgoing = would_free ? earlier->spectra : NULL,
+        .earlier = earlier && earlier->executor == own->executor ? earlier->spectra : NULL};
     status = make_spectra(own, stage, &request, why);
     equal = status ? NULL : share(own);
   }

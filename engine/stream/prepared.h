@@ -41,10 +41,11 @@ PinfoldStatus prepared_begin(const PinfoldFilter *filter, const Choice *choice,
                              PinfoldError *why);
 
 /// Makes the spectra for a stage, or exchanges `*prepared` for an equal filter that has them.
-/// `stage` is NULL if there are no lanes; `outgoing` is as in SpectraRequest.
+/// `stage` is NULL if there are no lanes. `earlier` is the filter that it replaces, or NULL, and
+/// `would_free` says that making way would free that one's spectra.
 PinfoldStatus prepared_complete(PreparedFilter **prepared, Stage *stage,
-                                const PinfoldSettings *settings, const Spectra *outgoing,
-                                PinfoldError *why);
+                                const PinfoldSettings *settings, const PreparedFilter *earlier,
+                                bool would_free, PinfoldError *why);
 
 /// No job of the caller's needs it, and the stage is still there. NULL is ignored.
 void prepared_unref(PreparedFilter *prepared);

@@ -15,7 +15,7 @@ void driver_init(Driver *driver, RigShape shape, bool assists) {
   driver->geometry = lane_geometry(&rig->table);
   const StageRequest request = {&driver->geometry, 1,        shape.inputs, RIG_RATE,
                                 &rig->history,     &settings};
-  const SpectraRequest filter = {&rig->table, RIG_RATE, &settings, NULL};
+  const SpectraRequest filter = {.tables = &rig->table, .rate = RIG_RATE, .settings = &settings};
   assert_int_equal(cpu_executor.stage_new(&request, &driver->stage, NULL), PINFOLD_OK);
   assert_int_equal(cpu_executor.spectra_new(driver->stage, &filter, &driver->spectra, NULL),
                    PINFOLD_OK);

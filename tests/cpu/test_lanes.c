@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: ISC
 #include "base/numbers.h"
 #include "cpu/driver.h"
+#include "cpu/filter_spectra.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 /// Every phase of its jobs has several pieces.
@@ -114,6 +116,59 @@ static void callers_on_many_threads_share_the_workers(void **state) {
   }
 }
 
+static size_t store_bytes(const FilterSpectra *spectra, const SpectraStore *store) {
+  return store->stored * fft_spectrum_floats(spectra->fft) * (store->scales ? 2 : 4);
+}
+
+static void assert_same_store(const FilterSpectra *spectra, const SpectraStore *a,
+                              const SpectraStore *b) {
+  assert_int_equal(a->stored, b->stored);
+  assert_memory_equal(a->tiles, b->tiles, store_bytes(spectra, a));
+  assert_memory_equal(a->scales, b->scales,
+                      a->scales ? a->stored * spectra->fft->twiddles.tiles * sizeof(float) : 0);
+}
+
+/// Zeros in place of the earlier spectra show which partitions were copied from there.
+static void only_a_changed_path_is_transformed(void **state) {
+  (void)state;
+  TestRandom random = {77};
+  for (int round = 0; round < 20; round++) {
+    Rig rig;
+    rig_init(&rig, rig_random_shape(&random));
+    const PinfoldLevel level = rig.table.level;
+    rig.table.compact_from = test_random_between(&random, 1, level.partitions);
+    FilterSpectra earlier, fresh, copied, marked;
+    assert_int_equal(filter_spectra_init(&earlier, &rig.table, NULL, NULL), PINFOLD_OK);
+
+    const uint32_t length = test_random_between(&random, 1, level.partition * level.partitions);
+    float *taps = test_zeros(length, sizeof *taps);
+    test_noise_ir(taps, length, 0, test_random(&random));
+    assert_int_equal(pinfold_filter_set_path(rig.filter, 0, 0, taps, length, NULL), PINFOLD_OK);
+    SpectraTable table;
+    assert_int_equal(spectra_table_init(&table, rig.filter, &level, 0, NULL), PINFOLD_OK);
+    table.compact_from = rig.table.compact_from;
+    assert_int_equal(filter_spectra_init(&fresh, &table, NULL, NULL), PINFOLD_OK);
+    assert_int_equal(filter_spectra_init(&copied, &table, &earlier, NULL), PINFOLD_OK);
+    assert_same_store(&fresh, &fresh.full, &copied.full);
+    assert_same_store(&fresh, &fresh.compact, &copied.compact);
+
+    memset(earlier.full.tiles, 0, store_bytes(&earlier, &earlier.full));
+    assert_int_equal(filter_spectra_init(&marked, &table, &earlier, NULL), PINFOLD_OK);
+    size_t transformed = 0;
+    for (size_t p = 0; p < marked.full.stored; p++)
+      transformed +=
+          ((float *)marked.full.tiles)[p * kernels_tile_floats(marked.fft->kernels)] != 0;
+    assert_int_equal(transformed, MIN(divide_up(length, level.partition), table.compact_from));
+
+    FilterSpectra *all[] = {&earlier, &fresh, &copied, &marked};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+      filter_spectra_free(all[i]);
+    spectra_table_free(&table);
+    free(taps);
+    rig_free(&rig);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(jobs_give_the_convolution),
@@ -122,6 +177,7 @@ int main(void) {
       cmocka_unit_test(forgotten_input_leaves_exact_zeros),
       cmocka_unit_test(a_stage_can_go_in_mid_job),
       cmocka_unit_test(callers_on_many_threads_share_the_workers),
+      cmocka_unit_test(only_a_changed_path_is_transformed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

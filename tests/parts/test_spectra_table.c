@@ -56,7 +56,8 @@ static void latency_moves_the_taps_along(void **state) {
   assert_int_equal(spectra_table_init(&table, filter, &level, SIZE + 1, NULL), PINFOLD_OK);
   assert_int_equal(table.ranges[0].first, 1);
   float taps[SIZE];
-  assert_int_equal(spectra_table_read(&table, &table.ranges[0], 0, 1, taps, NULL), PINFOLD_OK);
+  assert_int_equal(spectra_table_read(&table, &table.ranges[0], 0, 1, taps, NULL, NULL),
+                   PINFOLD_OK);
   for (int i = 0; i < SIZE; i++)
     assert_true(taps[i] == (i == 1 ? 1.0F : 0.0F));
   spectra_table_free(&table);
