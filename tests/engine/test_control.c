@@ -47,7 +47,7 @@ static void rig_init(Rig *rig, PinfoldBackend backend) {
     taps[OFFSET + p * SIZE] = gains[p];
   const PinfoldLevel level = {backend, false, SIZE, PARTITIONS, OFFSET, OFFSET};
   const StageRequest stage = {&rig->geometry, 1, 1, 48000, &rig->history, &rig->settings};
-  const SpectraRequest spectra = {&rig->table, 48000, &rig->settings, NULL};
+  const SpectraRequest spectra = {.tables = &rig->table, .rate = 48000, .settings = &rig->settings};
   assert_false(pinfold_filter_new(1, 1, 48000, &rig->filter, NULL) ||
                pinfold_filter_set_path(rig->filter, 0, 0, taps, COUNT_OF(taps), NULL) ||
                spectra_table_init(&rig->table, rig->filter, &level, 0, NULL) ||
