@@ -176,8 +176,9 @@ static void estimate_needs(const PlanRequest *request, PinfoldPlan *plan) {
                      (plan_reach(plan) + plan_history_margin(dimensions->rate));
   for (uint32_t l = 0; l < plan->level_count; l++) {
     const PinfoldLevel *level = &plan->levels[l];
-    const double partitions = stored_paths * mean_size(request, level) +
-                              (double)dimensions->inputs * level->partitions + dimensions->outputs;
+    const double depth = lane_depth(level->partition, level->partitions, level->offset);
+    const double partitions =
+        stored_paths * mean_size(request, level) + dimensions->inputs * depth + dimensions->outputs;
     const uint64_t spectra = (uint64_t)partitions * level->partition * SPECTRUM_BYTES_PER_TAP;
     *(backend_is_gpu(level->executor) ? &plan->device_bytes : &plan->host_bytes) += spectra;
     plan->host_bytes += sizeof(float) * dimensions->outputs *

@@ -2,14 +2,19 @@
 # SPDX-License-Identifier: ISC
 """Times the package against scipy, and on a card against torchaudio. Each result is checked first.
 
-    PYTHONPATH=build/python python3 python/tools/benchmark.py [clips] [matrix] [--rounds N]
+    PYTHONPATH=build/python python3 python/tools/benchmark.py [clips] [files] [matrix] [--rounds N]
 """
 from __future__ import annotations
 
 import argparse
 import importlib
+import os
+import pathlib
+import shutil
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
@@ -32,11 +37,15 @@ def check(actual: Array, expected: Array) -> None:
         sys.exit("error: the results differ")
 
 
+def cpu_time() -> float:
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
 def timed(run: Callable[[], object]) -> tuple[float, float]:
     """Seconds on the clock, and of CPU time in all threads."""
-    clock, cpu = time.perf_counter(), time.process_time()
+    clock, cpu = time.perf_counter(), cpu_time()
     run()
-    return time.perf_counter() - clock, time.process_time() - cpu
+    return time.perf_counter() - clock, cpu_time() - cpu
 
 
 def race(title: str, rounds: int, calls: int, peer: str, theirs: Callable[[], object],
@@ -64,6 +73,35 @@ def clips(rounds: int) -> None:
              lambda: run(signal.fftconvolve, axes=0), lambda: run(pinfold.convolve))
 
 
+def files(rounds: int) -> None:
+    """500 such clips, from WAV files to WAV files, by `pinfold render --batch`."""
+    if not shutil.which("pinfold"):
+        print("files: not measured, as pinfold is not on the PATH")
+        return
+    signal, wav = map(importlib.import_module, ("scipy.signal", "scipy.io.wavfile"))
+    with tempfile.TemporaryDirectory() as name:
+        folder = pathlib.Path(name)
+        rows = [(f"{n}.wav", f"{n}-room.wav", f"{n}-wet.wav") for n in range(500)]
+        (folder / "list.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+        for dry, room, _ in rows:
+            wav.write(folder / dry, 48000, noise(4 * 48000))
+            wav.write(folder / room, 48000, noise(48000 // 2))
+
+        def read(file: str) -> Any:
+            return wav.read(folder / file)[1]
+
+        def theirs() -> None:
+            for dry, room, wet in rows:
+                wav.write(folder / wet, 48000, signal.fftconvolve(read(dry), read(room)))
+
+        def ours() -> None:
+            subprocess.run(["pinfold", "render", "-q", "--batch", "list.csv"], cwd=name, check=True)
+
+        ours()
+        check(read(rows[0][2]), signal.fftconvolve(read(rows[0][0]), read(rows[0][1])))
+        race("files", min(rounds, 3), 1, "scipy", theirs, ours)
+
+
 def matrix(rounds: int) -> None:
     """A minute through 32x32 paths of 2 s, from arrays on the host to an array on the host."""
     try:
@@ -88,13 +126,13 @@ def matrix(rounds: int) -> None:
 
 
 def main() -> None:
-    races = {"clips": clips, "matrix": matrix}
+    races = {"clips": clips, "files": files, "matrix": matrix}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("races", nargs="*", metavar="clips|matrix", help="by default both")
+    parser.add_argument("races", nargs="*", metavar="|".join(races), help="by default all")
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
     if arguments.rounds < 1 or not set(arguments.races) <= set(races):
-        parser.error("the races are clips and matrix, for at least one round")
+        parser.error("the races are clips, files and matrix, for at least one round")
     for name in arguments.races or races:
         races[name](arguments.rounds)
 
