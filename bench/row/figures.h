@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: ISC
-// The numbers that a row gives, and their names in JSON. docs/benchmark.md explains them.
+// The numbers that a row gives, and their names in JSON. docs/benchmark.md explains the columns.
 #ifndef PINFOLD_BENCH_FIGURES_H
 #define PINFOLD_BENCH_FIGURES_H
 
@@ -9,9 +9,12 @@
 typedef struct {
   double calls, p50_us, p99_us, p999_us, worst_us;
   double misses, stand_ins, overruns, late_wakeups;
-  double cpu_percent, speed, spectra_bytes_per_second;
+  double cpu_percent;
+  double speed;                    ///< Audio time over clock time.
+  double spectra_bytes_per_second; ///< What the plan reads at that speed: worked out, not measured.
   double host_bytes, peak_host_bytes, device_bytes, bytes_per_tap;
-  double load_ms, later_load_ms, latency;
+  double load_ms, later_load_ms; ///< Of the first instance, and the mean of the others.
+  double latency;
   double error_db, checked_samples, wrong_samples;
   double visits, visitor_misses, swaps;
 } RowFigures;
