@@ -2,6 +2,7 @@
 #include "batch_list.h"
 
 #include "base/ascii.h"
+#include "base/numbers.h"
 #include "common/console.h"
 
 #include <libgen.h>
@@ -9,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { INPUT, FILTER, OUTPUT, ROLES };
+enum { INPUT, FILTER, OUTPUT, ROLES, MOST_COLUMNS = 64 };
 
 static unsigned role_named(const char *name) {
   static const char *const names[ROLES][2] = {{"input", "in"}, {"ir", "filter"}, {"output", "out"}};
@@ -19,28 +20,37 @@ static unsigned role_named(const char *name) {
   return role;
 }
 
-/// If it is one, it gives the order of the columns.
-static bool read_header(const char *const *fields, size_t count, unsigned roles[ROLES]) {
-  unsigned wanted = 0, named = 0;
-  for (size_t i = 0; i < count; i++) {
-    wanted |= 1U << roles[i];
-    named |= 1U << role_named(fields[i]);
-  }
-  for (size_t i = 0; named == wanted && i < count; i++)
-    roles[i] = role_named(fields[i]);
-  return named == wanted;
+typedef struct {
+  size_t count;
+  unsigned roles[MOST_COLUMNS]; ///< ROLES for a column of remarks.
+} Columns;
+
+/// If it is one, it gives the columns. It names each of the list's fields once.
+static bool read_header(const BatchList *list, const char *const *fields, size_t count,
+                        Columns *columns) {
+  Columns named = {.count = MIN(count, MOST_COLUMNS)};
+  size_t times[ROLES + 1] = {0};
+  for (size_t i = 0; i < named.count; i++)
+    times[named.roles[i] = role_named(fields[i])]++;
+  if (times[INPUT] != 1 || times[OUTPUT] != 1 || times[FILTER] != (list->fields == ROLES))
+    return false;
+  *columns = named;
+  return true;
 }
 
 static void read_rows(BatchList *list) {
-  unsigned roles[ROLES] = {INPUT, list->fields == ROLES ? FILTER : OUTPUT, OUTPUT};
+  Columns columns = {list->fields, {INPUT, list->fields == ROLES ? FILTER : OUTPUT, OUTPUT}};
   for (char *text; (text = csv_next_row(&list->csv));) {
-    const char *fields[ROLES], *files[ROLES] = {NULL};
-    const size_t count = csv_split(text, csv_separator(text, list->fields), fields, ROLES, NULL);
-    if (count == list->fields && read_header(fields, count, roles))
+    const char *fields[MOST_COLUMNS], *files[ROLES] = {NULL};
+    const size_t count =
+        csv_split(text, csv_separator(text, columns.count), fields, MOST_COLUMNS, NULL);
+    if (read_header(list, fields, count, &columns))
       continue;
-    RowFault fault = count == list->fields ? FAULT_NONE : FAULT_FIELDS;
-    for (size_t i = 0; i < list->fields; i++) {
-      files[roles[i]] = fields[i];
+    RowFault fault = count <= columns.count ? FAULT_NONE : FAULT_FIELDS;
+    for (size_t i = 0; i < columns.count; i++) {
+      if (columns.roles[i] == ROLES)
+        continue;
+      files[columns.roles[i]] = fields[i];
       if (!*fields[i])
         fault = FAULT_FIELDS;
       else if (target_is_stdout(fields[i]))

@@ -60,6 +60,28 @@ static inline void samples_add(float *restrict to, const float *restrict from, s
     to[i] += from[i];
 }
 
+/// The largest magnitude. Floats order as their bits do, and a loop over those is vectorised.
+static inline float samples_peak(const float *samples, size_t count) {
+  int32_t most = 0;
+  for (size_t i = 0; i < count; i++) {
+    int32_t bits;
+    memcpy(&bits, &samples[i], sizeof bits);
+    most = MAX(most, bits & INT32_MAX);
+  }
+  float peak;
+  memcpy(&peak, &most, sizeof peak);
+  return peak;
+}
+
+/// The first sample above that share of the peak; `count` if all are zero.
+static inline size_t samples_onset(const float *samples, size_t count, float share) {
+  const float level = share * samples_peak(samples, count);
+  size_t onset = 0;
+  while (onset < count && __builtin_fabsf(samples[onset]) <= level)
+    onset++;
+  return onset;
+}
+
 /// How many channels are fetched ahead of their use. More would only queue up.
 enum { CHANNELS_AHEAD = 4 };
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/floats.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 
 #include <float.h>
 #include <math.h>
@@ -30,17 +30,9 @@ static Span part_of(const SpectraRange *range, Span ages) {
   return (Span){from, MAX(MIN(range->first + range->count, ages.to), from)};
 }
 
-/// Returns the scale. Floats order as their bits do, and a loop over those is vectorised.
+/// Returns the scale.
 static float compact_tile(const float *tile, size_t count, int16_t *values) {
-  int32_t most = 0;
-  for (size_t v = 0; v < count; v++) {
-    int32_t bits;
-    memcpy(&bits, &tile[v], sizeof bits);
-    most = MAX(most, bits & INT32_MAX);
-  }
-  float peak;
-  memcpy(&peak, &most, sizeof peak);
-  const float scale = fmaxf(peak / INT16_MAX, FLT_MIN);
+  const float scale = fmaxf(samples_peak(tile, count) / INT16_MAX, FLT_MIN);
   for (size_t v = 0; v < count; v++)
     values[v] = (int16_t)(tile[v] / scale + copysignf(0.5F, tile[v]));
   return scale;

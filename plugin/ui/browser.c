@@ -40,7 +40,8 @@ void browser_close(Browser *browser, bool keep) {
   clear_list(browser);
 }
 
-bool browser_has_path(const Browser *browser) {
+/// Whether the search field holds a path, and not words.
+static bool has_path(const Browser *browser) {
   return browser->search.text[0] == '/' || browser->search.text[0] == '~';
 }
 
@@ -66,7 +67,7 @@ static void sift(Browser *browser, size_t first) {
 
 /// Shows the list afresh. Where no search picks the first row, the one called `name` is picked.
 static void sift_all(Browser *browser, const char *name) {
-  query_set(&browser->query, browser_has_path(browser) ? "" : browser->search.text);
+  query_set(&browser->query, has_path(browser) ? "" : browser->search.text);
   browser->shown_count = browser->first_row = 0;
   browser->picked = -1;
   browser->unheard = false;
@@ -223,7 +224,7 @@ static void opening_failed(Browser *browser) {
   if (left >= 0) {
     go(browser, others[left], "");
     browser->fallbacks = left;
-  } else if (walk->failure == ENOTDIR && browser_has_path(browser)) {
+  } else if (walk->failure == ENOTDIR && has_path(browser)) {
     take_file(browser, walk->folder);
   } else {
     browser->trouble = words("%s", strerror(walk->failure));
@@ -241,7 +242,7 @@ static void show_opened(Browser *browser) {
   memcpy(browser->folder, walk->folder, sizeof browser->folder);
   entries_move(&browser->entries, &walk->found);
   browser->own_count = browser->entries.count;
-  if (browser_has_path(browser) && *browser->wanted == '/') // It was typed, and has served.
+  if (has_path(browser) && *browser->wanted == '/') // It was typed, and has served.
     field_set(&browser->search, "");
   sift_all(browser, browser->wanted);
 }
@@ -250,7 +251,7 @@ static void enter(Browser *browser) {
   const char *typed = browser->search.text;
   char path[PATH_MAX];
   browser->enter_owed = false;
-  if (browser_has_path(browser) && text_expand_home(path, sizeof path, typed))
+  if (has_path(browser) && text_expand_home(path, sizeof path, typed))
     go(browser, path, "/");
   else if (browser->opening || (browser->picked < 0 && browser_is_busy(browser)))
     browser->enter_owed = true;

@@ -75,9 +75,6 @@ bool browser_key(Browser *browser, const Event *event);
 void browser_go(Browser *browser, Place place);
 void browser_go_to(Browser *browser, const char *folder);
 
-/// Whether the search field holds a path, and not words.
-bool browser_has_path(const Browser *browser);
-
 /// Picks a row, and loads it if it is a file.
 void browser_audition(Browser *browser, int row);
 

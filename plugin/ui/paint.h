@@ -24,7 +24,6 @@ typedef uint32_t Colour; ///< 0xRRGGBBAA.
 #define COLOUR_FAINT 0x838B9AFFU
 #define COLOUR_GHOST 0x39404DFFU  ///< The file, before shaping.
 #define COLOUR_ACCENT 0x5FD0C5FFU ///< What sounds.
-#define COLOUR_ACCENT_DEEP 0x2A7F96FFU
 #define COLOUR_HANDLE 0xF3C178FFU ///< What can be dragged, and warnings.
 #define COLOUR_ALARM 0xFF7B72FFU
 

@@ -24,6 +24,11 @@ pinfold render --ir ir.wav --gain -12 mono.wav alone.wav
 cmp 4.flac alone.flac
 cmp 5.wav alone.wav
 
+printf '%s\n' ,input,speaker,ir,output,remarks 0,mono.wav,A,room.wav,noted-1.wav,checked \
+  1,mono.wav,,room.wav,noted-2.wav, | pinfold render --batch - --gain -12
+cmp noted-1.wav 3.wav
+cmp noted-2.wav 3.wav
+
 for i in {1..20}; do echo "mono.wav,many-$i.wav"; done | pinfold render --ir room.wav --batch - --jobs 3
 test_audio check many-1.wav mono.wav room.wav
 expect_equal "the different outputs" "$(md5sum many-{1..20}.wav | cut -c-32 | uniq -c | wc -l)" 1

@@ -2,7 +2,7 @@
 #include "ir/analysis/spectrum.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 
 #include <complex.h>
 #include <math.h>
@@ -110,9 +110,7 @@ PinfoldStatus spectrum_take(Spectrum *spectrum, const float *taps, size_t length
   if (status)
     return status;
   // Scaled, so that no finite tap overflows a float's square.
-  float peak = 1e-20F;
-  for (size_t i = 0; i < length; i++)
-    peak = MAX(peak, fabsf(taps[i]));
+  const float peak = fmaxf(samples_peak(taps, length), 1e-20F);
   spectrum->scale = (double)peak * peak;
   memset(spectrum->real, 0, 2 * bins * sizeof(float));
   // Wrapping a longer response round still gives its true gain at each bin.

@@ -4,7 +4,7 @@
 #include <pinfold/live.h>
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 #include "ir/blend/layers.h"
 #include "lane/filter.h"
 #include "stream/wet/delay.h"
@@ -32,17 +32,6 @@ static PinfoldStatus read_sum(const PinfoldFilter *stack, uint32_t first_output,
   }
   free(taps);
   return status;
-}
-
-/// `length` if all is silent.
-static size_t onset_of(const float *taps, size_t length) {
-  float peak = 0;
-  for (size_t i = 0; i < length; i++)
-    peak = MAX(peak, fabsf(taps[i]));
-  size_t onset = 0;
-  while (onset < length && fabsf(taps[onset]) <= ONSET_BELOW_PEAK * peak)
-    onset++;
-  return onset;
 }
 
 /// The place of the largest magnitude, between its neighbours, and the value there.
@@ -82,7 +71,8 @@ typedef struct {
 
 static PinfoldStatus correlate(const Pair *pair, Offset *offset, PinfoldError *why) {
   const size_t all = pair->length + 2 * pair->margin;
-  const size_t onset = onset_of(pair->reference, all), other = onset_of(pair->layer, all);
+  const size_t onset = samples_onset(pair->reference, all, ONSET_BELOW_PEAK);
+  const size_t other = samples_onset(pair->layer, all, ONSET_BELOW_PEAK);
   if (onset == all || other == all)
     return FAIL(why, PINFOLD_BAD_ARGUMENT, "a layer that is silent cannot be aligned");
   // Only as far as a reflection could be taken for the direct sound.

@@ -2,7 +2,7 @@
 #include "ir/chains/latency.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 #include "ir/shaping/lag.h"
 
 #include <math.h>
@@ -15,22 +15,11 @@
 /// A delay shorter than this is not worth a word, and a few taps are symmetric by chance.
 #define SHORTEST_CENTRE 16u
 
-/// Sizes of floats are in the order of their bits, and as integers the loop is vectorised.
-static int32_t peak_bits(const float *taps, size_t count) {
-  int32_t peak = 0;
-  for (size_t i = 0; i < count; i++) {
-    int32_t bits;
-    memcpy(&bits, &taps[i], sizeof bits);
-    peak = MAX(peak, bits & INT32_MAX);
-  }
-  return peak;
-}
-
 static PinfoldStatus find_loudest(const PinfoldFilter *filter, uint32_t *loudest,
                                   PinfoldError *why) {
   enum { CHUNK = 4096 };
   float chunk[CHUNK];
-  int32_t highest = 0;
+  float highest = 0;
   for (uint32_t r = 0; r < filter->response_count; r++) {
     const Response *response = &filter->responses[r];
     for (size_t at = 0; response->users && at < response->length; at += CHUNK) {
@@ -38,7 +27,7 @@ static PinfoldStatus find_loudest(const PinfoldFilter *filter, uint32_t *loudest
       const PinfoldStatus status = filter_read_response(filter, r, (int64_t)at, count, chunk, why);
       if (status)
         return status;
-      const int32_t peak = peak_bits(chunk, count);
+      const float peak = samples_peak(chunk, count);
       *loudest = peak > highest ? r : *loudest;
       highest = MAX(highest, peak);
     }

@@ -8,7 +8,8 @@ typedef struct {
   double b[3], a[3];
 } Analogue;
 
-double section_q_of_slope(double slope, double gain_db) {
+/// Of a shelf.
+static double q_of_slope(double slope, double gain_db) {
   const double gain = pow(10, gain_db / 40);
   return 1 / sqrt((gain + 1 / gain) * (1 / slope - 1) + 2);
 }
@@ -70,7 +71,7 @@ void section_design(const Section *section, double rate, double b[3], double a[3
       section->kind == SECTION_LINKWITZ ? (section->hz + section->other_hz) / 2 : section->hz;
   const double w = 2 * M_PI * hz / rate, g = pow(10, section->gain_db / 40);
   const double d = section->octaves != 0 ? 2 * sinh(M_LN2 / 2 * section->octaves * w / sin(w))
-                   : section->slope != 0 ? 1 / section_q_of_slope(section->slope, section->gain_db)
+                   : section->slope != 0 ? 1 / q_of_slope(section->slope, section->gain_db)
                                          : 1 / section->q;
   const Analogue analogue =
       section->first_order ? first_order(section->kind, g) : second_order(section, g, d, rate);

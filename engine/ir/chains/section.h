@@ -27,9 +27,6 @@ typedef struct {
   double other_hz, other_q;
 } Section;
 
-/// Of a shelf.
-double section_q_of_slope(double slope, double gain_db);
-
 /// By the bilinear transform. a[0] becomes 1.
 void section_design(const Section *section, double rate, double b[3], double a[3]);
 

@@ -2,7 +2,7 @@
 #include "ir/shaping/lag.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 
 #include <complex.h>
 #include <math.h>
@@ -145,16 +145,6 @@ static float band_of(const DryMatch *dry) {
   return dry->band > 0 ? dry->band : 1;
 }
 
-static uint32_t silent_start(const float *taps, size_t length) {
-  float peak = 0;
-  for (size_t i = 0; i < length; i++)
-    peak = fmaxf(peak, fabsf(taps[i]));
-  uint32_t frames = 0;
-  while (frames < length && fabsf(taps[frames]) <= peak * SILENCE_BELOW_PEAK)
-    frames++;
-  return frames;
-}
-
 PinfoldStatus lag_resample(DryMatch *dry, const Resampling *resampling, PinfoldError *why) {
   const size_t length = lag_length(&dry->lag) + 1, new_length = resample_length(resampling, length);
   float *taps = response_of(&dry->lag, length), *resampled = calloc(new_length, sizeof *resampled);
@@ -163,7 +153,7 @@ PinfoldStatus lag_resample(DryMatch *dry, const Resampling *resampling, PinfoldE
     status = resample_add(resampling, taps, length, resampled, why);
   if (!status) {
     dry->band = (float)fmin(band_of(dry) * resampling->from / resampling->to, 1);
-    dry->onset = silent_start(resampled, new_length);
+    dry->onset = (uint32_t)samples_onset(resampled, new_length, SILENCE_BELOW_PEAK);
     follow(dry, resampled, new_length, 0);
   }
   free(taps);

@@ -3,7 +3,7 @@
 #include "ir/shaping/shaping.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
+#include "base/samples.h"
 #include "ir/analysis/levels.h"
 #include "ir/analysis/visit.h"
 #include "ir/shaping/cost.h"
@@ -29,10 +29,8 @@ typedef struct {
 
 static PinfoldStatus find_peak(void *context, const Visit *visit, PinfoldError *why) {
   (void)why;
-  float peak = ((Onset *)context)->peak;
-  for (size_t i = 0; i < visit->length; i++)
-    peak = MAX(peak, fabsf(visit->taps[i]));
-  ((Onset *)context)->peak = peak;
+  Onset *found = context;
+  found->peak = fmaxf(found->peak, samples_peak(visit->taps, visit->length));
   return PINFOLD_OK;
 }
 
