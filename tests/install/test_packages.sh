@@ -20,9 +20,9 @@ tree=$PWD
 
 profiles=()
 [[ -n $PINFOLD_NVCC ]] || profiles=(-Ppkg.pinfold.nocuda)
-# With no architecture named, the kernels are compiled once, to PTX. -O1 keeps _FORTIFY_SOURCE on.
+# With no architecture named, the kernels are compiled once, to PTX. Other tests optimise.
 MESON_OPTIONS="-Dnvcc=$PINFOLD_NVCC -Dnvcc_host=$PINFOLD_NVCC_HOST -Dgpu_archs=[]" \
-  DEB_CFLAGS_APPEND='-O1 -g0' DEB_BUILD_OPTIONS=noautodbgsym DPKG_DEB_COMPRESSOR_TYPE=none \
+  DEB_CFLAGS_APPEND='-O0 -g0' DEB_BUILD_OPTIONS=noautodbgsym DPKG_DEB_COMPRESSOR_TYPE=none \
   quietly dpkg-buildpackage -b --no-sign "${profiles[@]}"
 quietly meson install -C build-debian --no-rebuild --destdir "$scratch/tarball"
 cd "$scratch"
