@@ -23,5 +23,5 @@ test('cli-seeds-table',
 if get_option('fuzzers')
   executable('fuzz-table', 'fuzz_table.c', table_sources,
     '../../plugin/common/osc_packet.c', '../../plugin/common/tracker.c',
-    c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer', dependencies: common_dep)
+    c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer', dependencies: [common_dep, test_support_dep])
 endif
