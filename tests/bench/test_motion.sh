@@ -6,12 +6,8 @@
 need jackd
 need_corpus headphones/MIT_KEMAR_normal_pinna.sofa
 
-# The suite's server has one name, and a client that joins has a socket that is named after it alone.
-exec {turn}>>"/tmp/pinfold-check-$UID-join.lock"
-flock -w 300 "$turn"
 measure --suite motion --alone --ir-seconds 0.06 \
   --head "$PINFOLD_CORPUS/headphones/MIT_KEMAR_normal_pinna.sofa"
-exec {turn}>&-
 all_rows_are_right
 holds '.rows[0] | .sets == 72 and .inputs == 8'
 holds '[.motion[].unit] == ["% of a core", "ms", "ms", "dB", "dB"]'

@@ -136,7 +136,10 @@ static void wait_more(const Probe *probe, unsigned waited, const char *for_what)
 }
 
 static jack_client_t *open_client(const char *name, JackProcessCallback process, Probe *probe) {
-  jack_client_t *client = jack_client_open(name, JackNoStartServer, NULL);
+  // While it joins, a client has a socket that is named after it alone, whichever the server.
+  char own[32];
+  (void)snprintf(own, sizeof own, "%s-%d", name, (int)getpid());
+  jack_client_t *client = jack_client_open(own, JackNoStartServer, NULL);
   if (!client)
     errx(EXIT_FAILURE, "no JACK server");
   jack_set_process_callback(client, process, probe);

@@ -124,6 +124,8 @@ end
 if step == "create" then
   add_float_export()
   insert_plugin(create_with_region("700001"))
+  -- The dummy card's latency is not the same at each start, and would move the automation.
+  Session:master_out():output():disconnect_all(nil)
 else
   assert(load_session(session, NAME), "cannot open the moved session")
 end

@@ -18,4 +18,6 @@ expect_status 1 test_audio check noise.wav click.wav ir.wav
 expect_error 'has 1000 frames, not 1005' test_audio check ir.wav late.wav ir.wav
 
 start sleep 100
+# Until then it is still a shell, which may lose the signal.
+wait_for grep -qx sleep "/proc/$!/comm"
 expect_status 143 stop $!
