@@ -6,6 +6,9 @@
 need jackd
 need_corpus headphones/MIT_KEMAR_normal_pinna.sofa
 
+# The suite's server has one name.
+exec {turn}>>"/tmp/pinfold-check-$UID-bench.lock"
+flock -w 300 "$turn"
 measure --suite motion --alone --ir-seconds 0.06 \
   --head "$PINFOLD_CORPUS/headphones/MIT_KEMAR_normal_pinna.sofa"
 all_rows_are_right
