@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "common/listener.h"
 
+#include "common/port_settings.h"
+
 #include <pinfold/bank.h>
 
 #include <string.h>

@@ -7,7 +7,8 @@ common_deps = [dependency('libutf8proc'), lv2_dep, m_dep, pinfold_dep, threads_d
 common_dep = declare_dependency(
   include_directories: common_include,
   link_with: static_library('pinfold-common', base_text_sources,
-    'console.c', 'copies.c', 'flags.c', 'levels.c', 'ports.c', 'protocol.c', 'saved.c',
+    'console.c', 'copies.c', 'flags.c', 'levels.c', 'protocol.c', 'saved.c',
+    'plugins.c', 'port_settings.c', 'ports.c',
     'blend.c', 'export.c', 'shared_flags.c', 'test_sound.c', 'utf8.c', 'wave_header.c',
     'head.c', 'osc_packet.c', 'tracker.c', 'tracker_thread.c', 'udp.c',
     'listener.c', 'processor.c',

@@ -2,34 +2,11 @@
 #include "common/ports.h"
 
 #include "base/numbers.h"
-#include "common/protocol.h"
 #include "common/tracker_thread.h"
 
 #include <pinfold/setting_table.h>
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-const PluginInfo plugin_table[PLUGIN_COUNT] = {
-    {PINFOLD_URN "mono", "Pinfold Mono", "Convolves one channel: a cabinet, a filter or a room.", 1,
-     1, "pinfold_mono"},
-    {PINFOLD_URN "mono-to-stereo", "Pinfold Mono to Stereo",
-     "Puts one channel into a stereo room or cabinet.", 1, 2, NULL},
-    {PINFOLD_URN "stereo", "Pinfold Stereo",
-     "Convolves two channels with a mono, stereo or true-stereo impulse response.", 2, 2,
-     "pinfold_stereo"},
-    {PINFOLD_URN "headphones", "Pinfold Headphones",
-     "Takes 7.1 to two ears through a HeSuVi or SOFA file.", 8, 2, "pinfold_headphones"},
-    {PINFOLD_URN "matrix8", "Pinfold Matrix 8", "A convolution matrix of 8 by 8.", 8, 8, NULL},
-    {PINFOLD_URN "matrix16", "Pinfold Matrix 16", "A convolution matrix of 16 by 16.", 16, 16,
-     NULL},
-    {PINFOLD_URN "matrix64", "Pinfold Matrix 64", "A convolution matrix of 64 by 64.", 64, 64,
-     NULL},
-    {PINFOLD_URN "binaural", "Pinfold Binaural",
-     "Takes 16 sources that can move, or 7.1.4, to two ears through a SOFA file.", PLUGIN_SOURCES,
-     2, NULL},
-};
 
 static const char *const statuses[] = {"No IR", "Loading", "Ready", "Load failed",
                                        "No GPU: on the CPU"};
@@ -77,9 +54,6 @@ static const struct {
              {"1/4", 1}};
 
 enum { LAST_NOTE = COUNT_OF(notes) - 1 };
-
-#define USUAL_TEMPO 120.0F
-#define LONGEST_NOTE_MS 2000.0F
 
 #define RANGE(low, high) .minimum = (low), .maximum = (high)
 #define TOGGLE .kind = PORT_KIND_TOGGLE, RANGE(0, 1)
@@ -235,13 +209,6 @@ static const Entry entries[PORT_FIRST_SOURCE] = {
 _Static_assert(PORT_OF_LAYER(0, 0) == PORT_FIRST_LAYER &&
                    PORT_OF_LAYER(PINFOLD_LAYERS, 0) == PORT_END_OF_LAYERS,
                "released ports keep their indices");
-
-const PluginInfo *plugin_find(const char *uri) {
-  for (uint32_t i = 0; i < PLUGIN_COUNT; i++)
-    if (strcmp(plugin_table[i].uri, uri) == 0)
-      return &plugin_table[i];
-  return NULL;
-}
 
 /// A port ends where a knob should. Sessions store its values, so that end never moves.
 static PortInfo described_by(PortInfo port, const PinfoldParameter *parameter) {
@@ -401,106 +368,13 @@ float port_gain(PortId id, float value) {
   return level <= LEVEL_OFF_DB ? 0.0F : powf(10.0F, level / 20.0F);
 }
 
-static PinfoldLayout layout_of(const float values[PORT_COUNT]) {
-  const float ring = port_value(PORT_RING, values[PORT_RING]);
-  return (PinfoldLayout)(ring > 0 ? PINFOLD_LAYOUT_BRS - 1 + ring
-                                  : port_value(PORT_LAYOUT, values[PORT_LAYOUT]));
+bool port_shapes(PortId id, PinfoldShapeId *shape) {
+  if (id >= PORT_MIX || entries[id].table != FROM_SHAPING)
+    return false;
+  *shape = (PinfoldShapeId)entries[id].row;
+  return true;
 }
 
-PinfoldControls port_controls(const float values[PORT_COUNT]) {
-  PinfoldControls controls = {
-      .interpolation = (PinfoldInterpolation)port_value(PORT_INTERPOLATE, values[PORT_INTERPOLATE]),
-      .layout = layout_of(values),
-      .backend = (PinfoldBackend)port_value(PORT_USE_BACKEND, values[PORT_USE_BACKEND]),
-      .timing = (PinfoldTiming)port_value(PORT_TIMING, values[PORT_TIMING]),
-      .slack_ms = port_value(PORT_SLACK, values[PORT_SLACK]),
-      .device = (uint32_t)port_value(PORT_DEVICE, values[PORT_DEVICE]),
-      .precision = (PinfoldPrecision)port_value(PORT_PRECISION, values[PORT_PRECISION]),
-      .latency = values[PORT_PEAK_LATENCY] > 0
-                     ? PINFOLD_LATENCY_PEAK
-                     : (uint32_t)port_value(PORT_FILTER_LATENCY, values[PORT_FILTER_LATENCY]),
-  };
-  for (PortId id = 0; id < PORT_MIX; id++)
-    if (entries[id].table == FROM_SHAPING)
-      pinfold_shaping_set(&controls.shaping, (PinfoldShapeId)entries[id].row,
-                          port_value(id, values[id]));
-  controls.shaping.normalise = port_normalise(values);
-  controls.shaping.predelay_ms = port_predelay(values);
-  return controls;
-}
-
-PinfoldLive port_live(const float values[PORT_COUNT]) {
-  PinfoldLive live = {0};
-  for (PortId id = PORT_MIX; id < PORT_END_OF_LAYERS; id++)
-    pinfold_live_set(&live, id - PORT_MIX, values[id]);
-  return live;
-}
-
-void port_directions(const PluginInfo *plugin, const float values[PORT_COUNT],
-                     PinfoldDirection directions[PLUGIN_SOURCES]) {
-  for (uint32_t i = 0; i < plugin->inputs; i++) {
-    const PortId azimuth = PORT_OF_AZIMUTH(i), elevation = PORT_OF_ELEVATION(i);
-    directions[i] = plugin_has_port(plugin, azimuth)
-                        ? (PinfoldDirection){port_value(azimuth, values[azimuth]),
-                                             port_value(elevation, values[elevation])}
-                        : (PinfoldDirection){sources[i].angles[0], sources[i].angles[1]};
-  }
-}
-
-void port_mix(const float values[PORT_COUNT], float *dry, float *wet) {
-  const PinfoldLive live = port_live(values);
-  *dry = port_gain(PORT_DRY, values[PORT_DRY]);
-  *wet = port_gain(PORT_WET, values[PORT_WET]);
-  pinfold_live_mix(&live, dry, wet);
-  *dry = values[PORT_STRICT] > 0 ? 0 : *dry;
-}
-
-PinfoldNormalise port_normalise(const float values[PORT_COUNT]) {
-  const float later = port_value(PORT_LEVEL_BY, values[PORT_LEVEL_BY]);
-  return (PinfoldNormalise)(later > 0 ? PINFOLD_NORMALISE_PEAK + later
-                                      : port_value(PORT_NORMALISE, values[PORT_NORMALISE]));
-}
-
-float port_normalise_value(PortId id, PinfoldNormalise normalise) {
-  if (normalise > PINFOLD_NORMALISE_PEAK)
-    return id == PORT_LEVEL_BY ? (float)(normalise - PINFOLD_NORMALISE_PEAK) : 0;
-  return id == PORT_NORMALISE ? (float)normalise : 0;
-}
-
-float port_predelay(const float values[PORT_COUNT]) {
-  const unsigned note = (unsigned)port_value(PORT_PREDELAY_NOTE, values[PORT_PREDELAY_NOTE]);
-  if (!note)
-    return port_value(PORT_PREDELAY, values[PORT_PREDELAY]);
-  const float tempo = values[PORT_TEMPO] > 0 ? values[PORT_TEMPO] : USUAL_TEMPO;
-  return fminf(notes[note].quarters * 60000 / tempo, LONGEST_NOTE_MS);
-}
-
-AudioPortInfo audio_port_info(const PluginInfo *plugin, uint32_t index) {
-  // In the order of WAV files, as the loader takes 7.1 and 7.1.4.
-  static const struct {
-    const char *symbol, *name, *role;
-  } speakers[] = {{"l", "left", "left"},           {"r", "right", "right"},
-                  {"c", "centre", "center"},       {"lfe", "LFE", "lowFrequencyEffects"},
-                  {"rl", "rear left", "rearLeft"}, {"rr", "rear right", "rearRight"},
-                  {"sl", "side left", "sideLeft"}, {"sr", "side right", "sideRight"},
-                  {"tfl", "top front left", NULL}, {"tfr", "top front right", NULL},
-                  {"trl", "top rear left", NULL},  {"trr", "top rear right", NULL}};
-  const bool input = index < plugin->inputs;
-  const uint32_t channel = input ? index : index - plugin->inputs;
-  const char *symbol = input ? "in" : "out";
-  const char *name = input ? "In" : "Out";
-  AudioPortInfo port = {.role = NULL};
-  if ((input ? plugin->inputs : plugin->outputs) == 1) {
-    (void)snprintf(port.symbol, sizeof port.symbol, "%s", symbol);
-    (void)snprintf(port.name, sizeof port.name, "%s", name);
-    port.role = "center";
-  } else if (plugin->outputs == 2 && (!input || plugin->inputs <= COUNT_OF(speakers))) {
-    (void)snprintf(port.symbol, sizeof port.symbol, "%s_%s", symbol, speakers[channel].symbol);
-    (void)snprintf(port.name, sizeof port.name, "%s %s", name, speakers[channel].name);
-    port.role = speakers[channel].role;
-  } else {
-    (void)snprintf(port.symbol, sizeof port.symbol, "%s_%u", symbol, channel + 1);
-    (void)snprintf(port.name, sizeof port.name, "%s %u", name, channel + 1);
-  }
-  return port;
+float port_note_quarters(float value) {
+  return notes[(unsigned)port_value(PORT_PREDELAY_NOTE, value)].quarters;
 }

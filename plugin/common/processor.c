@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "common/processor.h"
 
+#include "common/port_settings.h"
 #include "common/saved.h"
 
 #include <float.h>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "controls.h"
 
+#include "common/port_settings.h"
+
 #include "keys.h"
 #include "taper.h"
 

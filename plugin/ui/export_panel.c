@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "export_panel.h"
 
+#include "common/port_settings.h"
+
 #include "keys.h"
 #include "memo.h"
 #include "notices.h"

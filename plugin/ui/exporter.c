@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "exporter.h"
 
+#include "common/port_settings.h"
+
 #include "task.h"
 #include "text.h"
 

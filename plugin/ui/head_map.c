@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "head_map.h"
 
+#include "common/port_settings.h"
+
 #include "ir/motion/space.h"
 #include "paths.h"
 #include "taper.h"

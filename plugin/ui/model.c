@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "model.h"
 
+#include "common/port_settings.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

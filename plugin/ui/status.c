@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "status.h"
 
+#include "common/port_settings.h"
+
 #include "widgets.h"
 
 #include <stdarg.h>

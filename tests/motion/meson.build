@@ -6,8 +6,11 @@ test('motion-chooser',
   env: test_env, suite: 'unit', timeout: 240)
 
 if hdf5_dep.found()
-  test('motion-sofa',
-    executable('test-motion-sofa', 'test_sofa.c', 'sofa_files.c',
-      dependencies: [ir_loading_dep, hdf5_dep.as_system()]),
-    env: test_env, suite: ['unit', 'threads'], timeout: 240)
+  foreach name, suites : {'sofa': ['unit', 'threads'], 'sofa_faults': ['unit']}
+    title = 'motion-' + name.replace('_', '-')
+    test(title,
+      executable('test-' + title, 'test_@0@.c'.format(name), 'sofa_files.c',
+        dependencies: [ir_loading_dep, hdf5_dep.as_system()]),
+      env: test_env, suite: suites, timeout: 240)
+  endforeach
 endif

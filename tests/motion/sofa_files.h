@@ -20,6 +20,10 @@ typedef struct {
 #define SPHERICAL(name, axes) "double " name "(" axes "); " name ":Type = \"spherical\";"
 #define CARTESIAN(name, axes) "double " name "(" axes "); " name ":Type = \"cartesian\";"
 
+/// Ahead, to the right and to the left.
+#define THREE_SOURCES SPHERICAL("SourcePosition", "M, C")
+#define THREE_PLACES "SourcePosition = 0,0,1, 330,0,1, 30,0,1;"
+
 /// Writes any netCDF file. Skips the test case where ncgen is not installed.
 const char *save_cdl(const char *text);
 

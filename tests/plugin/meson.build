@@ -27,6 +27,8 @@ foreach name, about : {
   'lv2_live': {'needs': common_dep},
   'lv2_messages': {},
   'lv2_names': {},
+  'lv2_presets': {},
+  'lv2_restore': {},
   'lv2_state': {},
   'lv2_threads': {'threads': true},
   'ladspa': {'needs': slots_dep},

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: ISC
 // The tables that flags, ports and slots are made from, in the C locale and in a host's.
 #include "base/quantity.h"
-#include "common/ports.h"
+#include "common/port_settings.h"
 #include "common/shared_flags.h"
 #include "slots.h"
 #include "support/support.h"

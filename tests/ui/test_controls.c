@@ -4,6 +4,8 @@
 #include "support/support.h"
 #include "ui/status.h"
 
+#include "common/port_settings.h"
+
 static int open_editor(void **state) {
   *state = rig_new(PINFOLD_URN "stereo", 1);
   return 0;
