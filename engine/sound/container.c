@@ -183,10 +183,10 @@ static void read_mpeg_length(Bytes *bytes, Container *container, uint64_t frame_
     container->samples_end = frame_at + size;
 }
 
-static uint64_t id3_tag_size(Bytes *bytes) {
+static uint64_t id3_tag_size(Bytes *bytes, uint64_t at) {
   enum { VERSION_AT = 3, SIZE_AT = 6, HEADER_SIZE = 10 };
   unsigned char head[HEADER_SIZE];
-  bytes_read(bytes, 0, head, sizeof head);
+  bytes_read(bytes, at, head, sizeof head);
   if (memcmp(head, "ID3", 3) != 0 || head[VERSION_AT] < 2 || head[VERSION_AT] > 4)
     return 0;
   uint64_t size = 0;
@@ -205,8 +205,12 @@ Container container_read(Bytes *bytes) {
                {"FORM", CONTAINER_AIFF, true}, {"caff", CONTAINER_CAF, true},
                {".snd", CONTAINER_AU, true},   {"dns.", CONTAINER_AU, false},
                {"fLaC", CONTAINER_FLAC, true}, {"OggS", CONTAINER_OGG, false}};
-  enum { MPEG_SYNC = 0xffe0 };
-  const uint64_t start = id3_tag_size(bytes);
+  enum { MPEG_SYNC = 0xffe0, SHORTEST_SKIPPED_TAG = 12 };
+  uint64_t start = 0, after_empty_tags = 0;
+  for (uint64_t tag; (tag = id3_tag_size(bytes, start));) {
+    start += tag;
+    after_empty_tags = tag < SHORTEST_SKIPPED_TAG ? start : after_empty_tags;
+  }
   Container container = {.samples_end = UNKNOWN_SIZE};
   for (size_t i = 0; i < COUNT_OF(known) && !container.kind; i++)
     if (bytes_match(bytes, start, known[i].mark))
@@ -218,7 +222,10 @@ Container container_read(Bytes *bytes) {
         end_of(container.samples_at, number_at(bytes, &container, start + 8, 4));
   } else if (container.kind) {
     read_chunks(bytes, &container);
-  } else if (start || bytes_number(bytes, 0, 2, true) >= MPEG_SYNC) {
+  } else if (bytes_number(bytes, start, 2, true) >= MPEG_SYNC) {
+    // libsndfile must find the same frame, since its other parsers never end on the zeros that
+    // MPEG gets. It loses its place behind an empty tag.
+    container.start = after_empty_tags;
     container.kind = CONTAINER_MPEG;
     container.holds_mpeg = true;
     read_mpeg_length(bytes, &container, start);

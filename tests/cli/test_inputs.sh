@@ -106,6 +106,28 @@ surround 6.0 400 700 1000 1300 1600 1900
 expect_status 0 pinfold render --ir hesuvi.wav tones.wav out.wav
 expect_text stderr "loudspeakers that 7.1 lacks"
 
+# Empty or stacked ID3 tags change nothing, and do not make MPEG of what follows.
+convert -i plain.wav -id3v2_version 0 bare.mp3 -metadata title=Take titled.mp3
+pinfold render --ir unit.wav bare.mp3 bare.wav
+for sizes in 0 1 2 "20 30 40" "20 0 30"; do
+  for size in $sizes; do
+    printf 'ID3\3\0\0\0\0\0%b' "\\x$(printf %02x "$size")"
+    head -c "$size" /dev/zero
+  done >tags
+  cat tags bare.mp3 >stacked.mp3
+  reads stacked.mp3 bare.wav
+  cat tags titled.mp3 >stacked.mp3
+  pinfold render --ir unit.wav stacked.mp3 out.wav
+  expect_equal "the title" "$(ffprobe -v error -show_entries format_tags=title -of csv=p=0 out.wav)" Take
+  cat tags plain.wav >stacked.wav
+  reads stacked.wav plain.wav
+  for gap in '+\0' '\xff\xfb'; do
+    { cat tags && printf '%briff' "$gap" && head -c 300 /dev/zero; } >neither.mp3
+    expect_status 1 timeout 60 "$PINFOLD" render --ir unit.wav neither.mp3 out.wav
+    expect_status 1 timeout 60 "$PINFOLD" render --ir unit.wav - out.wav < <(cat neither.mp3)
+  done
+done
+
 # Raw samples, and what is said without the flags.
 for samples in s16 s24 f64; do
   sox plain.wav -L -t "$samples" - |
