@@ -22,7 +22,7 @@ typedef enum { GPU_UNUSED, GPU_OPTIONAL, GPU_NEEDED } GpuUse;
   X(fft, GPU_UNUSED)                                                                               \
   X(auto, GPU_OPTIONAL)                                                                            \
   X(plugins, GPU_OPTIONAL)                                                                         \
-  X(motion, GPU_UNUSED)                                                                            \
+  X(motion, GPU_OPTIONAL)                                                                          \
   X(load, GPU_UNUSED)                                                                              \
   X(render, GPU_UNUSED)                                                                            \
   X(soak, GPU_OPTIONAL)

@@ -15,14 +15,6 @@ static bool read_peer(const Flag *flag, const char *text, PinfoldError *why) {
   return true;
 }
 
-/// A bank that moves is the only layer, on the CPU. OSC may be wanted for other things.
-static bool can_move(const LiveOptions *live, const Options *options) {
-  const PinfoldBackend backend = options->settings.backend;
-  return live->tracker.kind ||
-         (live->osc && !options->blend.last &&
-          (backend == PINFOLD_BACKEND_AUTO || backend == PINFOLD_BACKEND_CPU));
-}
-
 int jack_main(int argc, char **argv) {
   LiveOptions live = {0};
   Options options;
@@ -57,7 +49,8 @@ int jack_main(int argc, char **argv) {
     flags_refuse(&line, "--sink and --from both name the inputs' sources: give one");
   if (live.tracker.inverted && !live.tracker.kind)
     flags_refuse(&line, "--tracker-invert needs --tracker");
-  options.motion.moves = can_move(&live, &options);
+  // A bank that moves is the only layer, and OSC may be wanted for other things.
+  options.motion.moves = live.tracker.kind || (live.osc && !options.blend.last);
   live.ir = options.ir;
   live.blend = options.blend;
   live.settings = options.settings;

@@ -38,7 +38,7 @@ typedef struct {
 enum { MOST_BATCH_JOBS = 1024, BATCH_LISTS = 8 };
 
 /// What a batch counts through. A job has none of a kind if the next one's first is the same.
-typedef enum { UNIT_INPUT, UNIT_OUTPUT, UNIT_TILE, UNIT_BUS_TILE, UNIT_COUNT } BatchUnit;
+typedef enum { UNIT_INPUT, UNIT_SUM, UNIT_TILE, UNIT_BUS_TILE, UNIT_COUNT } BatchUnit;
 
 typedef struct __attribute__((aligned(16))) {
   uint32_t first[UNIT_COUNT];
@@ -46,14 +46,25 @@ typedef struct __attribute__((aligned(16))) {
   Target target;
   InputSpectra line;
   MappedRing input;
-  uint32_t *completed; ///< NULL if the lane has a later job in the batch.
+  const Transition *transition; ///< Mapped; NULL unless the job multiplies by a bank.
+  uint32_t *completed;          ///< NULL if the lane has a later job in the batch.
   uint32_t next_job;
 } BatchJob;
+
+/// Says what a job with its control record and target adds to a batch.
+static inline ON_BOTH_SIDES void batch_job_units(const BatchJob *job, uint32_t units[UNIT_COUNT]) {
+  const uint32_t tiles = job->control.target ? tiles_of(&job->line, job->target.tile_shift) : 0;
+  units[UNIT_INPUT] = job->control.fresh ? job->line.inputs : 0;
+  units[UNIT_SUM] = tiles ? sums_of(&job->line) : 0;
+  units[UNIT_TILE] = job->target.fills_bus ? 0 : tiles;
+  units[UNIT_BUS_TILE] = job->target.fills_bus ? tiles : 0;
+}
 
 /// The jobs of one partition size that go through cuFFT together, from any lanes.
 typedef struct __attribute__((aligned(16))) {
   uint32_t units[UNIT_COUNT];
   uint32_t count;
+  uint32_t banks; ///< The jobs that have a transition.
   BatchJob jobs[MOST_BATCH_JOBS];
 } BatchList;
 
@@ -61,10 +72,13 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(16))) {
   BatchJob job; ///< With the number of the next.
   const Control *controls;
-  const uint64_t *first_audible;
-  const uint32_t *cancel; ///< While it is set, the batches are empty.
+  TransitionRing transitions;
+  const uint64_t *first_audible; ///< NULL for a head, whose window is a ring of two blocks.
+  const uint32_t *cancel;        ///< While it is set, the batches are empty.
   uint32_t job_mask, partitions;
 } SoloLane;
+
+enum { BATCH_FIXED = 1, BATCH_BANKS = 2 };
 
 /// Where batches of one partition size run.
 typedef struct {
@@ -73,11 +87,12 @@ typedef struct {
   uint32_t *number;       ///< The same on the device, as is the rest.
   SoloLane *solo;         ///< NULL, or what stands in place of those three.
   BatchList *list;
-  float *windows; ///< A row for each input, then for each output.
+  float *windows; ///< A row for each input, then for each sum.
   void *spectra;  ///< The same.
   uint32_t shift;
-  uint32_t rows;   ///< No fewer than a batch's jobs, inputs and outputs.
+  uint32_t rows;   ///< No fewer than a batch's jobs, inputs and sums.
   uint32_t blocks; ///< For the multiply-accumulate.
+  uint32_t kinds;  ///< The filters that its jobs may have.
 } BatchSpace;
 
 #endif

@@ -3,10 +3,9 @@
 #ifndef PINFOLD_KERNELS_JOB_CUH
 #define PINFOLD_KERNELS_JOB_CUH
 
+#include "kernels/bank.cuh"
 #include "kernels/fft.cuh"
-#include "kernels/multiply.cuh"
 #include "kernels/resident_layout.h"
-#include "kernels/windows.cuh"
 
 /// Reads the windows of `count` inputs across the bus. A thread owns four frames of both blocks.
 __device__ inline void read_windows(const ResidentLane &lane, uint32_t first, uint32_t count,
@@ -59,16 +58,39 @@ __device__ inline void transform_inputs(const ResidentLane &lane, uint32_t batch
   __syncthreads();
 }
 
-__device__ inline void transform_outputs(const ResidentLane &lane, uint32_t batch,
-                                         uint32_t batch_size, float4 *quads) {
-  const InputSpectra &line = lane.line;
-  const uint32_t first = batch * batch_size;
-  const uint32_t count = min(batch_size, line.outputs - first);
+__device__ inline void transform_sums(const InputSpectra &line, uint32_t first, uint32_t count,
+                                      float4 *quads) {
   const float4 *sums = (const float4 *)line.sums + (size_t)first * line.stride;
   for (uint32_t i = threadIdx.x; i < count * line.stride; i += BLOCK_THREADS) {
     quads[i] = __ldcg(sums + i);
   }
   fft_inverse((float2 *)quads, line.shift, count);
+}
+
+/// A bank's outputs to fade from wait in the place of their sums, as shared memory may not hold
+/// both. A thread reads only what it has written there.
+__device__ inline void transform_outputs(const ResidentLane &lane, uint32_t batch,
+                                         uint32_t batch_size, float4 *quads) {
+  const InputSpectra &line = lane.line;
+  const uint32_t first = batch * batch_size;
+  const uint32_t count = min(batch_size, line.outputs - first);
+  const uint32_t fade_frames = line.bank ? fade_frames_of(line) : 0;
+  float4 *before = (float4 *)line.sums + (size_t)(line.outputs + first) * line.stride;
+  if (fade_frames) {
+    transform_sums(line, line.outputs + first, count, quads);
+    for (uint32_t i = threadIdx.x; i < count * line.stride; i += BLOCK_THREADS) {
+      before[i] = quads[i];
+    }
+  }
+  transform_sums(line, first, count, quads);
+  if (fade_frames) {
+    for (uint32_t i = threadIdx.x; i < count * line.stride; i += BLOCK_THREADS) {
+      const uint32_t frame = 2 * (i & (line.stride - 1));
+      quads[i].y = faded(before[i].y, quads[i].y, frame, fade_frames);
+      quads[i].w = faded(before[i].w, quads[i].w, frame + 1, fade_frames);
+    }
+    __syncthreads();
+  }
   write_blocks(lane, first, count, quads);
 }
 

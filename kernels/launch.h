@@ -51,11 +51,11 @@ cudaError_t launch_head_commit(HeadJob head, cudaStream_t stream);
 
 /// The steps of a batch, in order. cuFFT's transforms come before the third and the fifth.
 typedef enum {
-  BATCH_FETCH,    ///< Copies the list to the device, or makes a solo lane's.
-  BATCH_GATHER,   ///< Reads each input's window into a row. The rows left over become zeros.
-  BATCH_STORE,    ///< Moves each row's spectrum into its delay line.
-  BATCH_MULTIPLY, ///< Makes each output's sum, in a row.
-  BATCH_SCATTER,  ///< Sends each row's result.
+  BATCH_FETCH,  ///< Copies the list to the device, or makes a solo lane's.
+  BATCH_GATHER, ///< Reads each window into a row, and copies transitions. Other rows become zeros.
+  BATCH_STORE,  ///< Moves each row's spectrum into its delay line.
+  BATCH_MULTIPLY, ///< Makes each sum, in a row.
+  BATCH_SCATTER,  ///< Sends each output's result.
   BATCH_COMMIT,   ///< Tells the host.
 } BatchStep;
 

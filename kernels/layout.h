@@ -3,9 +3,7 @@
 #ifndef PINFOLD_KERNELS_LAYOUT_H
 #define PINFOLD_KERNELS_LAYOUT_H
 
-#include "lane/control.h"
-
-#include <stddef.h>
+#include "lane/transition.h"
 
 enum {
   BLOCK_THREADS = 512,
@@ -65,27 +63,44 @@ static inline ON_BOTH_SIDES float *mapped_ring_at(const MappedRing *ring, uint64
 
 /// What Control.target names on a GPU: one level of a filter, and the ring for its results.
 typedef struct __attribute__((aligned(16))) {
-  const Product *products;       ///< By output, then by format.
-  const uint32_t *first_product; ///< For each output and format, and one past the last.
+  const Product
+      *products; ///< By output, then by format. A bank's are by row first, and all for input 0.
+  const uint32_t *first_product; ///< For each of those, and one past the last.
   MappedRing results;
   uint32_t tile_shift; ///< log2 of the quads in a tile.
   uint8_t fills_bus;   ///< It reads so much across the bus that only BUS_BLOCKS may work on it.
   uint8_t is_small;    ///< One thread block is done with it sooner than several could be told.
 } Target;
 
+/// Where a bank's lane does one job at a time. Many inputs meet in few outputs, so each tile of a
+/// sum is made in slices, which several thread blocks share.
+typedef struct __attribute__((aligned(16))) {
+  Transition *transition; ///< A copy of the job's.
+  void *slice_sums;       ///< By sum, tile and slice.
+  uint32_t *slices_done;  ///< By sum and tile.
+} BankSpace;
+
 /// A lane's part of a stream's state.
 typedef struct {
   void *delay_line;        ///< For each input, the spectra of its last `depth` windows.
-  void *sums;              ///< A spectrum for each output.
+  void *sums;              ///< A spectrum for each of sums_of.
   const uint8_t *channels; ///< The input ring's channel for each input; NULL for the same index.
+  const BankSpace *bank;   ///< NULL unless the lane is a bank's.
   uint32_t shift;          ///< log2 of the partition size, which is also the bins' number.
   uint32_t stride;         ///< Quads from one spectrum to the next in the two arrays.
-  uint32_t depth;
+  uint16_t depth;
   uint16_t inputs, outputs;
+  uint16_t slice_shift; ///< log2 of a bank's slices, else 0.
 } InputSpectra;
 
+/// One for each output. A bank's are by SelectionKind first.
+static inline ON_BOTH_SIDES uint32_t sums_of(const InputSpectra *line) {
+  return (uint32_t)line->outputs * (line->bank ? SELECTION_COUNT : 1);
+}
+
+/// Each slice counts.
 static inline ON_BOTH_SIDES uint32_t tiles_of(const InputSpectra *line, uint32_t tile_shift) {
-  return (uint32_t)line->outputs << (line->shift - 1 - tile_shift);
+  return sums_of(line) << (line->shift - 1 - tile_shift + line->slice_shift);
 }
 
 #endif

@@ -24,6 +24,7 @@ struct Column {
   uint32_t quad;   ///< and in the spectrum.
   uint32_t width;  ///< Of the tile.
   uint32_t newest, ages;
+  uint32_t input; ///< The one that a bank's row is for, else 0.
 };
 
 /// The filter is read once, and should not push the inputs out of the cache.
@@ -52,7 +53,7 @@ __device__ inline void add_products(float4 &sum, const InputSpectra &line, const
     const uint2 *spectrum = (const uint2 *)((uint64_t)words.y << 32 | words.x);
     const uint32_t age = words.w >> 8;
     const uint32_t place = column.newest - age + (age > column.newest ? line.depth : 0);
-    const float4 *input = delayed_spectrum(line, words.w & 0xFF, place);
+    const float4 *input = delayed_spectrum(line, column.input + (words.w & 0xFF), place);
     h[i] = load_filter<Format>(spectrum + (size_t)column.tile * words.z, column);
     x[i] = age < column.ages ? __ldcg(input + column.quad) : float4{0, 0, 0, 0};
     if (at_ends && age < column.ages) {
@@ -84,54 +85,75 @@ __device__ inline void meet() {
   asm volatile("bar.sync 1, %0;" : : "n"((int)BLOCK_THREADS) : "memory");
 }
 
-/// Adds this thread's share of one output's products in one format.
+/// Every `step`th product from `first`, before `end`.
+struct Share {
+  uint32_t first, end, step;
+};
+
 template <bool RealEnds, SpectrumFormat Format>
 __device__ inline void add_share(float4 &sum, const InputSpectra &line, const Target &target,
-                                 const Column &column, uint2 range, const uint32_t *busy_heads) {
+                                 const Column &column, Share share, const uint32_t *busy_heads) {
   constexpr int IN_FLIGHT = 4;
   constexpr uint32_t ROUNDS_PER_LOOK = 4;
-  const uint32_t step = BLOCK_THREADS >> target.tile_shift;
-  uint32_t p = range.x + (threadIdx.x >> target.tile_shift);
-  for (uint32_t round = 1; p + (IN_FLIGHT - 1) * step < range.y; p += IN_FLIGHT * step, round++) {
+  const uint32_t step = share.step;
+  uint32_t p = share.first;
+  for (uint32_t round = 1; p + (IN_FLIGHT - 1) * step < share.end; p += IN_FLIGHT * step, round++) {
     if (busy_heads && round % ROUNDS_PER_LOOK == 0) {
       give_way(busy_heads);
     }
     add_products<RealEnds, Format, IN_FLIGHT>(sum, line, column, target.products + p, step);
   }
-  for (; p < range.y; p += step) {
+  for (; p < share.end; p += step) {
     add_products<RealEnds, Format, 1>(sum, line, column, target.products + p, step);
   }
 }
 
-/// A block owns one tile of one output, a thread one quad of it and an equal share of the products.
-/// The shares are added in a fixed order, so the result does not depend on timing. Consecutive
-/// tiles differ in their output, and so find the same inputs in the cache.
-template <bool RealEnds, bool MayBeCompact = true>
-__device__ inline void multiply_tile(const InputSpectra &line, const Target &target,
-                                     const Control &job, uint32_t index, float4 *shares,
-                                     const uint32_t *busy_heads = nullptr) {
-  const uint32_t output = index % line.outputs;
-  const uint32_t width = 1U << target.tile_shift;
-  Column column = {index / line.outputs, threadIdx.x & (width - 1), 0, width, job.place, job.ages};
-  column.quad = column.tile * width + column.within;
-
+/// One of `count` equal shares of the products that the target lists at `entry`.
+template <bool RealEnds, bool MayBeCompact>
+__device__ inline float4 sum_share(const InputSpectra &line, const Target &target,
+                                   const Column &column, uint32_t entry, uint32_t share,
+                                   uint32_t count, const uint32_t *busy_heads) {
   float4 sum = {0, 0, 0, 0};
-  const uint32_t *first = target.first_product + FORMAT_COUNT * output;
+  const uint32_t *first = target.first_product + FORMAT_COUNT * entry;
   const uint3 bounds = {first[0], first[1], first[2]};
-  add_share<RealEnds, FORMAT_FULL>(sum, line, target, column, {bounds.x, bounds.y}, busy_heads);
+  add_share<RealEnds, FORMAT_FULL>(sum, line, target, column, {bounds.x + share, bounds.y, count},
+                                   busy_heads);
   if (MayBeCompact) {
-    add_share<RealEnds, FORMAT_COMPACT>(sum, line, target, column, {bounds.y, bounds.z},
-                                        busy_heads);
+    add_share<RealEnds, FORMAT_COMPACT>(sum, line, target, column,
+                                        {bounds.y + share, bounds.z, count}, busy_heads);
   }
+  return sum;
+}
 
+__device__ inline Column column_of(const Target &target, const Control &job, uint32_t tile) {
+  const uint32_t width = 1U << target.tile_shift;
+  const uint32_t within = threadIdx.x & (width - 1);
+  return {tile, within, tile * width + within, width, job.place, job.ages, 0};
+}
+
+__device__ inline float4 operator+(float4 a, float4 b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
+}
+
+/// Gives the first thread of each column the sum of all. The order is fixed, so the result does not
+/// depend on timing.
+__device__ inline float4 join_shares(float4 sum, uint32_t width, float4 *shares) {
   shares[threadIdx.x] = sum;
   meet();
   if (threadIdx.x < width) {
     for (uint32_t other = threadIdx.x + width; other < BLOCK_THREADS; other += width) {
-      const float4 share = shares[other];
-      sum = {sum.x + share.x, sum.y + share.y, sum.z + share.z, sum.w + share.w};
+      sum = sum + shares[other];
     }
-    float4 *spectrum = (float4 *)line.sums + (size_t)output * line.stride;
+  }
+  return sum;
+}
+
+template <bool RealEnds>
+__device__ inline void store_sum(const InputSpectra &line, const Column &column, uint32_t index,
+                                 float4 share, float4 *shares) {
+  float4 sum = join_shares(share, column.width, shares);
+  if (threadIdx.x < column.width) {
+    float4 *spectrum = (float4 *)line.sums + (size_t)index * line.stride;
     if (RealEnds && column.quad == 0) {
       spectrum[1U << (line.shift - 1)] = {sum.y, 0, 0, 0};
       sum.y = 0;
@@ -139,6 +161,20 @@ __device__ inline void multiply_tile(const InputSpectra &line, const Target &tar
     spectrum[column.quad] = sum;
   }
   meet();
+}
+
+/// A block owns one tile of one output, a thread one quad of it and an equal share of the products.
+/// Consecutive tiles differ in their output, and so find the same inputs in the cache.
+template <bool RealEnds, bool MayBeCompact = true>
+__device__ inline void multiply_tile(const InputSpectra &line, const Target &target,
+                                     const Control &job, uint32_t index, float4 *shares,
+                                     const uint32_t *busy_heads = nullptr) {
+  const uint32_t output = index % line.outputs;
+  const Column column = column_of(target, job, index / line.outputs);
+  const float4 share = sum_share<RealEnds, MayBeCompact>(
+      line, target, column, output, threadIdx.x >> target.tile_shift,
+      BLOCK_THREADS >> target.tile_shift, busy_heads);
+  store_sum<RealEnds>(line, column, output, share, shares);
 }
 
 #endif

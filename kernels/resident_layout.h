@@ -25,7 +25,8 @@ typedef struct __attribute__((aligned(16))) {
   uint32_t job_mask;
   InputSpectra line;
   MappedRing input;
-  const Control *controls; ///< Mapped, as are the next two.
+  const Control *controls; ///< Mapped, as are the next three.
+  TransitionRing transitions;
   const uint64_t *first_audible;
   uint32_t *completed;
   KeptFilter *kept;

@@ -29,19 +29,32 @@ __device__ inline uint4 load_fresh(const void *words) {
   return value;
 }
 
-/// Where a tile is a whole spectrum, its worker transforms it back too, which saves a phase.
+__device__ inline bool has_result(const ResidentLane &lane) {
+  return lane.is_head || lane.job.target;
+}
+
+/// Where a tile is a whole output, its worker transforms it back too, which saves a phase.
 __device__ inline Phase last_phase(const ResidentLane &lane) {
-  if (!lane.is_head && !lane.job.target) {
+  if (!has_result(lane)) {
     return PHASE_INPUTS;
   }
-  const bool is_whole = lane.target.tile_shift == lane.line.shift - 1;
+  const bool is_whole = lane.target.tile_shift == lane.line.shift - 1 && !lane.line.bank;
   return is_whole && !lane.target.is_small ? PHASE_MULTIPLY : PHASE_OUTPUTS;
 }
 
+__device__ inline uint32_t batches_for(const ResidentLane &lane, uint32_t channels) {
+  return (channels + batch_of(lane) - 1) / batch_of(lane);
+}
+
+__device__ inline uint32_t input_tiles(const ResidentLane &lane) {
+  return lane.job.fresh ? batches_for(lane, lane.line.inputs) : 0;
+}
+
+/// One more tile, after a bank's inputs, copies its transition.
 __device__ inline uint32_t tiles_in(const ResidentLane &lane, Phase phase) {
-  const uint32_t channels = phase == PHASE_INPUTS ? lane.line.inputs : lane.line.outputs;
-  return phase == PHASE_MULTIPLY ? tiles_of(&lane.line, lane.target.tile_shift)
-                                 : (channels + batch_of(lane) - 1) / batch_of(lane);
+  return phase == PHASE_INPUTS     ? input_tiles(lane) + (lane.line.bank && has_result(lane))
+         : phase == PHASE_MULTIPLY ? tiles_of(&lane.line, lane.target.tile_shift)
+                                   : batches_for(lane, lane.line.outputs);
 }
 
 /// [one thread]
@@ -99,7 +112,7 @@ __device__ inline void open_job(ResidentState *state, uint32_t bell) {
     if (job.fresh || job.target) {
       lane.job = job;
       lane.target = job.target ? load_struct((const Target *)job.target, FromDevice()) : Target{};
-      open_phase(state, bell, lane, job.fresh ? PHASE_INPUTS : PHASE_MULTIPLY);
+      open_phase(state, bell, lane, job.fresh || lane.line.bank ? PHASE_INPUTS : PHASE_MULTIPLY);
       return;
     }
   } while (close_job(state, bell, lane));
@@ -215,11 +228,17 @@ __device__ inline void run_tile(ResidentState *state, const Tile &tile, Resident
     for (uint32_t index = tile.index; index < end; index++) {
       if (phase == PHASE_INPUTS && index == 0 && lane.is_head) {
         begin_head(lane, &state->lanes[TABLE_SCHEDULED][tile.bell], quads);
+      } else if (phase == PHASE_INPUTS && lane.line.bank && index == input_tiles(lane)) {
+        copy_transition(lane.line, transition_of_job(&lane.transitions, lane.next_job));
       } else if (phase == PHASE_INPUTS) {
         transform_inputs(lane, index, quads);
       } else if (phase == PHASE_MULTIPLY) {
-        multiply_tile<false>(lane.line, lane.target, lane.job, index, quads,
-                             lane.urgency < URGENCY_SOON ? &state->busy_heads : nullptr);
+        const uint32_t *busy_heads = lane.urgency < URGENCY_SOON ? &state->busy_heads : nullptr;
+        if (lane.line.bank) {
+          multiply_slice<false>(lane.line, lane.target, lane.job, index, quads, busy_heads);
+        } else {
+          multiply_tile<false>(lane.line, lane.target, lane.job, index, quads, busy_heads);
+        }
       } else {
         transform_outputs(lane, index, last_phase(lane) == PHASE_OUTPUTS ? batch_of(lane) : 1,
                           quads);

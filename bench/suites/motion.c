@@ -64,6 +64,16 @@ static void run_room(Session *session) {
                  "from OSC to the new direct sound, ms");
 }
 
+static void run_many_sources(Session *session, PinfoldBackend backend, uint32_t sources) {
+  RowSpec spec = session_spec(session, backend, first_timing(session), EARS,
+                              list_first_or(&session->request->ir_seconds, 1), 60);
+  spec.inputs = sources;
+  spec.sets = 16;
+  spec.move_frames = spec.settings.block;
+  spec.follow_ms = INFINITY;
+  expect_to_hold(session, &spec, session_row(session, spec));
+}
+
 static double run_turn(Session *session, PinfoldInterpolation interpolation, const char *what) {
   const Turn turn = {session->request->head, interpolation};
   double level = NAN;
@@ -77,6 +87,10 @@ static double run_turn(Session *session, PinfoldInterpolation interpolation, con
 
 void suite_motion(Session *session) {
   session_section(session, "motion", "Filters that move");
+  FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_RESIDENT, session)
+  run_many_sources(session, backend, backend == PINFOLD_BACKEND_RESIDENT ? 256 : 64);
+  if (!session_wants(session, PINFOLD_BACKEND_CPU))
+    return;
   run_room(session);
   double level = NAN;
   if (!session->request->head)

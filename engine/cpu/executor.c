@@ -64,7 +64,8 @@ static PinfoldStatus stage_new(const StageRequest *request, Stage **stage, Pinfo
                                                 .first_audible = &lane->first_audible,
                                                 .notify = notify,
                                                 .assist = assist,
-                                                .context = task};
+                                                .context = task,
+                                                .transitions = lane->transitions};
   }
   *stage = &self->stage;
   return PINFOLD_OK;
@@ -122,7 +123,6 @@ static PinfoldStatus targets_new(Stage *stage, const Spectra *spectra, Targets *
     }
     self->targets.lanes[l].name = &self->lanes[l];
     self->targets.lanes[l].results = self->lanes[l].results;
-    self->targets.lanes[l].transitions = self->lanes[l].transitions;
   }
   *targets = &self->targets;
   return PINFOLD_OK;

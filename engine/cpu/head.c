@@ -201,6 +201,8 @@ void cpu_head_take_over(CpuHead *head, const CpuHead *from) {
 }
 
 void cpu_head_select(CpuHead *head, const Transition *transition) {
+  if (transition->serial == head->selected->serial)
+    return;
   selected_terms_list(head->selected, &head->spectra->filter, transition);
   selected_terms_apply(head->selected, &head->products);
   head->fades = transition->fade_frames > 0;

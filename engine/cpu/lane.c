@@ -23,12 +23,15 @@ PinfoldStatus cpu_lane_init(CpuLane *lane, const LaneGeometry *geometry, const H
   lane->fft = fft_acquire(kernels_for(size), size);
   if (!lane->fft)
     return FAIL_NO_MEMORY(why);
-  lane->work = floats_new_zero(MAX(inputs, geometry->is_bank ? 2 * outputs : outputs) *
-                               fft_spectrum_floats(lane->fft));
+  lane->work = floats_new_zero(MAX(inputs, lane_sums(geometry)) * fft_spectrum_floats(lane->fft));
   // Left untouched, as only a reset needs it.
   lane->trimmed = malloc((size_t)inputs * size * sizeof(float));
   lane->met = calloc(inputs, sizeof(Span));
   lane->controls = touched_new(lane_most_jobs(geometry) * sizeof(Control));
+  size_t bytes = 0;
+  lane->transitions = lane_transitions(geometry, &bytes);
+  if (geometry->is_bank && !(lane->transitions.first = touched_new(bytes)))
+    return FAIL_NO_MEMORY(why);
   const bool has_line = delay_line_init(&lane->line, lane->fft, inputs,
                                         lane_depth(size, geometry->partitions, geometry->offset));
   return has_line && lane->work && lane->trimmed && lane->met && lane->controls
@@ -42,6 +45,7 @@ void cpu_lane_free(CpuLane *lane) {
   free(lane->trimmed);
   free(lane->met);
   free(lane->controls);
+  free(lane->transitions.first);
   fft_release(lane->fft);
 }
 
@@ -55,17 +59,12 @@ bool cpu_target_init(CpuTarget *target, const FilterSpectra *filter) {
                   .results = {floats_new_zero((size_t)blocks * stride), size, blocks, stride, size},
                   .sums = split_of((size_t)filter->fft->twiddles.tiles * table->output_count,
                                    cost_of_products(table, (double)table->products * size))};
-  if (table->rows) {
-    const LaneGeometry geometry = lane_geometry(table);
-    target->transitions = touched_new(lane_most_jobs(&geometry) * sizeof(Transition));
-    target->selected = selected_terms_new(table);
-  }
-  return target->results.samples && (!table->rows || (target->transitions && target->selected));
+  return target->results.samples &&
+         (!table->rows || (target->selected = selected_terms_new(table)));
 }
 
 void cpu_target_free(CpuTarget *target) {
   free(target->results.samples);
-  free(target->transitions);
   free(target->selected);
 }
 
@@ -94,12 +93,9 @@ static void skip_stale(CpuLane *lane) {
   control_skip_stale(&lane->job, atomic_load(&lane->first_audible), lane->geometry->partitions);
 }
 
-static uint32_t job_index(const CpuLane *lane) {
-  return atomic_load(&lane->completed) & (lane_most_jobs(lane->geometry) - 1);
-}
-
 static void select_rows(CpuLane *lane, const CpuTarget *target) {
-  selected_terms_list(target->selected, target->filter, &target->transitions[job_index(lane)]);
+  selected_terms_list(target->selected, target->filter,
+                      transition_of_job(&lane->transitions, lane->completed));
   selected_terms_apply(target->selected, &lane->products);
   selected_terms_apply(target->selected, &lane->compact);
   const double bins = (double)target->selected->products * lane->fft->size;
@@ -139,7 +135,7 @@ static void open_job(CpuLane *lane) {
     atomic_store(&lane->open, false);
     return;
   }
-  lane->job = lane->controls[job_index(lane)];
+  lane->job = lane->controls[lane->completed & (lane_most_jobs(lane->geometry) - 1)];
   skip_stale(lane);
   if (lane->job.fresh) {
     if (lane->job.block != lane->newest_block + 1)

@@ -27,8 +27,7 @@ typedef struct {
   const FilterSpectra *filter;
   Ring results;
   Split sums;
-  Transition *transitions; ///< NULL unless the filter is a bank, as is the next.
-  SelectedTerms *selected; ///< Of the latest job.
+  SelectedTerms *selected; ///< Of the latest job; NULL unless the filter is a bank.
 } CpuTarget;
 
 typedef struct {
@@ -40,6 +39,7 @@ typedef struct {
   float *trimmed; ///< A block for each input, for a window that is partly silence.
   Span *met;      ///< For each input, the partitions that meet sound in this job.
   Control *controls;
+  TransitionRing transitions;
   Split splits[PHASE_COUNT];
 
   _Atomic uint32_t submitted, completed;

@@ -27,12 +27,12 @@ SelectedTerms *selected_terms_new(const SpectraTable *table) {
   return selected;
 }
 
-static void list_sum(SelectedTerms *selected, const FilterSpectra *filter, Selection selection,
-                     uint32_t output) {
+static void list_sum(SelectedTerms *selected, const FilterSpectra *filter,
+                     const Transition *transition, SelectionKind kind, uint32_t output) {
   const SpectraTable *table = filter->table;
   uint32_t count = selected->first_term[selected->sums];
-  for (const SelectedRow *part = selection.parts; part < selection.parts + selection.count;
-       part++) {
+  const SelectedRow *parts = transition_parts(transition, kind);
+  for (const SelectedRow *part = parts; part < parts + transition->counts[kind]; part++) {
     const uint32_t *term = &table->first_term[part->row * table->output_count + output];
     if (term[0] == term[1])
       continue;
@@ -52,12 +52,12 @@ static void list_sum(SelectedTerms *selected, const FilterSpectra *filter, Selec
 void selected_terms_list(SelectedTerms *selected, const FilterSpectra *filter,
                          const Transition *transition) {
   const uint32_t outputs = filter->table->output_count;
+  selected->serial = transition->serial;
   selected->sums = 0;
   selected->products = 0;
   selected->fade_frames = transition->fade_frames;
   for (uint32_t sum = 0; sum < (transition->fade_frames ? 2 : 1) * outputs; sum++)
-    list_sum(selected, filter, sum < outputs ? transition->after : transition->before,
-             sum % outputs);
+    list_sum(selected, filter, transition, sum / outputs, sum % outputs);
 }
 
 void selected_terms_apply(const SelectedTerms *selected, Products *products) {

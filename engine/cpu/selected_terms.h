@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: ISC
-// The sums that a transition makes of a bank's rows: those of `after` for each output, and in a
-// fade then those of `before`.
+// The sums that a transition makes of a bank's rows: those of the selection after for each output,
+// and in a fade then those of the one before.
 #ifndef PINFOLD_CPU_SELECTED_TERMS_H
 #define PINFOLD_CPU_SELECTED_TERMS_H
 
@@ -8,6 +8,7 @@
 #include "lane/selection.h"
 
 typedef struct {
+  uint64_t serial; ///< Of the transition.
   uint32_t sums, fade_frames;
   size_t products; ///< The partitions in all terms.
   uint32_t *first_term;

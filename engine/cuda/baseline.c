@@ -56,6 +56,8 @@ static void copy_and_synchronise(void *context, int64_t look_by) {
 
 static PinfoldStatus start_head(BaselineStage *stage, PinfoldError *why) {
   GpuStage *base = &stage->cufft.base;
+  if (base->geometries[0].is_bank)
+    return FAIL(why, PINFOLD_UNAVAILABLE, "the cudaMemcpy baseline plays no bank");
   PinfoldStatus status = cufft_head_init(&stage->cufft.head, base, why);
   if (!status)
     status = arena_new(base->gpu, ON_DEVICE, lay_out, stage, &stage->on_device, why);

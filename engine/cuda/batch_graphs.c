@@ -82,6 +82,7 @@ PinfoldStatus batch_graphs_init(BatchGraphs *graphs, Gpu *gpu, PinfoldError *why
   for (uint32_t s = 0; s < graphs->size_count; s++) {
     const uint32_t partition = (uint32_t)SMALLEST_PARTITION << s;
     graphs->sizes[s].stream = gpu->plain[stream_of(s)];
+    graphs->sizes[s].space.kinds = BATCH_FIXED | BATCH_BANKS;
     graphs->sizes[s].space.shift = log2_of(partition);
     graphs->sizes[s].space.rows = cufft_class_rows(cufft_row_classes(partition) - 1);
   }
@@ -105,7 +106,7 @@ void batch_graphs_free(BatchGraphs *graphs) {
 }
 
 cudaError_t batch_launch(const SizeGraphs *size, const BatchList *list) {
-  const uint32_t rows = MAX(list->count, MAX(list->units[UNIT_INPUT], list->units[UNIT_OUTPUT]));
+  const uint32_t rows = MAX(list->count, MAX(list->units[UNIT_INPUT], list->units[UNIT_SUM]));
   uint32_t r = 0;
   while (cufft_class_rows(r) < rows)
     r++;

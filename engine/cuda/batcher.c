@@ -44,20 +44,23 @@ void batcher_notify(void *context, int64_t look_by) {
 
 /// Returns the job's entry, or NULL if the list has no room for it.
 static BatchJob *append_job(BatchList *list, uint32_t rows, const BatchLane *lane,
-                            const Control *control) {
-  const InputSpectra *line = &lane->job.line;
-  const Target *target = control->target;
-  uint32_t units[UNIT_COUNT] = {control->fresh ? line->inputs : 0, target ? line->outputs : 0};
-  if (list->count == rows || list->units[UNIT_INPUT] + units[UNIT_INPUT] > rows ||
-      list->units[UNIT_OUTPUT] + units[UNIT_OUTPUT] > rows)
+                            const Control *control, uint32_t number) {
+  if (list->count == rows)
     return NULL;
-  BatchJob *job = &list->jobs[list->count++];
+  BatchJob *job = &list->jobs[list->count];
   *job = lane->job;
   job->control = *control;
-  if (target) {
-    job->target = *target;
-    units[target->fills_bus ? UNIT_BUS_TILE : UNIT_TILE] = tiles_of(line, target->tile_shift);
-  }
+  if (control->target)
+    job->target = *(const Target *)control->target;
+  if (control->target && job->line.bank)
+    job->transition = transition_of_job(&lane->transitions, number);
+  uint32_t units[UNIT_COUNT];
+  batch_job_units(job, units);
+  if (list->units[UNIT_INPUT] + units[UNIT_INPUT] > rows ||
+      list->units[UNIT_SUM] + units[UNIT_SUM] > rows)
+    return NULL;
+  list->count++;
+  list->banks += job->transition != NULL;
   for (BatchUnit unit = 0; unit < UNIT_COUNT; unit++) {
     job->first[unit] = list->units[unit];
     list->units[unit] += units[unit];
@@ -66,7 +69,7 @@ static BatchJob *append_job(BatchList *list, uint32_t rows, const BatchLane *lan
 }
 
 /// Returns whether it took them all. A batch stores every window before it multiplies, so it ends
-/// before one that would take the place of another that it needs.
+/// before one that would take the place of another that it needs. A bank has space for one job.
 static bool take_jobs(Batcher *batcher, BatchList *list, uint32_t index, uint32_t submitted) {
   const BatchLane *lane = batcher->lanes[index];
   const uint64_t first_audible = atomic_load_explicit(lane->first_audible, memory_order_relaxed);
@@ -77,9 +80,10 @@ static bool take_jobs(Batcher *batcher, BatchList *list, uint32_t index, uint32_
     control_skip_stale(&control, first_audible, lane->partitions);
     if (last && !control.fresh && !control.target)
       continue;
-    if (control.fresh && control.block - MIN(oldest, control.block) >= lane->job.line.depth)
+    if ((control.fresh && control.block - MIN(oldest, control.block) >= lane->job.line.depth) ||
+        (last && last->transition))
       return false;
-    BatchJob *job = append_job(list, batcher->graphs->space.rows, lane, &control);
+    BatchJob *job = append_job(list, batcher->graphs->space.rows, lane, &control, *taken);
     if (!job)
       return false;
     if (last)
@@ -94,7 +98,7 @@ static bool take_jobs(Batcher *batcher, BatchList *list, uint32_t index, uint32_
 /// Returns whether jobs are left over.
 static bool launch_batch(Batcher *batcher) {
   BatchList *list = (BatchList *)&batcher->graphs->space.lists[batcher->launched % BATCH_LISTS];
-  list->count = 0;
+  list->count = list->banks = 0;
   for (BatchUnit unit = 0; unit < UNIT_COUNT; unit++)
     list->units[unit] = 0;
   bool has_more = false;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   BatchJob job; ///< What is the same in all its jobs.
   const Control *controls;
+  TransitionRing transitions;
   const _Atomic uint64_t *first_audible;
   uint32_t job_mask, partitions;
   uint32_t index; ///< In its batcher.

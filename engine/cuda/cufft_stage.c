@@ -64,31 +64,46 @@ static void lay_out_solo(void *context, Arena *arena) {
   solo->work = arena_take(arena, cufft_work_bytes(solo->gpu, size, space->rows));
 }
 
-static PinfoldStatus start_solo(CufftStage *stage, uint32_t l, PinfoldError *why) {
+static BatchLane describe(const GpuStage *base, uint32_t l) {
+  const Lane *face = &base->stage.lanes[l];
+  return (BatchLane){.job = {.line = base->lines[l],
+                             .input = stage_input_ring(base, l),
+                             .completed = (uint32_t *)face->completed},
+                     .controls = face->controls,
+                     .transitions = face->transitions,
+                     .first_audible = face->first_audible,
+                     .job_mask = lane_most_jobs(&base->geometries[l]) - 1,
+                     .partitions = base->geometries[l].partitions};
+}
+
+static PinfoldStatus start_solo(CufftStage *stage, uint32_t l, uint32_t period, PinfoldError *why) {
   Gpu *gpu = stage->base.gpu;
+  BatchRecipe *recipe = &stage->solos[l].recipe;
   const BatchLane *lane = &stage->lanes[l];
   const InputSpectra *line = &lane->job.line;
   uint32_t row_class = 0;
-  while (cufft_class_rows(row_class) < MAX(line->inputs, line->outputs))
+  while (cufft_class_rows(row_class) < MAX(line->inputs, sums_of(line)))
     row_class++;
-  stage->solo = (BatchRecipe){.gpu = gpu,
-                              .space = {.shift = line->shift,
-                                        .rows = cufft_class_rows(row_class),
-                                        .blocks = tiles_of(line, log2_of(WARP_THREADS))}};
+  *recipe = (BatchRecipe){.gpu = gpu,
+                          .space = {.shift = line->shift,
+                                    .rows = cufft_class_rows(row_class),
+                                    .blocks = tiles_of(line, log2_of(WARP_THREADS)),
+                                    .kinds = line->bank ? BATCH_BANKS : BATCH_FIXED}};
   PinfoldStatus status = make_doorbell(stage, l, why);
   if (!status)
-    status = arena_new(gpu, ON_DEVICE, lay_out_solo, &stage->solo, &stage->solo_memory, why);
+    status = arena_new(gpu, ON_DEVICE, lay_out_solo, recipe, &stage->solos[l].memory, why);
   if (status)
     return status;
   SoloLane solo = {.job = lane->job,
                    .controls = lane->controls,
+                   .transitions = lane->transitions,
                    .first_audible = (const uint64_t *)lane->first_audible,
                    .cancel = (const uint32_t *)&stage->queues[l].doorbell->cancel,
                    .job_mask = lane->job_mask,
                    .partitions = lane->partitions};
   solo.job.next_job = FIRST_JOB;
-  status = device_write(gpu, stage->solo.space.solo, &solo, sizeof solo, why);
-  return status ? status : start_queue(stage, l, batch_queue, &stage->solo, 1U << line->shift, why);
+  status = device_write(gpu, recipe->space.solo, &solo, sizeof solo, why);
+  return status ? status : start_queue(stage, l, batch_queue, recipe, period, why);
 }
 
 PinfoldStatus cufft_start_lanes(CufftStage *stage, PinfoldError *why) {
@@ -99,32 +114,32 @@ PinfoldStatus cufft_start_lanes(CufftStage *stage, PinfoldError *why) {
     const LaneGeometry *geometry = &base->geometries[l];
     const int64_t slack_ns = duration_of(base, geometry->slack);
     Lane *face = &base->stage.lanes[l];
-    stage->lanes[l] = (BatchLane){.job = {.line = base->lines[l],
-                                          .input = mapped_ring(&base->stage.input),
-                                          .completed = (uint32_t *)face->completed},
-                                  .controls = face->controls,
-                                  .first_audible = face->first_audible,
-                                  .job_mask = lane_most_jobs(geometry) - 1,
-                                  .partitions = geometry->partitions};
+    stage->lanes[l] = describe(base, l);
     base->reads_on_host[l] = l > first || !cufft_take_solo(base->service, slack_ns);
+    stage->took_solo = stage->took_solo || !base->reads_on_host[l];
     status = base->reads_on_host[l]
                  ? cufft_add_lane(base->service, &stage->lanes[l],
                                   duration_of(base, geometry->partition), slack_ns, face, why)
-                 : start_solo(stage, l, why);
+                 : start_solo(stage, l, geometry->partition, why);
   }
   return status;
 }
 
 static PinfoldStatus start_head(CufftStage *stage, PinfoldError *why) {
   GpuStage *base = &stage->base;
+  const uint32_t period = MIN(base->geometries[0].partition, base->block);
+  // A bank's head cannot set to work before it knows its rows, and so keeps no filter.
+  if (base->geometries[0].is_bank) {
+    stage->lanes[0] = describe(base, 0);
+    return start_solo(stage, 0, period, why);
+  }
   PinfoldStatus status = make_doorbell(stage, 0, why);
   if (!status)
     status = cufft_head_init(&stage->head, base, why);
   if (status)
     return status;
   stage->head.job.cancel = (const uint32_t *)&stage->queues[0].doorbell->cancel;
-  return start_queue(stage, 0, cufft_head_queue, &stage->head,
-                     MIN(base->geometries[0].partition, base->block), why);
+  return start_queue(stage, 0, cufft_head_queue, &stage->head, period, why);
 }
 
 static PinfoldStatus start(GpuStage *base, PinfoldError *why) {
@@ -153,9 +168,10 @@ void cufft_stop(GpuStage *base) {
     graph_free(queue->graph);
     mapped_free(base->gpu, queue->doorbell);
   }
-  if (stage->solo.gpu)
+  if (stage->took_solo)
     cufft_return_solo(base->service);
-  device_free(base->gpu, stage->solo_memory.base);
+  for (size_t l = 0; l < COUNT_OF(stage->solos); l++)
+    device_free(base->gpu, stage->solos[l].memory.base);
   cufft_head_free(&stage->head);
 }
 

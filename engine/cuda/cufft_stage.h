@@ -7,13 +7,19 @@
 #include "cuda/cufft_head.h"
 #include "cuda/cufft_service.h"
 
+/// A lane whose jobs are each a batch.
+typedef struct {
+  BatchRecipe recipe;
+  Arena memory;
+} Solo;
+
 typedef struct {
   GpuStage base;
   BatchLane lanes[PINFOLD_MAX_LEVELS];
   GraphQueue queues[2]; ///< For the first two lanes, where they have graphs.
   CufftHead head;
-  BatchRecipe solo; ///< Its `gpu` is NULL unless the first lane that is no head goes solo.
-  Arena solo_memory;
+  Solo solos[2];  ///< For the same two: a bank's head, and perhaps the first lane that is no head.
+  bool took_solo; ///< From the service, for that lane.
 } CufftStage;
 
 extern const GpuExecutor cufft_executor;

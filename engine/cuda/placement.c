@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "cuda/placement.h"
 
+#include "base/memory.h"
 #include "cuda/device_list.h"
 
 Ages ages_stored(const SpectraTable *table, uint32_t split, Residence residence,
@@ -18,6 +19,13 @@ size_t count_stored(const SpectraTable *table, Ages ages) {
     const Ages part = ages_of_range(&table->ranges[r], ages);
     count += part.to - part.from;
   }
+  return count;
+}
+
+size_t count_listed(const SpectraTable *table) {
+  size_t count = 0;
+  for (uint32_t t = 0; t < spectra_table_terms(table); t++)
+    count += table->ranges[table->terms[t].range].count;
   return count;
 }
 
@@ -46,15 +54,17 @@ static uint32_t find_split(const SpectraTable *table, size_t budget) {
 static Placement place(const SpectraRequest *request, uint32_t count, size_t budget) {
   Placement placement = {.link_rate = 0};
   for (uint32_t l = 0; l < count; l++)
-    budget -= MIN(budget, request->tables[l].products * sizeof(Product));
+    budget -= MIN(budget, count_listed(&request->tables[l]) * sizeof(Product));
   for (uint32_t l = 0; l < count; l++) {
     const SpectraTable *table = &request->tables[l];
     placement.splits[l] = find_split(table, budget);
     const size_t mapped = bytes_in(table, placement.splits[l], MAPPED);
     // Once a level spills, all later ones do, so that the earliest taps are the ones on the device.
     budget = mapped ? 0 : budget - bytes_in(table, placement.splits[l], ON_DEVICE);
-    // A response that several paths share is read for each.
-    placement.link_rate += (double)mapped * (double)table->products / (double)table->stored *
+    // A response that several paths share is read for each, and a bank's fade reads two rows.
+    const size_t products = table->products * (table->rows ? SELECTION_COUNT : 1);
+    placement.mapped_bytes += mapped;
+    placement.link_rate += (double)mapped * (double)products / (double)table->stored *
                            request->rate / table->level.partition;
   }
   return placement;
@@ -89,6 +99,9 @@ PinfoldStatus placement_find(Gpu *gpu, const SpectraRequest *request, uint32_t c
   const size_t outgoing_bytes = request->outgoing ? request->outgoing->device_bytes : 0;
   const Placement now = place(request, count, MIN(limit, available));
   const Placement alone = place(request, count, MIN(limit, available + outgoing_bytes));
+  // Better now than once all that fits has been uploaded.
+  if (alone.mapped_bytes && (status = memory_check(alone.mapped_bytes, why)))
+    return status;
 
   const bool has_deadlines = !settings->offline && settings->late != PINFOLD_LATE_WAIT;
   pthread_mutex_lock(&gpu->memory_lock);

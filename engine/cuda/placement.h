@@ -24,6 +24,9 @@ Ages ages_stored(const SpectraTable *table, uint32_t split, Residence residence,
 /// How many of the level's stored partitions lie in `ages`.
 size_t count_stored(const SpectraTable *table, Ages ages);
 
+/// The entries in a level's table of products. A bank's has those of every row.
+size_t count_listed(const SpectraTable *table);
+
 /// The bytes of one partition.
 static inline size_t spectrum_bytes(const SpectraTable *table, SpectrumFormat format) {
   return (size_t)tile_words(format, log2_of(table->level.partition) - 1) * WORD_BYTES;
@@ -31,6 +34,7 @@ static inline size_t spectrum_bytes(const SpectraTable *table, SpectrumFormat fo
 
 typedef struct {
   uint32_t splits[PINFOLD_MAX_LEVELS];
+  size_t mapped_bytes;
   double link_rate; ///< The bytes a second that a stream then reads across the bus.
 } Placement;
 

@@ -13,7 +13,7 @@ typedef struct {
 
 static bool is_quick(const GpuStage *stage, const LaneGeometry *lane) {
   const size_t spectra = (size_t)lane->input_count + lane->output_count + lane->head_products;
-  return lane->offset == 0 && lane->head_products <= QUICK_PRODUCTS &&
+  return lane->offset == 0 && !lane->is_bank && lane->head_products <= QUICK_PRODUCTS &&
          spectra * lane->partition <= stage->gpu->resident_grid.bins;
 }
 
@@ -44,12 +44,13 @@ static ResidentLane describe(const ResidentStage *stage, uint32_t l) {
   ResidentLane described = {.next_job = FIRST_JOB,
                             .job_mask = lane_most_jobs(geometry) - 1,
                             .line = base->lines[l],
+                            .input = stage_input_ring(base, l),
                             .controls = lane->controls,
+                            .transitions = lane->transitions,
                             .first_audible = (const uint64_t *)lane->first_audible,
                             .completed = (uint32_t *)lane->completed,
                             .partitions = geometry->partitions};
   if (geometry->offset) {
-    described.input = mapped_ring(&base->stage.input);
     described.urgency = urgency_of(geometry);
     return described;
   }
@@ -57,7 +58,6 @@ static ResidentLane describe(const ResidentStage *stage, uint32_t l) {
   described.job = (Control){.fresh = 2 * size, .ages = 1};
   described.target = target_for(geometry, geometry->head_products);
   described.target.results = mapped_ring(&results);
-  described.input = mapped_ring(&(Ring){base->stage.window, size, 2, size, 2 * size});
   described.kept = stage->kept;
   described.quick_products = stage->kept ? (uint16_t)geometry->head_products : 0;
   described.urgency = URGENCY_HEAD;

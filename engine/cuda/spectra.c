@@ -11,7 +11,7 @@
 #define MOST_SMALL_BYTES ((size_t)512 << 10)
 #define BUS_FILLING_BYTES ((size_t)16 << 20)
 #define WORTH_TRIMMING_BYTES ((size_t)256 << 20)
-enum { ENOUGH_TILES = 512 };
+enum { ENOUGH_TILES = 512, MOST_SLICES = 64, PRODUCTS_FOR_THREAD = 8 };
 
 Target target_for(const LaneGeometry *geometry, size_t products) {
   const uint32_t size = geometry->partition;
@@ -26,8 +26,18 @@ Target target_for(const LaneGeometry *geometry, size_t products) {
   }
   return (Target){.tile_shift = shift,
                   .is_small =
-                      products * size * BIN_BYTES <= MOST_SMALL_BYTES &&
+                      !geometry->is_bank && products * size * BIN_BYTES <= MOST_SMALL_BYTES &&
                       (geometry->input_count + geometry->output_count) * size <= MOST_SOLO_BINS};
+}
+
+uint32_t slice_shift_for(const LaneGeometry *bank) {
+  const size_t products = (size_t)bank->input_count * bank->partitions;
+  const uint32_t tile_shift = target_for(bank, products * bank->output_count).tile_shift;
+  const uint32_t tiles = lane_sums(bank) * bank->partition / 2 >> tile_shift;
+  // A row takes a thread about as long for one product as for four.
+  const size_t work = bank->input_count * round_up(bank->partitions, 4) << tile_shift;
+  const size_t wanted = MIN(divide_up(work / BLOCK_THREADS + 1, PRODUCTS_FOR_THREAD), MOST_SLICES);
+  return log2_of(power_of_two_from((uint32_t)MIN(wanted, divide_up(ENOUGH_TILES, tiles))));
 }
 
 /// The partitions of a level that are stored in one way.
@@ -57,7 +67,7 @@ static Product *list_term(const Store *store, const SpectraTable *table, const S
 static void list_products(const Builder *builder, Product *products, uint32_t *first_product) {
   const SpectraTable *table = builder->table;
   Product *next = products;
-  for (uint32_t o = 0; o < table->output_count; o++) {
+  for (uint32_t o = 0; o < spectra_table_sums(table); o++) {
     for (SpectrumFormat format = 0; format < FORMAT_COUNT; format++) {
       for (uint32_t t = table->first_term[o]; t < table->first_term[o + 1]; t++)
         for (Residence residence = ON_DEVICE; residence <= MAPPED; residence++)
@@ -70,8 +80,9 @@ static void list_products(const Builder *builder, Product *products, uint32_t *f
 static PinfoldStatus send_products(GpuSpectra *spectra, LevelSpectra *level, const Builder *builder,
                                    PinfoldError *why) {
   const SpectraTable *table = builder->table;
-  const size_t product_bytes = table->products * sizeof(Product);
-  const size_t bytes = product_bytes + (FORMAT_COUNT * table->output_count + 1) * sizeof(uint32_t);
+  const size_t product_bytes = count_listed(table) * sizeof(Product);
+  const size_t bytes =
+      product_bytes + (FORMAT_COUNT * (size_t)spectra_table_sums(table) + 1) * sizeof(uint32_t);
   char *tables = calloc(bytes, 1);
   if (!tables)
     return FAIL_NO_MEMORY(why);
@@ -108,7 +119,7 @@ static PinfoldStatus make_store(GpuSpectra *spectra, LevelSpectra *level, Builde
   const size_t tile_stride = count * tile_words(format, level->target.tile_shift);
   if (count == 0)
     return PINFOLD_OK;
-  if (builder->table->products > UINT32_MAX / 2 || tile_stride > UINT32_MAX)
+  if (count_listed(builder->table) > UINT32_MAX / 2 || tile_stride > UINT32_MAX)
     return FAIL(why, PINFOLD_TOO_LARGE, "the matrix is too large for a GPU");
   void **memory = &level->stores[residence][format];
   const PinfoldStatus status =

@@ -25,6 +25,9 @@ typedef struct {
 /// What follows from a level's size alone: its tile_shift and is_small.
 Target target_for(const LaneGeometry *geometry, size_t products);
 
+/// As in InputSpectra: enough slices to give each thread few products, or to fill a card.
+uint32_t slice_shift_for(const LaneGeometry *bank);
+
 /// Puts the earliest taps on the device, and maps those that do not fit. `stage_bytes` count
 /// against the settings' limit. It fails as Executor.spectra_new does. Free the spectra, which
 /// start as zeros but for `gpu` and `level_count`, whatever the result.

@@ -13,6 +13,12 @@ Ring stage_head_ring(const GpuStage *stage) {
   return (Ring){stage->head_results + size, size, 1, 0, 2 * size};
 }
 
+MappedRing stage_input_ring(const GpuStage *stage, uint32_t lane) {
+  const uint32_t size = stage->geometries[lane].partition;
+  const Ring window = {stage->stage.window, size, 2, size, 2 * size};
+  return mapped_ring(stage->geometries[lane].offset ? &stage->stage.input : &window);
+}
+
 /// Its segments are as short as a call, so that the audio thread has all channels in one stretch.
 static Ring take_ring(const GpuStage *stage, Arena *arena, uint32_t partition, uint32_t frames,
                       uint32_t channels) {
@@ -37,6 +43,11 @@ static void lay_out_mapped(void *context, Arena *arena) {
   const uint32_t first = stage_has_head(stage);
   if (first)
     lay_out_head(stage, arena);
+  for (uint32_t l = 0; l < stage->lane_count && stage->geometries[l].is_bank; l++) {
+    size_t bytes = 0;
+    stage->stage.lanes[l].transitions = lane_transitions(&stage->geometries[l], &bytes);
+    stage->stage.lanes[l].transitions.first = arena_take(arena, bytes);
+  }
   if (first == stage->lane_count)
     return;
   // The lanes' counters share a line, so that the audio thread misses its cache once for all.
@@ -55,6 +66,18 @@ static void lay_out_mapped(void *context, Arena *arena) {
                 power_of_two_from(2 * last->partition + 2 * last->slack), stage->inputs);
 }
 
+static void lay_out_bank(GpuStage *stage, uint32_t l, Arena *arena) {
+  const LaneGeometry *lane = &stage->geometries[l];
+  const size_t length = selection_most_length(lane->partition, lane->input_count);
+  const size_t bins = (size_t)lane_sums(lane) * lane->partition;
+  InputSpectra *line = &stage->lines[l];
+  line->slice_shift = (uint16_t)slice_shift_for(lane);
+  line->bank = arena_take(arena, sizeof(BankSpace));
+  stage->banks[l].transition = arena_take(arena, length * sizeof(Transition));
+  stage->banks[l].slice_sums = arena_take(arena, bins * BIN_BYTES << line->slice_shift);
+  stage->banks[l].slices_done = arena_take(arena, bins / 2 / WARP_THREADS * sizeof(uint32_t));
+}
+
 static void lay_out_on_device(void *context, Arena *arena) {
   GpuStage *stage = context;
   for (uint32_t l = 0; l < stage->lane_count; l++) {
@@ -66,14 +89,17 @@ static void lay_out_on_device(void *context, Arena *arena) {
     const bool picks_inputs = lane->offset && lane->input_count < stage->inputs;
     stage->lines[l] = (InputSpectra){.shift = log2_of(lane->partition),
                                      .stride = stride,
-                                     .depth = depth,
+                                     .depth = (uint16_t)depth,
                                      .inputs = (uint16_t)lane->input_count,
                                      .outputs = (uint16_t)lane->output_count};
     stage->lines[l].delay_line = arena_take(arena, spectra * stride * QUAD_BYTES);
     stage->lines[l].channels = picks_inputs ? arena_take(arena, lane->input_count) : NULL;
-    const size_t sums = lane->offset ? lane->output_count * stage->executor->keeps_sums
-                                     : stage->executor->head_rows(lane->output_count);
+    const size_t sums = lane->offset || lane->is_bank
+                            ? lane_sums(lane) * stage->executor->keeps_sums
+                            : stage->executor->head_rows(lane->output_count);
     stage->lines[l].sums = arena_take(arena, sums * stride * QUAD_BYTES);
+    if (lane->is_bank)
+      lay_out_bank(stage, l, arena);
   }
 }
 
@@ -87,6 +113,9 @@ static PinfoldStatus build(GpuStage *stage, PinfoldError *why) {
     if (stage->lines[l].channels)
       status = device_write(gpu, (void *)stage->lines[l].channels, stage->geometries[l].inputs,
                             stage->lines[l].inputs, why);
+    if (!status && stage->lines[l].bank)
+      status =
+          device_write(gpu, (void *)stage->lines[l].bank, &stage->banks[l], sizeof(BankSpace), why);
   }
   stage->stage.fault = &gpu->fault;
   stage->stage.lateness = &gpu->lateness;

@@ -19,6 +19,7 @@ typedef struct {
   uint32_t lane_count;
   uint32_t inputs, rate, block;
   InputSpectra lines[PINFOLD_MAX_LEVELS];
+  BankSpace banks[PINFOLD_MAX_LEVELS]; ///< The host's copies of the lines'.
   float *head_results; ///< A window for each output, whose second half counts. All targets use it.
   /// The host, not the device, reads the lane's targets.
   bool reads_on_host[PINFOLD_MAX_LEVELS];
@@ -51,6 +52,9 @@ MappedRing mapped_ring(const Ring *ring);
 
 /// The ring of a head's results. [any thread]
 Ring stage_head_ring(const GpuStage *stage);
+
+/// Where a lane reads. A head's window is a ring of two blocks. [any thread]
+MappedRing stage_input_ring(const GpuStage *stage, uint32_t lane);
 
 /// As in Executor.
 PinfoldStatus gpu_stage_new(const GpuExecutor *executor, const StageRequest *request,

@@ -31,6 +31,8 @@ typedef struct __attribute__((aligned(16))) {
   uint16_t ages;  ///< Partitions from this one on meet silence, whatever the delay line holds.
 } Control;
 
+enum { MOST_DEPTH = UINT16_MAX }; ///< Of a delay line.
+
 /// Every lane starts just before its 32-bit counters wrap, so that a fault there shows at once.
 #define FIRST_JOB UINT32_C(0xFFFFFFFE)
 

@@ -64,6 +64,18 @@ static inline uint32_t lane_most_jobs(const LaneGeometry *geometry) {
                           : 1;
 }
 
+/// The sums that a job may make: one for each output, and for a bank as many again to fade from.
+static inline uint32_t lane_sums(const LaneGeometry *geometry) {
+  return geometry->output_count * (geometry->is_bank ? SELECTION_COUNT : 1);
+}
+
+/// A bank's ring, still without its memory, and the bytes that this takes.
+static inline TransitionRing lane_transitions(const LaneGeometry *geometry, size_t *bytes) {
+  const uint32_t stride = selection_most_length(geometry->partition, geometry->input_count);
+  *bytes = (size_t)lane_most_jobs(geometry) * stride * sizeof(Transition);
+  return (TransitionRing){NULL, stride, lane_most_jobs(geometry) - 1};
+}
+
 /// How long an executor may leave a job, so as to take it together with others.
 static inline int64_t lane_patience_ns(int64_t slack_ns) {
   return MAX(MIN(slack_ns / 4, NS_PER_MS), slack_ns / 8);
@@ -87,6 +99,7 @@ typedef struct {
   void *context;
   /// The executor polls the doorbell and never adds to it, so a ring needs no fence.
   bool is_polled;
+  TransitionRing transitions; ///< The stream writes a job's with its control record.
 } Lane;
 
 /// What the streams on one device tell each other, so that they wait for a stall only once. Times
@@ -134,8 +147,6 @@ typedef struct {
   struct {
     const void *name; ///< For Control.target.
     Ring results;     ///< Block k is at frame kP. Channel c is its table's outputs[c].
-    /// For a bank, a companion to each control record, which the stream writes with it. Else NULL.
-    Transition *transitions;
   } lanes[PINFOLD_MAX_LEVELS];
   uint64_t mapped_bytes;
 } Targets;

@@ -9,7 +9,10 @@
 
 #define GPU_MODULE_ENTRY "pinfold_gpu_module"
 /// The module shares this folder's structs with the library. The last number counts their changes.
-#define GPU_MODULE_VERSION PINFOLD_VERSION "/4"
+#define GPU_MODULE_VERSION PINFOLD_VERSION "/5"
+
+/// A batch has a row for each channel that a filter may have, and a bank takes two for an output.
+enum { CUFFT_MOST_BANK_OUTPUTS = PINFOLD_MAX_CHANNELS / 2 };
 
 /// What the planner needs to know of a device.
 typedef struct {

@@ -1,29 +1,12 @@
 // SPDX-License-Identifier: ISC
-// Which of a bank's rows a job multiplies by.
+// How many of a bank's rows a job may select.
 #ifndef PINFOLD_LANE_SELECTION_H
 #define PINFOLD_LANE_SELECTION_H
 
 #include "base/numbers.h"
+#include "lane/transition.h"
 
 #include <pinfold/bank.h>
-
-typedef struct {
-  uint32_t input, row;
-  float weight;
-} SelectedRow;
-
-/// By input.
-typedef struct {
-  const SelectedRow *parts;
-  uint32_t count;
-} Selection;
-
-/// A job's block starts as the result of `before`, and fades linearly to that of `after` over
-/// `fade_frames`. With 0, there is only `after`.
-typedef struct {
-  Selection before, after;
-  uint32_t fade_frames;
-} Transition;
 
 /// The most parts that one input's choice has: a mix of sets, and the taps that stand still.
 enum { MAX_INPUT_PARTS = PINFOLD_MAX_WEIGHTS + 1 };
@@ -37,6 +20,11 @@ static inline uint32_t selection_most_blocks(uint32_t partition) {
 /// For each input. A selection may hold the choices of all of those blocks.
 static inline uint32_t selection_most_parts(uint32_t partition) {
   return MAX_INPUT_PARTS * selection_most_blocks(partition);
+}
+
+/// The most that a level's transition takes, as transition_length counts.
+static inline uint32_t selection_most_length(uint32_t partition, uint32_t inputs) {
+  return transition_length_for(SELECTION_COUNT * inputs * selection_most_parts(partition));
 }
 
 #endif

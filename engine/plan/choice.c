@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "cpu/costs.h"
 #include "plan/devices.h"
+#include "plan/level_fade.h"
 
 #include <math.h>
 #include <sched.h>
@@ -55,12 +56,21 @@ void choice_fall_back(Choice *choice, PinfoldHealth health, const char *what,
   choice_explain(choice, "%s: %s", what, obstacle);
 }
 
-/// The share of a core that a plan spends on CPU levels inside the call.
+/// The share of a core that a plan spends on CPU levels inside the call, at most.
 static double head_load(const Choice *choice) {
   const PinfoldLevel *first = &choice->plan.levels[0];
   const bool has_head =
       choice->plan.level_count && first->in_call && first->executor == PINFOLD_BACKEND_CPU;
-  return has_head ? plan_cpu_load(&choice->request, first) : 0;
+  if (!has_head)
+    return 0;
+  // A bank that changes in every block sums the rows of all blocks that a fade spans, and finds
+  // none in the cache.
+  PlanRequest request = choice->request;
+  if (request.dimensions.follow) {
+    request.dimensions.paths *= level_fade(&choice->plan, first, request.dimensions.rate).blocks;
+    request.crowded = true;
+  }
+  return plan_cpu_load(&request, first);
 }
 
 bool choice_fits_live(const Choice *choice, double whole_load, double load_elsewhere) {
@@ -136,8 +146,7 @@ static const char *plan_on_gpu(const LoadRequest *request, PinfoldBackend backen
 double choice_saving(const LoadRequest *request) {
   static const GpuState usual_card = {
       .largest_partition = 4096, .multiprocessors = 32, .memory_rate = 300e9};
-  if (request->settings.backend != PINFOLD_BACKEND_AUTO || request->settings.offline ||
-      request->dimensions.follow)
+  if (request->settings.backend != PINFOLD_BACKEND_AUTO || request->settings.offline)
     return 0;
   LoadRequest live = *request;
   live.others = CROWD; // The service thread is counted once for all.
@@ -178,8 +187,6 @@ static PinfoldBackend executor_to_join(const LoadRequest *request, const GpuStat
 static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, PinfoldError *why) {
   const PinfoldSettings *settings = &request->settings;
   const bool named = settings->backend != PINFOLD_BACKEND_AUTO;
-  if (request->dimensions.follow)
-    return FAIL(why, PINFOLD_UNAVAILABLE, "a bank that moves runs only on the CPU");
   PinfoldDevice device;
   const PinfoldStatus status = device_find(settings->device, &choice->gpu, &device, why);
   if (status)
@@ -200,6 +207,10 @@ static PinfoldStatus choose_gpu(const LoadRequest *request, Choice *choice, Pinf
     return FAIL(why, PINFOLD_UNAVAILABLE,
                 "%sthe cufft back end needs the cuFFT library, which is not installed",
                 gives_way ? "another program keeps a resident kernel on the GPU, and " : "");
+  if (request->dimensions.follow && backend != PINFOLD_BACKEND_RESIDENT &&
+      request->dimensions.outputs > CUFFT_MOST_BANK_OUTPUTS)
+    return FAIL(why, PINFOLD_TOO_LARGE, "on cufft, a bank that moves has at most %d outputs",
+                CUFFT_MOST_BANK_OUTPUTS);
 
   const char *timing = plan_on_gpu(request, backend, &state, choice);
   const double gpu_load = choice->plan.gpu_load + request->gpu_load_elsewhere;

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define DEFAULT_FOLLOW_MS 50.0F
+#define LONGEST_FOLLOW_MS 60000.0F // Short partitions for much longer would pass MOST_DEPTH.
 
 static uint32_t paths_longer_than(const PinfoldFilter *filter, uint32_t length) {
   uint32_t paths = 0;
@@ -45,8 +46,9 @@ Dimensions dimensions_of(const PinfoldFilter *filter, uint32_t inputs, uint32_t 
             ? dimensions.length
             : length_at_rank(filter, dimensions.paths * i / LENGTH_CLASSES, dimensions.length);
   if (filter->map) {
-    const double follow_ms =
-        filter->map->follow_ms > 0 ? filter->map->follow_ms : DEFAULT_FOLLOW_MS;
+    const double follow_ms = filter->map->follow_ms > 0
+                                 ? MIN(filter->map->follow_ms, LONGEST_FOLLOW_MS)
+                                 : DEFAULT_FOLLOW_MS;
     dimensions.follow = (uint32_t)fmax(fmin(ceil(follow_ms * rate / 1000), dimensions.length), 1);
     dimensions.paths = 2 * inputs * outputs; // It is planned as if it never stopped fading.
   }

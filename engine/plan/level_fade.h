@@ -19,14 +19,21 @@ static inline uint32_t time_to_follow(const PinfoldPlan *plan, uint32_t rate) {
   return rate * FOLLOW_WITHIN_MS / 1000 + plan->block + plan->latency;
 }
 
+/// The shortest fade within one block of that size.
+static inline uint32_t shortest_fade(uint32_t partition, uint32_t rate) {
+  return MIN(partition, rate * BANK_FADE_MS / 1000);
+}
+
 static inline LevelFade level_fade(const PinfoldPlan *plan, const PinfoldLevel *level,
                                    uint32_t rate) {
-  const uint32_t size = level->partition, wanted = rate * BANK_FADE_MS / 1000;
+  const uint32_t size = level->partition, shortest = shortest_fade(size, rate);
   // A change waits for the next block, and a lane's result for its place.
-  const uint32_t limit = time_to_follow(plan, rate), wait = MIN(MAX(level->offset, size), limit);
-  const uint32_t blocks = MIN(MIN((uint32_t)divide_up(wanted, size), (limit - wait) / size),
-                              selection_most_blocks(size));
-  return (LevelFade){MAX(blocks, 1), level->in_call ? MIN(size, wanted) : size};
+  const uint32_t limit = time_to_follow(plan, rate);
+  const uint32_t left = limit - MIN(MAX(level->offset, size), limit);
+  const uint32_t wanted = (uint32_t)divide_up(rate * BANK_FADE_MS / 1000, size);
+  const uint32_t blocks = MIN(MIN(wanted, left / size), selection_most_blocks(size));
+  const bool hurries = level->in_call || (blocks == 0 && shortest <= left);
+  return (LevelFade){MAX(blocks, 1), hurries ? shortest : size};
 }
 
 #endif

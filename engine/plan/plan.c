@@ -217,6 +217,10 @@ typedef struct {
   PinfoldPlan *best;
 } Search;
 
+static bool follows_at_once(const PlanRequest *request, uint32_t offset) {
+  return request->dimensions.follow && offset < request->dimensions.follow + request->latency;
+}
+
 static double trial_cost(const Search *search, uint32_t depth) {
   const PinfoldLevel *level = &search->trial[depth];
   // A standby has to catch up on all of the first lane within one call, however short that is.
@@ -224,10 +228,13 @@ static double trial_cost(const Search *search, uint32_t depth) {
                           level->partition == search->trial[0].partition;
   const uint32_t most =
       is_covered ? MIN(2 * MAX(search->block, 16), GPU_MOST_PARTITIONS) : GPU_MOST_PARTITIONS;
-  if (backend_is_gpu(level->executor) && level->partitions > most &&
-      level->partition < search->lanes.largest_partition)
-    return OUT_OF_BOUNDS_COST;
   const bool on_gpu = backend_is_gpu(level->executor);
+  const bool could_be_shorter = level->partition < search->lanes.largest_partition &&
+                                (is_covered || !follows_at_once(search->request, level->offset));
+  if ((on_gpu && could_be_shorter && level->partitions > most) ||
+      (!level->in_call &&
+       lane_depth(level->partition, level->partitions, level->offset) > MOST_DEPTH))
+    return OUT_OF_BOUNDS_COST;
   return level_cost(search->request, on_gpu ? &search->lanes : &search->host, level);
 }
 
@@ -262,8 +269,9 @@ static void leave_room_to_follow(const Search *search, PinfoldLevel *level, uint
   const PlanRequest *request = search->request;
   const uint32_t end = level->offset + level->partitions * level->partition;
   const uint32_t follow_end = request->dimensions.follow + request->latency;
-  if (request->dimensions.follow && end < follow_end &&
-      end + next > time_to_follow(search->best, request->dimensions.rate))
+  const uint32_t rate = request->dimensions.rate;
+  if (follows_at_once(request, end) &&
+      end + shortest_fade(next, rate) > time_to_follow(search->best, rate))
     level->partitions = partitions_for(level, follow_end - level->offset);
 }
 
@@ -305,19 +313,21 @@ static void extend(Search *search, uint32_t depth, double cost) {
   }
 }
 
+/// A bank's head takes up a change when one of its blocks begins, so none is longer than a call.
+static uint32_t head_partition(const Search *search) {
+  return search->request->dimensions.follow ? power_of_two_from(search->block + 1) / 2
+                                            : power_of_two_from(search->block);
+}
+
 static void search_from_cpu_head(Search *search) {
-  // A bank's head takes up a change when one of its blocks begins, so none is longer than a call.
-  const uint32_t whole = search->request->dimensions.follow
-                             ? power_of_two_from(search->block + 1) / 2
-                             : power_of_two_from(search->block);
-  const uint32_t partition = MAX(whole, search->request->cpu->smallest_partition);
+  const uint32_t partition = MAX(head_partition(search), search->request->cpu->smallest_partition);
   search->trial[0] =
       (PinfoldLevel){.executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = partition};
   extend(search, 0, 0);
 }
 
 static void search_from_gpu_head(Search *search) {
-  const uint32_t partition = MAX(power_of_two_from(search->block), GPU_SMALLEST_PARTITION);
+  const uint32_t partition = MAX(head_partition(search), GPU_SMALLEST_PARTITION);
   search->trial[0] = (PinfoldLevel){.executor = search->request->backend,
                                     .in_call = true,
                                     .partition = partition,

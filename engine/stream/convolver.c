@@ -28,13 +28,13 @@ static PinfoldStatus make_targets(Convolver *convolver, PinfoldError *why) {
     return status;
   for (uint32_t l = 0; l < state->layout.lane_count; l++) {
     const SpectraTable *table = &prepared->tables[prepared->first_lane + l];
-    *output_of(convolver, l) =
-        (LaneOutput){.results = convolver->targets->lanes[l].results,
-                     .channels = table->output_count < convolver->outputs ? table->outputs : NULL,
-                     .channel_count = table->output_count,
-                     .target = convolver->targets->lanes[l].name,
-                     .fader = convolver->follower ? follower_fader(convolver->follower, l) : NULL,
-                     .transitions = convolver->targets->lanes[l].transitions};
+    *output_of(convolver, l) = (LaneOutput){
+        .results = convolver->targets->lanes[l].results,
+        .channels = table->output_count < convolver->outputs ? table->outputs : NULL,
+        .channel_count = table->output_count,
+        .target = convolver->targets->lanes[l].name,
+        .fader = convolver->follower ? follower_fader(convolver->follower, prepared->first_lane + l)
+                                     : NULL};
   }
   if (state->on_gpu) {
     convolver->plan.device_bytes = state->stage->device_bytes + prepared->spectra->device_bytes;
@@ -42,20 +42,6 @@ static PinfoldStatus make_targets(Convolver *convolver, PinfoldError *why) {
                                   convolver->targets->mapped_bytes;
   }
   return PINFOLD_OK;
-}
-
-static PinfoldStatus make_standby(Convolver *convolver, PinfoldError *why) {
-  const PreparedFilter *prepared = convolver->prepared;
-  const size_t frames = convolver->state->grain;
-  convolver->covered_lanes = prepared->covered_lanes;
-  convolver->standby_is_exact = prepared->standby_is_exact;
-  convolver->standby_out = calloc(convolver->outputs, sizeof *convolver->standby_out);
-  if (!convolver->standby_out ||
-      !(convolver->standby_out[0] = samples_new(convolver->outputs * frames)))
-    return FAIL_NO_MEMORY(why);
-  for (uint32_t c = 1; c < convolver->outputs; c++)
-    convolver->standby_out[c] = convolver->standby_out[c - 1] + frames;
-  return cpu_head_new(prepared->standby, &convolver->state->history, &convolver->standby, why);
 }
 
 /// Silence keeps the routes of the filter before it, which may have been a slice.
@@ -105,8 +91,11 @@ static PinfoldStatus build(Convolver *convolver, const ConvolverRequest *request
       convolver->footprint = cpu_head_footprint(convolver->cpu_head);
     convolver->cpu_head_is_whole = prepared->tables[0].output_count == convolver->outputs;
   }
-  if (!status && prepared->standby)
-    status = make_standby(convolver, why);
+  convolver->covered_lanes = prepared->standby.covered_lanes;
+  convolver->standby_is_exact = prepared->standby.is_exact;
+  if (!status && prepared->standby.part_count)
+    status = standby_new(&prepared->standby, &convolver->state->history, convolver->outputs,
+                         &convolver->standby, why);
   return status || !prepared->spectra ? status : make_targets(convolver, why);
 }
 
@@ -185,10 +174,7 @@ void convolver_free(Convolver *convolver) {
     convolver->state->executor->targets_free(convolver->state->stage, convolver->targets);
   follower_free(convolver->follower);
   cpu_head_free(convolver->cpu_head);
-  cpu_head_free(convolver->standby);
-  if (convolver->standby_out)
-    free(convolver->standby_out[0]);
-  free((void *)convolver->standby_out);
+  standby_free(convolver->standby);
   free(convolver->dry);
   prepared_unref(convolver->prepared);
   state_unref(convolver->state);
@@ -215,7 +201,7 @@ void convolver_forget(Convolver *convolver) {
   if (convolver->cpu_head)
     cpu_head_clear(convolver->cpu_head);
   if (convolver->standby)
-    cpu_head_clear(convolver->standby);
+    standby_clear(convolver->standby);
 }
 
 void convolver_follow(Convolver *convolver, const State *predecessor, uint64_t end) {

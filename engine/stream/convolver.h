@@ -19,7 +19,7 @@ struct Convolver {
   uint32_t latency; ///< Of the dry signal: the plan's, and the filter's own.
   uint32_t block;
   PinfoldLate late;
-  uint32_t covered_lanes; ///< As in PreparedFilter,
+  uint32_t covered_lanes; ///< As in StandbyFilter,
   bool standby_is_exact;  ///< as is this.
   bool cpu_head_is_whole; ///< It writes every output.
   bool overloads;         ///< It stands in for a GPU, and is too much for a live host's CPU.
@@ -31,8 +31,7 @@ struct Convolver {
   Glide levels[PINFOLD_LAYERS];
   _Atomic float wanted_levels[PINFOLD_LAYERS];
   DryPath *dry;
-  CpuHead *standby;
-  float **standby_out;
+  Standby *standby;
   int64_t live_timeout_ns;
   uint32_t fade_frames; ///< Of the fade to this one.
 

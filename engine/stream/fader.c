@@ -4,43 +4,40 @@
 #include "base/arena.h"
 #include "base/samples.h"
 
+#include <stdatomic.h>
+
 struct Fader {
   const BankChoice *choice;
   uint64_t serial;     ///< Of the choice at the last look.
   uint32_t same_looks; ///< The latest looks that agree with that one.
   bool skips;
-  Transition last;
+  uint64_t block; ///< That the last transition is for.
+  Transition *last, *spare;
 
   const SpectraTable *table;
   LevelFade fade;
-  uint32_t newest_look, record, records;
-  size_t record_parts;
+  uint32_t newest_look;
   InputChoice *looks; ///< By look, and then input.
-  SelectedRow *parts; ///< A ring of records, each with room for a selection.
 };
 
-static Fader lay_out(Arena *arena, const SpectraTable *table, LevelFade fade, uint32_t jobs) {
-  // The oldest job needs two records, and one more is being written.
-  Fader fader = {.skips = true,
-                 .table = table,
-                 .fade = fade,
-                 .records = jobs + 2,
-                 .record_parts = (size_t)table->input_count * MAX_INPUT_PARTS * fade.blocks};
+static Fader lay_out(Arena *arena, const SpectraTable *table, LevelFade fade) {
+  const size_t bytes =
+      selection_most_length(table->level.partition, table->input_count) * sizeof(Transition);
+  Fader fader = {.skips = true, .table = table, .fade = fade};
   arena_take_aligned(arena, sizeof fader, CACHE_LINE);
   fader.looks = arena_take_aligned(
       arena, (size_t)fade.blocks * table->input_count * sizeof(InputChoice), CACHE_LINE);
-  fader.parts = arena_take_aligned(arena, fader.records * fader.record_parts * sizeof(SelectedRow),
-                                   CACHE_LINE);
+  fader.last = arena_take_aligned(arena, bytes, CACHE_LINE);
+  fader.spare = arena_take_aligned(arena, bytes, CACHE_LINE);
   return fader;
 }
 
-Fader *fader_new(const SpectraTable *table, LevelFade fade, uint32_t jobs,
-                 const BankChoice *choice) {
+Fader *fader_new(const SpectraTable *table, LevelFade fade, const BankChoice *choice) {
   Arena arena = {NULL, 0};
-  lay_out(&arena, table, fade, jobs);
+  lay_out(&arena, table, fade);
   Fader *fader = touched_new(arena.used);
   if (fader) {
-    *fader = lay_out(&(Arena){(char *)fader, 0}, table, fade, jobs);
+    *fader = lay_out(&(Arena){(char *)fader, 0}, table, fade);
     fader->choice = choice;
   }
   return fader;
@@ -106,33 +103,46 @@ static SelectedRow *write_mean(const Fader *fader, uint32_t input, SelectedRow *
   return end;
 }
 
-static Selection select_mean(Fader *fader) {
-  const uint32_t record = (fader->record + 1) % fader->records;
-  SelectedRow *parts = fader->parts + record * fader->record_parts, *end = parts;
-  for (uint32_t input = 0; input < fader->table->input_count; input++)
-    end = write_mean(fader, input, end);
-  const Selection mean = {parts, (uint32_t)(end - parts)}, last = fader->last.after;
-  if (last.parts && is_same(mean.parts, mean.count, last.parts, last.count))
-    return last;
-  fader->record = record;
-  return mean;
+static uint64_t next_serial(void) {
+  static _Atomic uint64_t made_so_far;
+  return atomic_fetch_add_explicit(&made_so_far, 1, memory_order_relaxed) + 1;
 }
 
-bool fader_advance(Fader *fader, Transition *transition) {
-  const Transition last = fader->last;
+/// Makes a transition to the mean of the looks, unless the last one ended there.
+static bool move_to_mean(Fader *fader) {
+  Transition *last = fader->last, *next = fader->spare;
+  SelectedRow *parts = transition_parts(next, SELECTION_AFTER), *end = parts;
+  for (uint32_t input = 0; input < fader->table->input_count; input++)
+    end = write_mean(fader, input, end);
+  const SelectedRow *before = transition_parts(last, SELECTION_AFTER);
+  const uint16_t count = (uint16_t)(end - parts), before_count = last->counts[SELECTION_AFTER];
+  if (is_same(parts, count, before, before_count))
+    return false;
+  *next = fader->skips ? (Transition){next_serial(), 0, {count, 0}}
+                       : (Transition){next_serial(), fader->fade.frames, {count, before_count}};
+  memcpy(end, before, next->counts[SELECTION_BEFORE] * sizeof *end);
+  fader->last = next;
+  fader->spare = last;
+  return true;
+}
+
+const Transition *fader_advance(Fader *fader, uint64_t block) {
+  if (block == fader->block && !fader->skips)
+    return fader->last;
+  fader->block = block;
   if (fader->serial != fader->choice->serial || fader->skips)
     fader->same_looks = 0;
   fader->serial = fader->choice->serial;
-  Selection after = last.after;
+  bool moves = false;
   if (fader->same_looks < fader->fade.blocks) {
     do
       look(fader);
     while (++fader->same_looks < fader->fade.blocks && fader->skips);
-    after = select_mean(fader);
+    moves = move_to_mean(fader);
   }
-  const bool moves = after.parts != last.after.parts;
-  *transition = fader->last =
-      (Transition){last.after, after, moves && !fader->skips ? fader->fade.frames : 0};
+  Transition *last = fader->last;
+  if (!moves && (last->fade_frames || !last->serial))
+    *last = (Transition){next_serial(), 0, {last->counts[SELECTION_AFTER], 0}};
   fader->skips = false;
-  return moves || last.fade_frames;
+  return last;
 }

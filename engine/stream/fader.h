@@ -24,15 +24,13 @@ typedef struct {
 
 typedef struct Fader Fader;
 
-/// `jobs` of its transitions may be in use at a time. `table` and `choice` outlive it. NULL if
-/// there is no memory. Release it with free. [not audio]
-Fader *fader_new(const SpectraTable *table, LevelFade fade, uint32_t jobs,
-                 const BankChoice *choice);
+/// `table` and `choice` outlive it. NULL if there is no memory. Release it with free. [not audio]
+Fader *fader_new(const SpectraTable *table, LevelFade fade, const BankChoice *choice);
 
 /// Has the next block take the choice with no fade.
 void fader_skip(Fader *fader);
 
-/// Gives the transition for the next block. Returns whether that differs from the one before.
-bool fader_advance(Fader *fader, Transition *transition);
+/// Gives a block's transition, which lasts until another block's is asked for.
+const Transition *fader_advance(Fader *fader, uint64_t block);
 
 #endif

@@ -3,13 +3,9 @@
 
 #include "base/samples.h"
 
-#define NO_BLOCK UINT64_MAX
-
 struct Follower {
   const Steering *steering;
   uint32_t writes_seen;
-  uint32_t first_lane, head_shift;
-  uint64_t head_block;
   Fader *faders[PINFOLD_MAX_LEVELS];
   BankChoice choice;
   InputChoice *spare; ///< Where the next choice is made, as it may have to be dropped.
@@ -47,9 +43,6 @@ Follower *follower_new(RowMap *map, const PreparedFilter *prepared, const Pinfol
     return NULL;
   *follower = (Follower){.steering = steering,
                          .writes_seen = steering->done,
-                         .first_lane = prepared->first_lane,
-                         .head_shift = log2_of(plan->levels[0].partition),
-                         .head_block = NO_BLOCK,
                          .choice = {.inputs = follower->choices},
                          .spare = follower->choices + map->inputs,
                          .map = row_map_ref(map),
@@ -59,9 +52,8 @@ Follower *follower_new(RowMap *map, const PreparedFilter *prepared, const Pinfol
   take_choice(follower);
   for (uint32_t t = 0; t < prepared->table_count; t++) {
     const SpectraTable *table = &prepared->tables[t];
-    const LaneGeometry geometry = lane_geometry(table);
-    follower->faders[t] = fader_new(table, level_fade(plan, &table->level, prepared->key.rate),
-                                    lane_most_jobs(&geometry), &follower->choice);
+    follower->faders[t] =
+        fader_new(table, level_fade(plan, &table->level, prepared->key.rate), &follower->choice);
     if (!follower->faders[t]) {
       follower_free(follower);
       return NULL;
@@ -79,8 +71,8 @@ void follower_free(Follower *follower) {
   free(follower);
 }
 
-Fader *follower_fader(const Follower *follower, uint32_t lane) {
-  return follower->faders[follower->first_lane + lane];
+Fader *follower_fader(const Follower *follower, uint32_t table) {
+  return follower->faders[table];
 }
 
 void follower_steer(Follower *follower) {
@@ -98,13 +90,4 @@ void follower_steer(Follower *follower) {
 void follower_skip(Follower *follower) {
   for (uint32_t t = 0; t < PINFOLD_MAX_LEVELS && follower->faders[t]; t++)
     fader_skip(follower->faders[t]);
-  follower->head_block = NO_BLOCK;
-}
-
-void follower_lead_head(Follower *follower, CpuHead *head, uint64_t frame) {
-  const uint64_t block = frame >> follower->head_shift;
-  Transition transition;
-  if (block != follower->head_block && fader_advance(follower->faders[0], &transition))
-    cpu_head_select(head, &transition);
-  follower->head_block = block;
 }

@@ -18,16 +18,13 @@ Follower *follower_new(RowMap *map, const PreparedFilter *prepared, const Pinfol
 /// NULL is ignored. [owner]
 void follower_free(Follower *follower);
 
-/// That of a lane, from 0.
-Fader *follower_fader(const Follower *follower, uint32_t lane);
+/// That of one of the prepared filter's tables.
+Fader *follower_fader(const Follower *follower, uint32_t table);
 
 /// Takes up what the steering says now.
 void follower_steer(Follower *follower);
 
 /// With nothing to be heard of the old choice, there is nothing to fade from.
 void follower_skip(Follower *follower);
-
-/// Selects the rows for the head's output from `frame`.
-void follower_lead_head(Follower *follower, CpuHead *head, uint64_t frame);
 
 #endif

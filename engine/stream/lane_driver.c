@@ -46,12 +46,18 @@ static bool has_records(LaneDriver *driver, uint32_t count) {
   return lane_has(driver, driver->submitted + count - driver->most_jobs);
 }
 
+/// For the next job. It mostly is the same as the one that had its place.
+static void write_transition(const LaneDriver *driver, const Transition *transition) {
+  Transition *place = transition_of_job(&driver->lane.transitions, driver->submitted);
+  if (place->serial != transition->serial)
+    memcpy(place, transition, transition_length(transition) * sizeof *place);
+}
+
 static void write_record(LaneDriver *driver, uint64_t block, const LaneOutput *output,
                          uint32_t fresh, int64_t now) {
   const uint64_t sounding = block + 1 - (driver->begin >> driver->shift);
   if (output && output->fader)
-    (void)fader_advance(output->fader,
-                        &output->transitions[driver->submitted & (driver->most_jobs - 1)]);
+    write_transition(driver, fader_advance(output->fader, block));
   *lane_control(driver, driver->submitted++) =
       (Control){.target = output ? output->target : NULL,
                 .block = block,
@@ -124,7 +130,10 @@ bool lane_replay(LaneDriver *driver, LaneOutput *output, uint32_t most) {
   return output->next == driver->next_block;
 }
 
-void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial) {
+void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial,
+                      const Transition *transition) {
+  if (transition)
+    write_transition(driver, transition);
   // A line that the GPU has read is slow to write, and the record seldom changes.
   Control *control = driver->lane.controls;
   if (control->block != serial)
@@ -134,6 +143,16 @@ void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial) {
   add_to_bell(driver, 1);
   driver->lane.notify(driver->lane.context, 0);
   keep_in_use(driver, output);
+}
+
+const Transition *lane_transition(const LaneDriver *driver, const LaneOutput *output,
+                                  uint64_t block) {
+  for (uint32_t age = 1; age <= driver->most_jobs && block < output->next; age++) {
+    const Control *control = lane_control(driver, driver->submitted - age);
+    if (control->target == output->target && control->block == block)
+      return transition_of_job(&driver->lane.transitions, driver->submitted - age);
+  }
+  return fader_advance(output->fader, block);
 }
 
 bool lane_find_job(LaneDriver *driver, LaneOutput *output, uint64_t block, uint32_t *job) {

@@ -17,8 +17,7 @@ typedef struct {
   uint32_t last_job; ///< It is in use until the jobs before this one are complete,
   bool has_jobs;     ///< if it has had any.
   const void *target;
-  Fader *fader; ///< NULL unless it is a bank, as is the next.
-  Transition *transitions;
+  Fader *fader; ///< NULL unless it is a bank.
 } LaneOutput;
 
 typedef struct {
@@ -86,7 +85,13 @@ void lane_submit(LaneDriver *driver, uint64_t end);
 bool lane_replay(LaneDriver *driver, LaneOutput *output, uint32_t most);
 
 /// Submits a head's job. The last one is complete. `serial` tells this filter from all others.
-void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial);
+/// `transition` is NULL unless it is a bank.
+void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial,
+                      const Transition *transition);
+
+/// The transition that a bank's block was submitted with, or will be.
+const Transition *lane_transition(const LaneDriver *driver, const LaneOutput *output,
+                                  uint64_t block);
 
 /// Whether the job for a block before output->next is still out, and then which it is.
 bool lane_find_job(LaneDriver *driver, LaneOutput *output, uint64_t block, uint32_t *job);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STANDBY_MOST_LOAD 0.1
-
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 static PreparedFilter *shared;
 
@@ -37,37 +35,6 @@ static PinfoldStatus make_tables(PreparedFilter *prepared, const PinfoldFilter *
   return PINFOLD_OK;
 }
 
-/// Where the GPU has the first taps too, gives the CPU as many of the shortest partitions as it can
-/// take over at a moment's notice.
-static PinfoldStatus make_standby_table(PreparedFilter *prepared, const PinfoldFilter *filter,
-                                        const Choice *choice, PinfoldError *why) {
-  const PinfoldPlan *plan = &choice->plan;
-  if (!backend_is_gpu(plan->backend) || !prepared->table_count || prepared->first_lane)
-    return PINFOLD_OK;
-  PinfoldLevel level = {
-      .executor = PINFOLD_BACKEND_CPU, .in_call = true, .partition = plan->levels[0].partition};
-  uint32_t end = 0;
-  uint32_t first_lane_at = UINT32_MAX;
-  for (uint32_t t = 0; t < prepared->table_count; t++) {
-    const PinfoldLevel *covered = &prepared->tables[t].level;
-    if (covered->partition == level.partition)
-      end = covered->offset + covered->partitions * covered->partition;
-    if (!covered->in_call)
-      first_lane_at = MIN(first_lane_at, covered->offset);
-  }
-  const uint32_t least = plan->latency / level.partition + 1;
-  level.partitions = (uint32_t)MIN(divide_up(end, level.partition), least + GPU_MOST_PARTITIONS);
-  while (level.partitions >= least && plan_cpu_load(&choice->request, &level) > STANDBY_MOST_LOAD)
-    level.partitions--;
-  if (level.partitions < least)
-    return PINFOLD_OK;
-
-  const uint32_t reach = level.partitions * level.partition;
-  prepared->covered_lanes = first_lane_at < MIN(reach, end);
-  prepared->standby_is_exact = !prepared->covered_lanes || reach == end;
-  return spectra_table_init(&prepared->standby_table, filter, &level, plan->latency, why);
-}
-
 PinfoldStatus prepared_begin(const PinfoldFilter *filter, const Choice *choice,
                              const PinfoldSettings *settings, PreparedFilter **prepared,
                              PinfoldError *why) {
@@ -84,7 +51,9 @@ PinfoldStatus prepared_begin(const PinfoldFilter *filter, const Choice *choice,
                             .rate = dimensions->rate,
                             .device = on_gpu ? settings->device : 0};
   const PinfoldStatus status = make_tables(made, filter, &choice->plan, why);
-  return status ? status : make_standby_table(made, filter, choice, why);
+  if (status || !on_gpu || !made->table_count || made->first_lane)
+    return status;
+  return standby_filter_begin(&made->standby, filter, choice, made->tables, made->table_count, why);
 }
 
 /// A shared filter that agrees with `wanted` in its key and the taps of its first `known` tables.
@@ -126,9 +95,7 @@ static PinfoldStatus make_spectra(PreparedFilter *prepared, Stage *stage,
       stage ? prepared->executor->spectra_new(stage, request, &prepared->spectra, why) : PINFOLD_OK;
   if (!status && prepared->first_lane)
     status = head_spectra_new(prepared->tables, &prepared->head, why);
-  if (!status && prepared->standby_table.level.partitions)
-    status = head_spectra_new(&prepared->standby_table, &prepared->standby, why);
-  return status;
+  return status ? status : standby_filter_complete(&prepared->standby, why);
 }
 
 /// Another thread may have made the same filter meanwhile: then that is returned.
@@ -189,9 +156,8 @@ void prepared_unref(PreparedFilter *prepared) {
   if (prepared->spectra)
     prepared->executor->spectra_free(prepared->spectra);
   head_spectra_free(prepared->head);
-  head_spectra_free(prepared->standby);
+  standby_filter_free(&prepared->standby);
   for (uint32_t t = 0; t < prepared->table_count; t++)
     spectra_table_free(&prepared->tables[t]);
-  spectra_table_free(&prepared->standby_table);
   free(prepared);
 }

@@ -4,8 +4,7 @@
 #ifndef PINFOLD_STREAM_PREPARED_H
 #define PINFOLD_STREAM_PREPARED_H
 
-#include "cpu/head.h"
-#include "plan/choice.h"
+#include "stream/standby.h"
 
 /// All that prepared filters must agree in to be equal, but for their taps.
 typedef struct {
@@ -23,11 +22,7 @@ struct PreparedFilter {
   const Executor *executor;
   Spectra *spectra; ///< For the other tables; NULL if there are none.
 
-  /// The CPU's own copy of the GPU's head and `covered_lanes`, for when they are late.
-  HeadSpectra *standby;
-  SpectraTable standby_table;
-  uint32_t covered_lanes; ///< The first lane that is no head, or none.
-  bool standby_is_exact;  ///< It has all of their taps, not only the first ones.
+  StandbyFilter standby; ///< It has no parts unless the GPU has the first taps.
 
   PreparedKey key;
   Digest taps[PINFOLD_MAX_LEVELS];

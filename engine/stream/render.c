@@ -38,6 +38,14 @@ static bool await_lane(Convolver *convolver, uint32_t lane, uint64_t frame, Call
   return false;
 }
 
+/// NULL unless the filter is a bank.
+static const Transition *head_transition(const Convolver *convolver, uint64_t frame) {
+  if (!convolver->follower)
+    return NULL;
+  return fader_advance(follower_fader(convolver->follower, 0),
+                       frame >> log2_of(convolver->state->grain));
+}
+
 static bool request_gpu_head(Convolver *convolver, Call *call) {
   State *state = convolver->state;
   LaneDriver *head = &state->head;
@@ -46,15 +54,28 @@ static bool request_gpu_head(Convolver *convolver, Call *call) {
       ((convolver->standby_is_exact && call_is_live(call)) || !lane_await_all(head, call)))
     return false;
   feed_window(&state->window, &state->history);
-  lane_submit_head(head, &convolver->head, convolver->serial);
+  lane_submit_head(head, &convolver->head, convolver->serial,
+                   head_transition(convolver, state_end(state) - 1));
   return true;
 }
 
 static void add_standby(Convolver *convolver, uint64_t frame, uint32_t frames, float *const *out) {
-  const SpectraTable *table = &convolver->prepared->standby_table;
-  cpu_head_process(convolver->standby, frame, frames, convolver->standby_out);
-  for (uint32_t c = 0; c < table->output_count; c++)
-    samples_add(out[table->outputs[c]], convolver->standby_out[table->outputs[c]], frames);
+  const State *state = convolver->state;
+  if (!convolver->follower || state->has_gpu_head)
+    standby_add(convolver->standby, 0, head_transition(convolver, frame), frame, frames, out);
+  if (!convolver->follower || !convolver->covered_lanes)
+    return;
+  // After a change of period, a lane's blocks may no longer begin where the chunks do.
+  const LaneDriver *lane = state->lanes;
+  float *rest[PINFOLD_MAX_CHANNELS];
+  for (uint32_t done = 0, run; done < frames; done += run) {
+    const uint64_t at = frame + done, block = lane_block_at(lane, at);
+    run = (uint32_t)MIN(frames - done, ((block + 1) << lane->shift) + lane->offset - at);
+    for (uint32_t c = 0; c < convolver->outputs; c++)
+      rest[c] = out[c] + done;
+    standby_add(convolver->standby, state->has_gpu_head,
+                lane_transition(lane, convolver->lanes, block), at, run, rest);
+  }
 }
 
 typedef enum { ON_TIME, STOOD_IN, MISSED } Outcome;
@@ -127,7 +148,7 @@ static void write_cpu_head(Convolver *convolver, uint64_t frame, uint32_t frames
     for (uint32_t c = 0; c < convolver->outputs; c++)
       samples_clear(out[c], frames);
   if (convolver->cpu_head && convolver->follower)
-    follower_lead_head(convolver->follower, convolver->cpu_head, frame);
+    cpu_head_select(convolver->cpu_head, head_transition(convolver, frame));
   if (convolver->cpu_head)
     cpu_head_process(convolver->cpu_head, frame, frames, out);
 }
@@ -163,6 +184,8 @@ void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
 void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {
   State *state = convolver->state;
   const uint64_t frame = state_end(state) - frames;
+  if (convolver->follower)
+    follower_steer(convolver->follower);
   if (state_has_failed(state)) {
     write_cpu_head(convolver, frame, frames, out);
     if (convolver->standby)
@@ -171,8 +194,6 @@ void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, 
     return;
   }
 
-  if (convolver->follower)
-    follower_steer(convolver->follower);
   // The head goes out first and comes back last: all else happens while the GPU works on it.
   const bool requested = state->has_gpu_head && request_gpu_head(convolver, call);
   if (state->has_gpu_head || !state->on_gpu)

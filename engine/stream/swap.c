@@ -112,6 +112,15 @@ static PinfoldStatus offer(PinfoldEngine *engine, Convolver *convolver, const Ch
   return status;
 }
 
+static PinfoldStatus advise_on_size(const LoadRequest *request, PinfoldStatus status,
+                                    PinfoldError *why) {
+  if (why && request->dimensions.follow &&
+      (status == PINFOLD_NO_MEMORY || status == PINFOLD_TOO_LARGE))
+    error_format(why, "%s; --still-after or --precision compact makes a bank smaller",
+                 why->message);
+  return status;
+}
+
 PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
                              const LoadRequest *request, const Choice *choice, uint32_t least_reach,
                              PinfoldError *why) {
@@ -122,11 +131,8 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
                                    .outgoing = engine->newest,
                                    .least_reach = least_reach};
   PinfoldStatus status = memory_check(choice->plan.host_bytes, why);
-  if (status && why && request->dimensions.follow)
-    error_format(why, "%s; --still-after or --precision compact makes a bank smaller",
-                 why->message);
   if (status)
-    return status;
+    return advise_on_size(request, status, why);
   if (backend_is_gpu(choice->plan.backend)) {
     engine->used_gpu = choice->gpu;
     engine->used_device = request->settings.device;
@@ -135,7 +141,7 @@ PinfoldStatus engine_install(PinfoldEngine *engine, const PinfoldFilter *filter,
     Convolver *convolver = NULL;
     status = convolver_new(&wanted, &convolver, why);
     if (status)
-      return status;
+      return advise_on_size(request, status, why);
     convolver->overloads = choice->health == PINFOLD_HEALTH_FALLBACK &&
                            !choice_fits_live(choice, choice->load_on_cpu,
                                              engine_situate(engine, request).load_elsewhere);

@@ -19,7 +19,7 @@ static bool refuse(const Call *call, const char *form) {
 
 static bool accept_move(const Call *call) {
   if (call->session->starts_still && !atomic_load(&call->session->reloads))
-    call_warn("nothing moves: that takes a bank of several sets, as the only layer and on the CPU");
+    call_warn("nothing moves: that takes a bank of several sets, as the only layer");
   return true;
 }
 

@@ -19,3 +19,9 @@ holds '.machine.gpu.read_bytes_per_second > 0'
 
 measure --backend floor --block 64 --hog
 all_rows_are_right
+
+# Every fade of many moving sources, against float64.
+for timing in direct hybrid pipelined; do
+  measure --suite motion --backend resident,cufft --timing $timing --ir-seconds 0.05
+  holds '.rows | length == 2 and all(.failure == null and .error_db <= -105 and .checked_samples > 0)'
+done

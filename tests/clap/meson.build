@@ -12,6 +12,12 @@ clap_host_dep = declare_dependency(
 test('clap', executable('test-clap', 'test_clap.c', dependencies: [clap_host_dep, guard_dep]),
   env: plugin_env, depends: [clap_plugin, lv2_bundle], suite: ['unit', 'threads'], timeout: 300)
 
+clap_sandboxes = executable('test-clap-sandboxes', 'test_sandboxes.c', dependencies: clap_host_dep)
+foreach backend : ['resident', 'cufft']
+  test('clap-sandboxes-' + backend, clap_sandboxes, env: plugin_env + {'PINFOLD_BACKEND': backend},
+    depends: [clap_plugin, gpu_module], suite: 'gpu', is_parallel: false, timeout: 120)
+endforeach
+
 if is_variable('ui_where')
   test('clap-editor', files('test_editor.sh'),
     args: [

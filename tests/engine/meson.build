@@ -38,7 +38,7 @@ engine_runner_dep = declare_dependency(
 )
 
 test_engine = executable('test-engine',
-  'all_cases.c', 'choice_cases.c', 'deadline_cases.c', 'driver_cases.c', 'exact_cases.c',
+  'all_cases.c', 'bank_cases.c', 'choice_cases.c', 'deadline_cases.c', 'driver_cases.c', 'exact_cases.c',
   'auto_cases.c', 'compact_cases.c', 'memory_cases.c', 'sharing_cases.c', 'stall_cases.c', 'life_cases.c',
   'long_cases.c', 'mixed_cases.c', 'process_cases.c', 'realtime_cases.c', 'rescue_cases.c',
   'stream_cases.c', 'swap_cases.c', 'thread_cases.c',

@@ -31,7 +31,7 @@ typedef struct {
 extern const Case exact_cases[], stream_cases[], swap_cases[], realtime_cases[], thread_cases[],
     life_cases[], process_cases[], rescue_cases[], deadline_cases[], choice_cases[], mixed_cases[],
     long_cases[], driver_cases[], memory_cases[], sharing_cases[], stall_cases[], auto_cases[],
-    compact_cases[];
+    compact_cases[], bank_cases[];
 
 /// Those of this program, and NULL.
 extern const Case *const case_tables[];

@@ -9,7 +9,7 @@
 //   - any later tap is, within twice its own time plus that.
 // A choice made before the first call, or after a reset, sounds from the first frame.
 //
-// To all other functions a bank is the filter of its first choice. It runs on the CPU.
+// To all other functions a bank is the filter of its first choice.
 #ifndef PINFOLD_BANK_H
 #define PINFOLD_BANK_H
 
@@ -27,8 +27,8 @@ typedef struct {
 
 /// Makes a bank for `inputs` inputs, which start with the first set. Each set has that many inputs,
 /// or else all have one, which any input may take. It keeps a reference to each. The taps within
-/// `follow_ms` follow at once: 0 means 50 ms, and INFINITY all. Release the bank with
-/// pinfold_filter_unref. [not audio]
+/// `follow_ms` follow at once: 0 means 50 ms, and INFINITY all, up to a minute. Release the bank
+/// with pinfold_filter_unref. [not audio]
 PINFOLD_API PinfoldStatus pinfold_bank_new(PinfoldFilter *const *sets, uint32_t count,
                                            uint32_t inputs, float follow_ms, PinfoldFilter **bank,
                                            PinfoldError *why);

@@ -72,8 +72,8 @@ void fake_store_tile(const float *spectrum, float gain, uint32_t quads, uint32_t
   }
 }
 
-void fake_add_product(const void *tile, uint32_t format, const float *input, uint32_t quads,
-                      float *sum) {
+void fake_add_product(const void *tile, uint32_t format, const float *input, float weight,
+                      uint32_t quads, float *sum) {
   const float *scales = (const float *)tile + 2 * (size_t)quads;
   const int16_t *values = tile;
   for (size_t bin = 0; bin < 2 * (size_t)quads; bin++) {
@@ -81,6 +81,6 @@ void fake_add_product(const void *tile, uint32_t format, const float *input, uin
                                      ? ((const float complex *)tile)[bin]
                                      : ((float)values[2 * bin] + I * (float)values[2 * bin + 1]) *
                                            scales[2 * bin / SCALED_VALUES];
-    ((float complex *)sum)[bin] += filter * ((const float complex *)input)[bin];
+    ((float complex *)sum)[bin] += weight * filter * ((const float complex *)input)[bin];
   }
 }

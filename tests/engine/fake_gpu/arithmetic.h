@@ -16,8 +16,8 @@ void fake_inverse(float *spectrum, uint32_t size, float *block);
 void fake_store_tile(const float *spectrum, float gain, uint32_t quads, uint32_t format,
                      void *tile);
 
-/// Adds a tile times as many quads of an input's spectrum.
-void fake_add_product(const void *tile, uint32_t format, const float *input, uint32_t quads,
-                      float *sum);
+/// Adds a tile times as many quads of an input's spectrum, and a weight.
+void fake_add_product(const void *tile, uint32_t format, const float *input, float weight,
+                      uint32_t quads, float *sum);
 
 #endif

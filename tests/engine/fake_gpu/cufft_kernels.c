@@ -65,16 +65,24 @@ static void run_step(const Step *step, const BatchList *list, const BatchJob *jo
       memcpy(fake_spectrum(line.delay_line, line.stride, i * line.depth + job->control.place),
              fake_spectrum(space->spectra, line.stride, row), (size_t)size * BIN_BYTES);
   }
+  if (step->step == BATCH_GATHER && job->transition)
+    fake_copy_transition(&line, job->transition);
   const uint32_t tiles = count_units(list, job, UNIT_TILE) + count_units(list, job, UNIT_BUS_TILE);
   if (step->step == BATCH_MULTIPLY && tiles) {
+    if (!(space->kinds & (line.bank ? BATCH_BANKS : BATCH_FIXED)) || (line.bank && !list->banks))
+      test_die("no kernel multiplies for this kind of filter");
     if (tiles != tiles_of(&line, job->target.tile_shift))
       test_die("a job has %u tiles in its batch", tiles);
-    line.sums = (char *)space->spectra + (size_t)job->first[UNIT_OUTPUT] * line.stride * QUAD_BYTES;
+    line.sums = (char *)space->spectra + (size_t)job->first[UNIT_SUM] * line.stride * QUAD_BYTES;
     fake_multiply(&line, &job->target, &job->control);
   }
-  for (uint32_t o = 0; step->step == BATCH_SCATTER && o < count_units(list, job, UNIT_OUTPUT); o++)
-    fake_write_block(&job->target.results, job->control.block, space->shift, o,
-                     fake_spectrum(space->windows, size / 2, job->first[UNIT_OUTPUT] + o) + size);
+  for (uint32_t o = 0; step->step == BATCH_SCATTER && tiles && o < line.outputs; o++) {
+    const size_t row = job->first[UNIT_SUM] + o;
+    float *block = fake_spectrum(space->windows, size / 2, row) + size;
+    if (line.bank)
+      fake_fade(&line, fake_spectrum(space->windows, size / 2, row + line.outputs) + size, block);
+    fake_write_block(&job->target.results, job->control.block, space->shift, o, block);
+  }
   if (step->step == BATCH_COMMIT && job->completed)
     fake_complete(job->completed, job->next_job);
 }
@@ -84,18 +92,21 @@ static void list_solo(SoloLane *lane, BatchList *list) {
   if (*(const _Atomic uint32_t *)REACH(lane->cancel))
     return;
   Control control = *REACH(&lane->controls[lane->job.next_job & lane->job_mask]);
-  lane->job.next_job++;
-  control_skip_stale(&control, *(const _Atomic uint64_t *)REACH(lane->first_audible),
-                     lane->partitions);
+  const uint32_t number = lane->job.next_job++;
+  if (lane->first_audible)
+    control_skip_stale(&control, *(const _Atomic uint64_t *)REACH(lane->first_audible),
+                       lane->partitions);
+  else
+    control.block = 1;
   BatchJob *job = &list->jobs[list->count++];
   *job = lane->job;
   job->control = control;
-  list->units[UNIT_INPUT] = control.fresh ? job->line.inputs : 0;
-  if (control.target) {
+  if (control.target)
     job->target = *REACH((const Target *)control.target);
-    list->units[UNIT_OUTPUT] = job->line.outputs;
-    list->units[UNIT_TILE] = tiles_of(&job->line, job->target.tile_shift);
-  }
+  if (control.target && job->line.bank)
+    job->transition = transition_of_job(&lane->transitions, number);
+  list->banks = job->transition != NULL;
+  batch_job_units(job, list->units);
 }
 
 static void run_batch_step(const void *arguments) {
@@ -108,7 +119,7 @@ static void run_batch_step(const void *arguments) {
     list_solo(REACH(space->solo), list);
   } else if (step->step == BATCH_FETCH) {
     const BatchList *from = REACH(&space->lists[*number % BATCH_LISTS]);
-    if (MAX(from->count, MAX(from->units[UNIT_INPUT], from->units[UNIT_OUTPUT])) > space->rows)
+    if (MAX(from->count, MAX(from->units[UNIT_INPUT], from->units[UNIT_SUM])) > space->rows)
       test_die("a batch does not fit its graph");
     memcpy(list, from, offsetof(BatchList, jobs) + from->count * sizeof(BatchJob));
   }

@@ -17,8 +17,14 @@ void fake_read_window(const MappedRing *ring, const InputSpectra *line, uint32_t
 /// One of the spectra that lie `stride` quads apart.
 float *fake_spectrum(const void *spectra, uint32_t stride, size_t index);
 
+/// A bank's job begins with this.
+void fake_copy_transition(const InputSpectra *line, const Transition *from);
+
 /// Fills the line's sums.
 void fake_multiply(const InputSpectra *line, const Target *target, const Control *job);
+
+/// Fades a bank's block as its transition says.
+void fake_fade(const InputSpectra *line, const float *before, float *after);
 
 /// Spoils an output's block first, for as long as the GPU stalls.
 void fake_write_block(const MappedRing *ring, uint64_t block, uint32_t shift, uint32_t output,

@@ -32,9 +32,16 @@ static void run_job(ResidentLane *lane) {
   }
   if (job.target) {
     const Target *target = REACH((const Target *)job.target);
+    if (line->bank)
+      fake_copy_transition(line, transition_of_job(&lane->transitions, lane->next_job));
     fake_multiply(line, target, &job);
     for (uint32_t output = 0; output < line->outputs; output++) {
       fake_inverse(fake_spectrum(line->sums, line->stride, output), size, window);
+      if (line->bank) {
+        fake_inverse(fake_spectrum(line->sums, line->stride, line->outputs + output), size,
+                     window + size);
+        fake_fade(line, window + size, window);
+      }
       fake_write_block(lane->is_head ? &lane->target.results : &target->results, job.block,
                        line->shift, output, window);
     }
