@@ -7,7 +7,8 @@
 
 Audio is (frames,) or (frames, channels), of any real dtype. Results are float32.
 """
-from ._engine import Engine, Plan, convolve
+from ._convolve import convolve
+from ._engine import Engine, Plan
 from ._filter import Filter, bank, load
 from ._library import PinfoldWarning, lib as _lib
 from ._trajectory import Trajectory

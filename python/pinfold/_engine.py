@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: ISC
-"""Streams through a filter, and whole signals as one stream."""
+"""Streams through a filter."""
 from __future__ import annotations
 
-import contextlib
 import ctypes
-import functools
 import math
 import os
 import threading
@@ -25,7 +23,6 @@ from ._trajectory import Trajectory
 _MAX_WEIGHTS = 4
 # The library gets about this many samples at a time, so that Ctrl-C is heard and no copy is large.
 _SLAB_SAMPLES = 1 << 22
-_SECONDS_WORTH_A_GPU = 1.0  # Several times what a card takes to start.
 _NATIVE = (np.dtype(np.float32), np.dtype(np.float64))
 
 
@@ -50,6 +47,15 @@ def _as_filter(h: Filter | npt.ArrayLike, inputs: int | None) -> Filter:
     if not isinstance(h, Filter):
         return Filter(h, inputs=inputs)
     return h if inputs is None else h._for_inputs(count("inputs", inputs))
+
+
+def _shaped(out: Floats, audio: npt.NDArray[Any], h: Filter) -> Floats:
+    return out[:, 0] if audio.ndim == 1 and h._is_mono else out
+
+
+def _warn_of_bad(samples: int) -> None:
+    if samples:
+        warn(f"{samples} samples were NaN, infinite or above 2**40, and counted as silence")
 
 
 class Engine:
@@ -161,15 +167,19 @@ class Engine:
         return max(self.filter.length - self.filter.latency - 1, 0) + self.latency
 
     def _run(self, audio: npt.NDArray[Any], frames: int) -> Floats:
-        """Silence follows the end of `audio`."""
+        out = np.empty((frames, self.filter.outputs), np.float32)
+        _warn_of_bad(self._fill(audio, out))
+        return _shaped(out, audio, self.filter)
+
+    def _fill(self, audio: npt.NDArray[Any], out: Floats) -> int:
+        """Silence follows the end of `audio`. Returns how many of its samples were bad."""
         is_mono = audio.ndim == 1
         channels = audio[:, np.newaxis] if is_mono else audio
         if channels.shape[1] != self.filter.inputs:
             raise ValueError(f"x has the shape {audio.shape}, as (frames, channels), but the "
                              f"engine was made for inputs={self.filter.inputs}")
         self._is_mono = is_mono
-        out = np.empty((frames, self.filter.outputs), np.float32)
-        address, bad_samples, done = out.ctypes.data, ctypes.c_uint64(), 0
+        address, frames, bad_samples, done = out.ctypes.data, len(out), ctypes.c_uint64(), 0
         while done < frames:
             run = int(min(frames - done, self._slab - self._frame % self._slab, self._follow()))
             part = channels[done:done + run]
@@ -180,10 +190,7 @@ class Engine:
                  run, bad_samples)
             done += run
             self._frame += run
-        if bad_samples:
-            warn(f"{bad_samples.value} samples were NaN, infinite or above 2**40, and counted as "
-                 "silence")
-        return out[:, 0] if is_mono and self.filter._is_mono else out
+        return bad_samples.value
 
     def _follow(self) -> float:
         """Takes up the trajectory's row for this frame, and returns the frames until the next."""
@@ -271,40 +278,3 @@ def _check_moves(steered: Filter, *, by_place: bool = False, by_direction: bool 
         raise ValueError("a bank() has no directions or places: steer it by set")
     if by_direction and not steered._has_directions:
         raise ValueError("the inputs of this bank have no directions to change")
-
-
-@functools.lru_cache(maxsize=None)
-def _idle_engine() -> Engine:
-    """Keeps the library's thread, whose start and end would be a good part of a short clip."""
-    return Engine([1.0])
-
-
-# Python warns of a fork beside a thread, and the child needs its own.
-os.register_at_fork(before=_idle_engine.cache_clear)
-
-
-def _on_gpu_if_worth_it(h: Filter, frames: int) -> Engine | None:
-    """An engine goes by the load alone, since it does not know how long its stream is."""
-    if lib.glue_cpu_seconds(h._handle, frames) > _SECONDS_WORTH_A_GPU:
-        with contextlib.suppress(RuntimeError, MemoryError, ValueError):
-            # In pipelined timing the card has all the taps, and the CPU only copies.
-            return Engine(h, backend="cufft", timing="pipelined", block=4096)
-    return None
-
-
-def convolve(x: npt.ArrayLike, h: Filter | npt.ArrayLike, *, trajectory: Trajectory | None = None,
-             tail: bool = True, **keywords: Value) -> Floats:
-    """Convolves x, (frames,) or (frames, channels), with a Filter or an array for one.
-
-    h is (taps,), (taps, channels) in the auto layout, or (inputs, outputs, taps). The result is
-    float32, with the whole tail unless `tail` is false: one axis if x and h have one each, else
-    (frames, outputs). A filter's `latency` is taken off its start. `trajectory` and the keywords
-    are those of Engine.
-    """
-    audio = _as_audio(x)
-    _idle_engine()
-    h = _as_filter(h, 1 if audio.ndim == 1 else audio.shape[1])
-    engine = None if keywords or trajectory else _on_gpu_if_worth_it(h, len(audio) + h.length)
-    engine = engine or Engine(h, inputs=h.inputs, trajectory=trajectory, **keywords)
-    frames = len(audio) + (engine._tail() if tail else engine.latency)
-    return engine._run(audio, frames)[engine.latency:]

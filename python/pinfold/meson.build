@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: ISC
 # The build tree has a whole package too, for the tests and the wheel.
-foreach name : ['__init__.py', '_arrays.py', '_engine.py', '_filter.py', '_keywords.py', '_library.py',
-                '_trajectory.py', 'py.typed']
+foreach name : ['__init__.py', '_arrays.py', '_convolve.py', '_engine.py', '_filter.py', '_keywords.py',
+                '_library.py', '_trajectory.py', 'py.typed']
   configure_file(input: name, output: name, copy: true, install_dir: python_dir / 'pinfold')
 endforeach
 

@@ -32,8 +32,8 @@ def use_inherited(x):
 def as_if_long(x, h):
     """The result, and the back end that made it."""
     engine = pinfold.Engine
-    with mock.patch("pinfold._engine._SECONDS_WORTH_A_GPU", 0):
-        with mock.patch.object(engine, "_run", autospec=True, side_effect=engine._run) as run:
+    with mock.patch("pinfold._convolve._SECONDS_WORTH_A_GPU", 0):
+        with mock.patch.object(engine, "_fill", autospec=True, side_effect=engine._fill) as run:
             return pinfold.convolve(x, h), run.call_args.args[0].plan.backend
 
 
@@ -99,6 +99,21 @@ class Workers(Case):
                 pool.apply(pinfold.convolve, (x, h), {"backend": "cufft"})
         self.assertEqual(backend, "cpu")
         self.assert_close(y, reference(x, h))
+
+    def test_segments_on_a_gpu_join_exactly(self):
+        if "PINFOLD_GPU_MODULE" not in os.environ:
+            print("SKIP: the fake GPU needs the CUDA toolkit")
+            self.skipTest("no fake GPU")
+        x, h = noise(130001, 2), noise(2, 3, 5000)
+        x[[100, 45000], 1] = np.nan  # The second is in a later segment's run-up too.
+        engine = pinfold.Engine
+        with (mock.patch.multiple("pinfold._convolve", _SECONDS_WORTH_A_GPU=0, _LEAST_SAMPLES=1),
+              mock.patch("os.sched_getaffinity", return_value=range(3)),
+              mock.patch.object(engine, "_fill", autospec=True, side_effect=engine._fill) as fill,
+              self.assertWarnsRegex(pinfold.PinfoldWarning, "^2 samples")):
+            y = pinfold.convolve(x, h)
+        self.assertEqual(len({id(call.args[0]) for call in fill.call_args_list}), 3)
+        self.assert_close(y, reference(np.nan_to_num(x), h))
 
     def test_pickles(self):
         h, x = noise(200, 2), noise(900)
