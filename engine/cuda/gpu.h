@@ -15,7 +15,7 @@
 // waits for a doorbell holds up whatever shares its queue.
 enum { WAIT_STREAMS = 4, PLAIN_STREAMS = 3 };
 
-typedef struct Extent Extent;
+typedef struct Slab Slab;
 typedef struct Orphan Orphan;
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
   pthread_mutex_t plan_lock, capture_lock;
 
   pthread_mutex_t memory_lock; ///< For the rest.
-  Extent *extents;
+  Slab *slabs;
   Orphan *orphans;
   bool pins_by_runtime; ///< The driver cannot map host memory by itself.
   double link_rate; ///< What live streams read of their spectra across the bus, in bytes a second.

@@ -13,13 +13,19 @@
 #define GRANULE_BYTES ((size_t)2 << 20)
 enum { ALIGNMENT = 256, HOST_NUMA_LOCATION = 3, HOST_NUMA_ID = 134 }; // Not in the headers of 12.0.
 
-/// A stretch of a slab. Those of one slab follow one another in the list.
+/// A stretch of a slab. They follow one another in its list.
+typedef struct Extent Extent;
 struct Extent {
   char *start;
   size_t bytes;
-  size_t slab_bytes; ///< 0 unless it is the first of its slab.
   bool is_free;
   Extent *next;
+};
+
+struct Slab {
+  size_t bytes, free_bytes;
+  Extent first;
+  Slab *next;
 };
 
 static CUresult map_slab(const Gpu *gpu, size_t bytes, char **start) {
@@ -45,12 +51,12 @@ static CUresult map_slab(const Gpu *gpu, size_t bytes, char **start) {
   return result;
 }
 
-static cudaError_t new_slab(Gpu *gpu, size_t bytes, char **start) {
+static cudaError_t pin(Gpu *gpu, size_t bytes, char **start) {
   if (!gpu->pins_by_runtime) {
     const CUresult result = map_slab(gpu, bytes, start);
-    gpu->pins_by_runtime = !gpu->extents && (result == CUDA_ERROR_NOT_SUPPORTED ||
-                                             result == CUDA_ERROR_INVALID_VALUE ||
-                                             result == CUDA_ERROR_INVALID_DEVICE);
+    gpu->pins_by_runtime =
+        !gpu->slabs && (result == CUDA_ERROR_NOT_SUPPORTED || result == CUDA_ERROR_INVALID_VALUE ||
+                        result == CUDA_ERROR_INVALID_DEVICE);
     if (!gpu->pins_by_runtime)
       return (cudaError_t)result; // The two APIs number their errors alike.
   }
@@ -58,59 +64,71 @@ static cudaError_t new_slab(Gpu *gpu, size_t bytes, char **start) {
 }
 
 /// A slab that is larger than the usual holds one thing, so that nothing small keeps it.
-static bool has_room(const Extent *extent, size_t bytes) {
-  return extent->is_free && extent->bytes >= bytes &&
-         (extent->bytes <= SLAB_BYTES || bytes > MAX(extent->bytes / 2, SLAB_BYTES));
+static Extent *find_room(Slab *slab, size_t bytes) {
+  if (slab->free_bytes < bytes ||
+      (slab->bytes > SLAB_BYTES && bytes <= MAX(slab->bytes / 2, SLAB_BYTES)))
+    return NULL;
+  Extent *extent = &slab->first;
+  while (extent && !(extent->is_free && extent->bytes >= bytes))
+    extent = extent->next;
+  return extent;
+}
+
+static PinfoldStatus slab_new(Gpu *gpu, size_t least_bytes, Slab **slab, PinfoldError *why) {
+  const size_t bytes = MAX(round_up(least_bytes, GRANULE_BYTES), SLAB_BYTES);
+  Slab *made = malloc(sizeof *made);
+  if (!made)
+    return FAIL_NO_MEMORY(why);
+  *made = (Slab){bytes, bytes, {.bytes = bytes, .is_free = true}, NULL};
+  PinfoldStatus status = memory_check(bytes, why);
+  if (!status)
+    status = gpu_status(pin(gpu, bytes, &made->first.start), "cannot get pinned memory", why);
+  if (status)
+    free(made);
+  else
+    *slab = made;
+  return status;
 }
 
 PinfoldStatus pinned_take(Gpu *gpu, size_t bytes, void **memory, PinfoldError *why) {
   bytes = round_up(MAX(bytes, 1), ALIGNMENT);
-  Extent **link = &gpu->extents;
-  while (*link && !has_room(*link, bytes))
+  Slab **link = &gpu->slabs;
+  Extent *taken = NULL;
+  while (*link && !(taken = find_room(*link, bytes)))
     link = &(*link)->next;
-  if (!*link) {
-    const size_t slab_bytes = MAX(round_up(bytes, GRANULE_BYTES), SLAB_BYTES);
-    Extent *slab = malloc(sizeof *slab);
-    char *start = NULL;
-    if (!slab)
-      return FAIL_NO_MEMORY(why);
-    PinfoldStatus status = memory_check(slab_bytes, why);
-    if (!status)
-      status = gpu_status(new_slab(gpu, slab_bytes, &start), "cannot get pinned memory", why);
-    if (status) {
-      free(slab);
+  if (!taken) {
+    const PinfoldStatus status = slab_new(gpu, bytes, link, why);
+    if (status)
       return status;
-    }
-    *slab = (Extent){start, slab_bytes, slab_bytes, true, NULL};
-    *link = slab;
+    taken = &(*link)->first;
   }
-  Extent *taken = *link;
   if (taken->bytes > bytes && taken->bytes <= SLAB_BYTES) {
     Extent *rest = malloc(sizeof *rest);
     if (!rest)
       return FAIL_NO_MEMORY(why);
-    *rest = (Extent){taken->start + bytes, taken->bytes - bytes, 0, true, taken->next};
+    *rest = (Extent){taken->start + bytes, taken->bytes - bytes, true, taken->next};
     taken->bytes = bytes;
     taken->next = rest;
   }
   taken->is_free = false;
+  (*link)->free_bytes -= taken->bytes;
   *memory = taken->start;
   return PINFOLD_OK;
 }
 
 static void release_free_slabs(Gpu *gpu, bool keeps_one) {
-  for (Extent **link = &gpu->extents, *slab; (slab = *link);) {
-    const bool is_unused = slab->is_free && slab->bytes == slab->slab_bytes;
+  for (Slab **link = &gpu->slabs, *slab; (slab = *link);) {
+    const bool is_unused = slab->free_bytes == slab->bytes;
     if (!is_unused || (keeps_one && slab->bytes == SLAB_BYTES)) {
       keeps_one = keeps_one && !is_unused;
       link = &slab->next;
       continue;
     }
     if (gpu->pins_by_runtime) {
-      (void)gpu_status(cudaFreeHost(slab->start), "", NULL);
+      (void)gpu_status(cudaFreeHost(slab->first.start), "", NULL);
     } else {
-      (void)driver()->cuMemUnmap((CUdeviceptr)slab->start, slab->bytes);
-      (void)driver()->cuMemAddressFree((CUdeviceptr)slab->start, slab->bytes);
+      (void)driver()->cuMemUnmap((CUdeviceptr)slab->first.start, slab->bytes);
+      (void)driver()->cuMemAddressFree((CUdeviceptr)slab->first.start, slab->bytes);
     }
     *link = slab->next;
     free(slab);
@@ -118,10 +136,16 @@ static void release_free_slabs(Gpu *gpu, bool keeps_one) {
 }
 
 void pinned_give_back(Gpu *gpu, void *memory) {
-  for (Extent *extent = gpu->extents; extent; extent = extent->next)
-    extent->is_free = extent->is_free || extent->start == memory;
-  for (Extent *extent = gpu->extents, *next; extent && (next = extent->next);) {
-    if (extent->is_free && next->is_free && !next->slab_bytes) {
+  Slab *slab = gpu->slabs;
+  while ((uintptr_t)memory - (uintptr_t)slab->first.start >= slab->bytes)
+    slab = slab->next;
+  Extent *given = &slab->first;
+  while (given->start != memory)
+    given = given->next;
+  given->is_free = true;
+  slab->free_bytes += given->bytes;
+  for (Extent *extent = &slab->first, *next; (next = extent->next);) {
+    if (extent->is_free && next->is_free) {
       extent->bytes += next->bytes;
       extent->next = next->next;
       free(next);
@@ -129,7 +153,7 @@ void pinned_give_back(Gpu *gpu, void *memory) {
       extent = next;
     }
   }
-  if (!gpu->pins_by_runtime)
+  if (slab->free_bytes == slab->bytes && !gpu->pins_by_runtime)
     release_free_slabs(gpu, true);
 }
 

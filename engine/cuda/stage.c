@@ -59,11 +59,12 @@ static void lay_out_mapped(void *context, Arena *arena) {
     lane->completed = counters ? counters + l : NULL;
     lane->first_audible = audible ? audible + l : NULL;
   }
-  // Room for the longest job's two blocks, and for what comes in until its result is due.
+  // Room for the longest job's two blocks, and for what comes in until its result is due. A bank
+  // has more: a job that had to wait for room would look at a later choice.
   const LaneGeometry *last = &stage->geometries[stage->lane_count - 1];
-  stage->stage.input =
-      take_ring(stage, arena, stage->geometries[first].partition,
-                power_of_two_from(2 * last->partition + 2 * last->slack), stage->inputs);
+  const uint32_t frames = power_of_two_from(2 * last->partition + 2 * last->slack);
+  stage->stage.input = take_ring(stage, arena, stage->geometries[first].partition,
+                                 last->is_bank ? 2 * frames : frames, stage->inputs);
 }
 
 static void lay_out_bank(GpuStage *stage, uint32_t l, Arena *arena) {

@@ -292,6 +292,17 @@ static void a_rescue_changes_no_sample(void) {
   expect_fake_gpu_left_clean();
 }
 
+// Frees the other.
+static void expect_same(Stream *stream, Stream *other, const Bank *bank) {
+  TestReference expected = stream_reference(other, &bank->whole);
+  for (size_t f = 0; f < 2 * other->done; ++f) {
+    expected.samples[f % 2][f / 2] = other->output.samples[f % 2][f / 2];
+  }
+  expect_frames(stream, &expected, 0, other->done);
+  test_reference_free(&expected);
+  stream_free(other);
+}
+
 // The stalls are too short to fill the input ring, so every block is looked at in its usual time.
 static Stream play_with_stalls(const Bank *bank, uint32_t call, bool stalls) {
   Stream stream = stream_new(&bank->whole, 64);
@@ -323,13 +334,7 @@ static void a_standby_fades_as_the_gpu_would(void) {
     Stream stalled = play_with_stalls(&bank, call, true);
     const PinfoldStats stats = stream_stats(&stalled);
     check(stats.stand_ins >= 8 && stats.misses == 0, "%s", stream_describe(&stalled));
-    TestReference expected = stream_reference(&calm, &bank.whole);
-    for (size_t f = 0; f < 2 * calm.done; ++f) {
-      expected.samples[f % 2][f / 2] = calm.output.samples[f % 2][f / 2];
-    }
-    expect_frames(&stalled, &expected, 0, calm.done);
-    test_reference_free(&expected);
-    stream_free(&calm);
+    expect_same(&stalled, &calm, &bank);
     finish(&stalled, &bank);
   }
 }
@@ -356,6 +361,28 @@ static void a_standby_follows_through_a_long_stall(void) {
   expect_mixes(&stream, &bank, &mixes, settled, stream.done);
   expect_healthy(&stream);
   finish(&stream, &bank);
+}
+
+// A host that waits leaves the GPU behind. With no slack, that may not change when a level looks.
+static void the_clock_changes_no_sample(void) {
+  suite.settings.timing = on_gpu() ? PINFOLD_TIMING_DIRECT : PINFOLD_TIMING_AUTO;
+  Bank bank = bank_of_noise((BankShape){2, 2, 2000, INFINITY, false});
+  Stream streams[2];
+  for (int paced = 0; paced < 2; ++paced) {
+    Stream *stream = &streams[paced];
+    *stream = stream_new(&bank.whole, 513);
+    stream->settings.late = PINFOLD_LATE_WAIT;
+    stream->call = 512;
+    stream->paced = paced;
+    stream_load(stream, &bank.whole);
+    TestRandom random = {suite.seed};
+    while (stream->done < 10000) {
+      choose_any(stream, &random);
+      stream_play(stream, stream->call);
+    }
+  }
+  expect_same(&streams[0], &streams[1], &bank);
+  finish(&streams[0], &bank);
 }
 
 static void expect_refusal(BankShape shape, uint64_t gpu_memory, const char *words) {
@@ -394,6 +421,7 @@ const Case bank_cases[] = {
     {"bank/every-block", a_change_in_every_block_is_exact, CASE_SMALL},
     {"bank/lasting-choice", the_choice_outlasts_a_swap_a_new_plan_a_silence_and_a_reset,
      CASE_SMALL},
+    {"bank/any-pace", the_clock_changes_no_sample, CASE_SMALL | CASE_ONCE},
     {"bank/rescue", a_rescue_changes_no_sample, CASE_FAKE_GPU | CASE_SMALL},
     {"bank/standby", a_standby_fades_as_the_gpu_would, CASE_FAKE_GPU | CASE_SMALL},
     {"bank/long-stall", a_standby_follows_through_a_long_stall,
