@@ -2,8 +2,9 @@
 foreach name : ['render', 'render_corpus', 'formats', 'inputs', 'tags', 'errors', 'info', 'export',
                 'blend', 'chain', 'batch', 'motion', 'manual']
   test('cli-' + name.replace('_', '-'), files('test_@0@.sh'.format(name)),
-    env: test_env + {'PINFOLD': pinfold_exe.full_path(), 'PINFOLD_MANUAL': manual.full_path()},
-    depends: [pinfold_exe, manual, test_audio],
+    env: test_env + {'PINFOLD': pinfold_exe.full_path(), 'PINFOLD_MANUAL': manual.full_path()} +
+      (name == 'motion' ? fake_gpu_env : {}),
+    depends: [pinfold_exe, manual, test_audio, fake_gpus],
     suite: 'host',
     timeout: 300,
   )

@@ -33,6 +33,14 @@ pinfold render --ir "$yaws" --motion turn.csv --follow 10 mono.wav wet.wav
 holds mono.wav room_90.wav 0 4805
 holds mono.wav room_270.wav $((4805 + 2 * 4000 + settle)) 14400
 
+for backend in ${PINFOLD_GPU_MODULE:+resident cufft}; do
+  echo "The same on $backend"
+  pinfold render --ir "$yaws" --motion turn.csv --follow all --backend "$backend" mono.wav wet.wav
+  holds mono.wav room_90.wav 0 4805
+  holds mono.wav room_270.wav $((4805 + settle)) 14400
+  holds mono.wav room_0.wav $((24000 + settle)) 27999
+done
+
 echo "A file as a spreadsheet, numpy or pandas saves it, in a batch or a pipe"
 printf '\xEF\xBB\xBFTrial 1\r\n"Yaw [deg]";Time (s);Note\r\n85;0,05;a\r\n;;\r\n-100;0,1001\r\n' >saved.csv
 printf '%s\r\n' '170;0,3;"b; c"' '0;5,0E-01;' >>saved.csv

@@ -1,5 +1,8 @@
 # Point PINFOLD_GPU_MODULE at it to run any program as if there were a GPU.
 fake_gpu = disabler()
+# For tests that also run without it.
+fake_gpus = []
+fake_gpu_env = {}
 if not is_variable('module_sources')
   subdir_done()
 endif
@@ -22,3 +25,5 @@ fake_gpu = shared_module('fake-gpu', module_sources,
   dependencies: [cuda_headers_dep, m_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
 )
+fake_gpus = [fake_gpu]
+fake_gpu_env = {'PINFOLD_GPU_MODULE': fake_gpu.full_path()}
