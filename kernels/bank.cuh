@@ -83,15 +83,17 @@ __device__ inline void multiply_slice(const InputSpectra &line, const Target &ta
   const uint32_t takers = BLOCK_THREADS >> target.tile_shift << line.slice_shift;
   const uint32_t taker = (slice * BLOCK_THREADS + threadIdx.x) >> target.tile_shift;
   const uint32_t sharing = max(takers / max(count, 1U), 1U);
-  float4 share = {0, 0, 0, 0};
+  float4 &total = shares[threadIdx.x]; // Registers are short.
+  total = {0, 0, 0, 0};
   for (const SelectedRow *part = parts + taker / sharing; part < parts + count; part += takers) {
     column.input = __ldcg(&part->input);
     const float4 sum =
         sum_share<RealEnds, true>(line, target, column, __ldcg(&part->row) * line.outputs + output,
                                   taker % sharing, sharing, busy_heads);
     const float weight = __ldcg(&part->weight);
-    share = share + float4{sum.x * weight, sum.y * weight, sum.z * weight, sum.w * weight};
+    total = total + float4{sum.x * weight, sum.y * weight, sum.z * weight, sum.w * weight};
   }
+  float4 share = total;
   const uint32_t tile = (sum_index << (line.shift - 1 - target.tile_shift)) + column.tile;
   if (line.slice_shift == 0 || join_slices(line, column, tile, slice, share, shares)) {
     store_sum<RealEnds>(line, column, sum_index, share, shares);
