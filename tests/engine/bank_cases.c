@@ -324,11 +324,9 @@ static Stream play_with_stalls(const Bank *bank, uint32_t call, bool stalls) {
 }
 
 static void a_standby_fades_as_the_gpu_would(void) {
-  if (suite.settings.timing == PINFOLD_TIMING_HYBRID) {
-    case_skip("hybrid timing has no standby");
-    return;
-  }
-  for (uint32_t call = 24; call <= 64; call += 40) {
+  for (uint32_t round = 0; round < 4; ++round) {
+    const uint32_t call = round % 2 ? 24 : 64;
+    suite.settings.timing = round < 2 ? PINFOLD_TIMING_DIRECT : PINFOLD_TIMING_PIPELINED;
     Bank bank = bank_of_noise((BankShape){2, 2, 128, 0, false});
     Stream calm = play_with_stalls(&bank, call, false);
     Stream stalled = play_with_stalls(&bank, call, true);
@@ -423,7 +421,7 @@ const Case bank_cases[] = {
      CASE_SMALL},
     {"bank/any-pace", the_clock_changes_no_sample, CASE_SMALL | CASE_ONCE},
     {"bank/rescue", a_rescue_changes_no_sample, CASE_FAKE_GPU | CASE_SMALL},
-    {"bank/standby", a_standby_fades_as_the_gpu_would, CASE_FAKE_GPU | CASE_SMALL},
+    {"bank/standby", a_standby_fades_as_the_gpu_would, CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {"bank/long-stall", a_standby_follows_through_a_long_stall,
      CASE_FAKE_GPU | CASE_SMALL | CASE_ONCE},
     {"bank/auto-timing", many_sources_get_a_head_on_the_gpu, CASE_GPU | CASE_ONCE},
