@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
-// A host that is stopped or killed, and several hosts on one GPU. Each case forks before it uses
-// CUDA.
+// A host that is stopped, killed or in a hurry to exit, and several hosts on one GPU. Each case
+// forks before it uses CUDA.
+#include "engine/crew.h"
 #include "engine/fake.h"
 #include "engine/witness.h"
 
@@ -10,6 +11,8 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -127,6 +130,60 @@ static void releases_the_card(void) {
   expect_memory_back(false);
 }
 
+typedef struct {
+  Matrix matrices[2];
+  Stream stream;
+  atomic_uint loads;
+} Session;
+
+static void play_or_swap(Crew *crew, uint32_t member) {
+  Session *session = crew->context;
+  const PinfoldSettings settings = session->stream.settings;
+  while (!crew->leave) {
+    if (member == 0) {
+      stream_play(&session->stream, 64);
+    } else {
+      (void)pinfold_load(session->stream.engine, session->matrices[session->loads % 2].filter,
+                         &settings, NULL);
+      session->loads++;
+    }
+  }
+}
+
+// CUDA is torn down under the engine's threads, and the host's.
+static _Noreturn void exit_in_mid_session(uint32_t loads) {
+  static Session session;
+  static Crew crew;
+  static PinfoldDevice devices[PINFOLD_MAX_DEVICES];
+  if (pinfold_devices(devices, &(uint32_t){0}, NULL) != PINFOLD_OK) {
+    _exit(0);
+  }
+  for (uint32_t m = 0; m < 2; ++m) {
+    session.matrices[m] = matrix_dense(2, 2, TAPS >> m, suite.seed + m);
+  }
+  session.stream = stream_of(session.matrices, 64);
+  session.stream.paced = true;
+  crew_start(&crew, loads ? 2 : 1, play_or_swap, &session);
+  do {
+    test_sleep(0.05);
+  } while (session.loads < loads);
+  exit(0);
+}
+
+static void exits_while_it_plays(void) {
+  for (uint32_t round = 0; round < rounds(4, 2); ++round) {
+    case_progress("the exit of host %u", round);
+    (void)fflush(stdout);
+    if (case_fork() == 0) {
+      exit_in_mid_session(3 * round);
+    }
+    int status = -1;
+    wait(&status);
+    check(status == 0, "host %u ended with status %#x", round, (unsigned)status);
+  }
+  (void)case_can_run(); // Only now, as it starts CUDA.
+}
+
 enum { HOSTS = 4 };
 
 // Shared with the other hosts.
@@ -197,6 +254,7 @@ const Case process_cases[] = {
     {"process/stopped", stopped_and_continued, CASE_ALONE | CASE_ONCE},
     {"process/killed", killed, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
     {"process/releases-the-card", releases_the_card, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
+    {"process/exit", exits_while_it_plays, CASE_ALONE | CASE_ONCE | CASE_REAL_GPU},
     {"process/four-on-one-gpu", several_share_one_gpu, CASE_ALONE | CASE_ONCE | CASE_GPU},
     {0},
 };

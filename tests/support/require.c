@@ -2,8 +2,11 @@
 #include "support/require.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void test_die(const char *format, ...) {
   va_list arguments;
@@ -11,6 +14,16 @@ void test_die(const char *format, ...) {
   vdprintf(fileno(stderr), format, arguments);
   va_end(arguments);
   fputc('\n', stderr);
+  // Two threads in exit at once can hang it.
+  static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+  static _Thread_local bool is_ending_here;
+  if (is_ending_here) {
+    _exit(EXIT_FAILURE);
+  }
+  while (atomic_flag_test_and_set(&is_ending)) {
+    pause();
+  }
+  is_ending_here = true;
   exit(EXIT_FAILURE);
 }
 
