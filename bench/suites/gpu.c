@@ -8,8 +8,6 @@
 #include <math.h>
 
 #define HALL_SECONDS 10
-#define FOR_EACH_EXECUTOR(backend, session)                                                        \
-  FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_RESIDENT, session)
 
 static RowSpec hall(const Session *session, PinfoldBackend backend, PinfoldTiming timing,
                     double seconds) {

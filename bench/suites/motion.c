@@ -87,8 +87,9 @@ static double run_turn(Session *session, PinfoldInterpolation interpolation, con
 
 void suite_motion(Session *session) {
   session_section(session, "motion", "Filters that move");
-  FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_RESIDENT, session)
-  run_many_sources(session, backend, backend == PINFOLD_BACKEND_RESIDENT ? 256 : 64);
+  FOR_EACH_EXECUTOR(backend, session) {
+    run_many_sources(session, backend, backend == PINFOLD_BACKEND_RESIDENT ? 256 : 64);
+  }
   if (!session_wants(session, PINFOLD_BACKEND_CPU))
     return;
   run_room(session);

@@ -57,6 +57,10 @@ Name name_of_load(const RowSpec *spec);
   for (PinfoldBackend(backend) = (first); (backend) <= PINFOLD_BACKEND_CUFFT; (backend)++)         \
     if (session_wants((session), (backend)))
 
+/// The GPU's among them.
+#define FOR_EACH_EXECUTOR(backend, session)                                                        \
+  FOR_EACH_BACKEND(backend, PINFOLD_BACKEND_RESIDENT, session)
+
 /// What --via says; by default the API.
 static inline List wanted_vias(const Session *session) {
   return list_or_one(&session->request->vias, (ListItem){.whole = ROW_API});
