@@ -134,10 +134,11 @@ static PinfoldStatus check_path(const PinfoldFilter *filter, uint32_t input, uin
 
 static PinfoldStatus check_finite(const float *taps, size_t count, uint32_t input, uint32_t output,
                                   PinfoldError *why) {
-  int bad = 0;
+  int finite = -1; // As a vector comparison gives it.
+#pragma GCC unroll 8
   for (size_t i = 0; i < count; i++)
-    bad |= !(fabsf(taps[i]) <= FLT_MAX);
-  if (bad)
+    finite &= -(fabsf(taps[i]) <= FLT_MAX);
+  if (!finite)
     return FAIL(why, PINFOLD_BAD_ARGUMENT,
                 "the path from input %u to output %u holds a NaN or an infinity", input + 1,
                 output + 1);

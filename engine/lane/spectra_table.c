@@ -168,14 +168,26 @@ Digest spectra_table_digest(const SpectraTable *table) {
   return digest;
 }
 
+/// So few that their taps are still in the cache when they are checked and hashed.
+static uint32_t partitions_per_read(const SpectraTable *table) {
+  enum { READ_TAPS = 16384 };
+  return MAX(READ_TAPS / table->level.partition, 1);
+}
+
 PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *range,
                                  uint32_t skip, uint32_t count, float *taps, Digest *digests,
                                  PinfoldError *why) {
-  const size_t size = table->level.partition;
-  const int64_t first = table->first_tap + (int64_t)((range->first + skip) * size);
-  const PinfoldStatus status =
-      filter_read_response(table->filter, range->response, first, count * size, taps, why);
-  for (size_t p = 0; !status && (table->taps_read || digests) && p < count; p++) {
+  const size_t size = table->level.partition, batch = partitions_per_read(table);
+  for (size_t p = 0; p < count; p++) {
+    const int64_t first = table->first_tap + (int64_t)((range->first + skip + p) * size);
+    const PinfoldStatus status =
+        p % batch ? PINFOLD_OK
+                  : filter_read_response(table->filter, range->response, first,
+                                         MIN(batch, count - p) * size, taps + p * size, why);
+    if (status)
+      return status;
+    if (!table->taps_read && !digests)
+      continue;
     Digest digest = {0, 0};
     digest_add(&digest, taps + p * size, size * sizeof *taps, 0);
     if (digests)
@@ -183,13 +195,12 @@ PinfoldStatus spectra_table_read(const SpectraTable *table, const SpectraRange *
     if (table->taps_read)
       digest_add(table->taps_read, &digest, sizeof digest, range->index + skip + p);
   }
-  return status;
+  return PINFOLD_OK;
 }
 
 PinfoldStatus spectra_table_digest_taps(const SpectraTable *table, Digest *digest,
                                         PinfoldError *why) {
-  enum { READ_TAPS = 16384 };
-  const uint32_t batch = MAX(READ_TAPS / table->level.partition, 1);
+  const uint32_t batch = partitions_per_read(table);
   float *taps = malloc((size_t)batch * table->level.partition * sizeof *taps);
   SpectraTable reading = *table;
   reading.taps_read = digest;

@@ -33,4 +33,10 @@ test('jack-live-cpu', files('test_live.sh'), args: 'cpu', suite: 'host', kwargs:
 foreach backend : ['resident', 'cufft']
   test('jack-live-' + backend, files('test_live.sh'), args: backend, suite: 'gpu',
     is_parallel: false, kwargs: jack_test)
+  if liblo_dep.found()
+    test('jack-bank-' + backend, files('test_gpu_bank.sh'), args: backend, suite: 'gpu',
+      is_parallel: false, kwargs: jack_test)
+    test('jack-bank-fake-' + backend, files('test_gpu_bank.sh'), args: backend, suite: 'host',
+      kwargs: jack_test + {'env': jack_test['env'] + fake_gpu_env, 'depends': jack_test['depends'] + fake_gpus})
+  endif
 endforeach

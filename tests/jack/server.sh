@@ -108,6 +108,14 @@ check_recording() {
   test_audio check "$scratch/received.wav" "$scratch/sent.wav" "$@" --frames "$frames"
 }
 
+# turns FROM TO MESSAGE...: the OSC message takes a bank from FROM.wav to TO.wav, within 10 ms of the
+# cycle in which it is sent.
+turns() {
+  oscsend - "${@:3}" | record 1 2 -t 0.06 -m "1280:${port:?}" >/dev/null
+  test_audio check "$scratch/received.wav" "$scratch/sent.wav" "$1.wav" --frames 1280
+  check_recording "$2.wav" --from $((1280 + 480))
+}
+
 # sounds_like CHANNELS IR [OPTION...]: a short recording, for filters of up to 2000 taps on a period
 # of 256. The probe's own silence before it plays is enough for those to die away.
 sounds_like() {

@@ -18,13 +18,6 @@ sounds_from() {
   record 1 2 -t 0.03 >/dev/null && check_recording "$1.wav"
 }
 
-# turns FROM TO MESSAGE...: by the frame. The wait for the next cycle is the period of the target.
-turns() {
-  oscsend - "${@:3}" | record 1 2 -t 0.06 -m "1280:$port" >/dev/null
-  test_audio check received.wav sent.wav "$1.wav" --frames 1280
-  check_recording "$2.wav" --from $((1280 + 480))
-}
-
 tracker_port() {
   sed -n 's/.*tracker on 127.0.0.1, UDP port //p' "$client_log"
 }
