@@ -29,13 +29,13 @@ struct Column {
 
 /// The filter is read once, and should not push the inputs out of the cache.
 template <SpectrumFormat Format>
-__device__ inline float4 load_filter(const uint2 *tile, const Column &column) {
+__device__ inline float4 load_filter(const char *tile, const Column &column) {
   if (Format == FORMAT_FULL) {
-    return __ldcs((const float4 *)tile + column.within);
+    return __ldcs((const float4 *)(tile + column.within * QUAD_BYTES));
   }
   const short4 h = __ldcs((const short4 *)tile + column.within);
-  const float scale =
-      __ldcs((const float *)(tile + column.width) + column.within / QUADS_PER_SCALE);
+  const float scale = __ldcs((const float *)((const short4 *)tile + column.width) +
+                             column.within / QUADS_PER_SCALE);
   return {h.x * scale, h.y * scale, h.z * scale, h.w * scale};
 }
 
@@ -47,18 +47,25 @@ __device__ inline void add_products(float4 &sum, const InputSpectra &line, const
   float4 h[Count];
   float4 x[Count];
   const bool at_ends = RealEnds && column.quad == 0;
+  // Counted in bytes, an address takes one instruction, and each delays the loads.
+  const char *inputs = (const char *)(delayed_spectrum(line, column.input, 0) + column.quad);
 #pragma unroll
   for (int i = 0; i < Count; i++) {
     const uint4 words = *(const uint4 *)(products + i * step);
-    const uint2 *spectrum = (const uint2 *)((uint64_t)words.y << 32 | words.x);
+    const char *spectrum = (const char *)((uint64_t)words.y << 32 | words.x);
     const uint32_t age = words.w >> 8;
-    const uint32_t place = column.newest - age + (age > column.newest ? line.depth : 0);
-    const float4 *input = delayed_spectrum(line, column.input + (words.w & 0xFF), place);
-    h[i] = load_filter<Format>(spectrum + (size_t)column.tile * words.z, column);
-    x[i] = age < column.ages ? __ldcg(input + column.quad) : float4{0, 0, 0, 0};
+    const bool wraps = age > column.newest;
+    const uint32_t index = ((words.w & 0xFF) + wraps) * line.depth + column.newest - age;
+    const float4 *input = (const float4 *)(inputs + (size_t)index * (line.stride * QUAD_BYTES));
+    h[i] = load_filter<Format>(spectrum + (size_t)words.z * (column.tile * WORD_BYTES), column);
+    x[i] = age < column.ages ? __ldcg(input) : float4{0, 0, 0, 0};
     if (at_ends && age < column.ages) {
       x[i].y = __ldcg((const float *)(input + (1U << (line.shift - 1))));
     }
+  }
+  // Without a fence the assembler moves each sum up to its loads, and few are in flight at a time.
+  if (Count > 1) {
+    __syncwarp();
   }
 #pragma unroll
   for (int i = 0; i < Count; i++) {

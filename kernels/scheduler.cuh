@@ -124,7 +124,10 @@ __device__ inline void add_jobs(ResidentState *state, uint32_t bell, uint32_t jo
   __threadfence();
   if (atomicAdd(&state->backlog[bell], jobs) == 0) {
     atomicAdd(&state->busy_lanes, 1);
-    __threadfence();
+    // A head's job opens with nothing that the last one wrote.
+    if (!state->lanes[TABLE_SCHEDULED][bell].is_head) {
+      __threadfence();
+    }
     open_job(state, bell);
   }
 }
@@ -204,47 +207,59 @@ __device__ inline bool claim_tile(ResidentState *state, uint32_t bell, Tile &til
 
 /// Transforms a head's first inputs, while a thread that has none of them reads the control record.
 __device__ inline void begin_head(ResidentLane &lane, ResidentLane *stored, float4 *quads) {
-  __shared__ Target fetched;
+  __shared__ ulonglong2 wanted; // Its target and serial number.
   const bool fetches = threadIdx.x == BLOCK_THREADS - 1;
   if (fetches) {
-    const uint64_t target = __ldcv((const uint64_t *)&lane.controls->target);
-    fetched = load_struct((const Target *)target, FromDevice());
+    wanted = __ldcv((const ulonglong2 *)lane.controls);
   }
   transform_inputs(lane, 0, quads);
-  if (fetches) {
-    stored->target.products = lane.target.products = fetched.products;
-    stored->target.first_product = lane.target.first_product = fetched.first_product;
+  if (fetches && wanted.y != lane.job.block) {
+    const Target target = load_struct((const Target *)wanted.x, FromDevice());
+    stored->job.block = wanted.y;
+    stored->target.products = lane.target.products = target.products;
+    stored->target.first_product = lane.target.first_product = target.first_product;
   }
   __syncthreads();
 }
 
-/// A small target's one tile stands for all tiles of all phases.
+/// Calls run(index) for each tile of `phase` that `tile` stands for. A small target's one stands
+/// for all of all phases. The bounds come from shared memory each time: held in registers, they
+/// would be spilled around the multiplication, and come back through a cache that it has emptied.
+template <class Run>
+__device__ inline void run_phase(const Tile &tile, const ResidentLane &lane, Phase phase, Run run) {
+  const bool goes_on =
+      lane.target.is_small || (tile.phase == PHASE_MULTIPLY && last_phase(lane) == PHASE_MULTIPLY);
+  if (phase < tile.phase || (phase > tile.phase && !goes_on)) {
+    return;
+  }
+  for (uint32_t index = tile.index;
+       index < (lane.target.is_small ? tiles_in(lane, phase) : tile.index + 1); index++) {
+    run(index);
+  }
+}
+
 __device__ inline void run_tile(ResidentState *state, const Tile &tile, ResidentLane &lane,
                                 float4 *quads) {
-  const bool is_small = lane.target.is_small;
-  const bool goes_on = is_small || (tile.phase == PHASE_MULTIPLY && last_phase(lane) == tile.phase);
-  for (uint32_t phase = tile.phase; phase <= (goes_on ? PHASE_OUTPUTS : tile.phase); phase++) {
-    const uint32_t end = is_small ? tiles_in(lane, (Phase)phase) : tile.index + 1;
-    for (uint32_t index = tile.index; index < end; index++) {
-      if (phase == PHASE_INPUTS && index == 0 && lane.is_head) {
-        begin_head(lane, &state->lanes[TABLE_SCHEDULED][tile.bell], quads);
-      } else if (phase == PHASE_INPUTS && lane.line.bank && index == input_tiles(lane)) {
-        copy_transition(lane.line, transition_of_job(&lane.transitions, lane.next_job));
-      } else if (phase == PHASE_INPUTS) {
-        transform_inputs(lane, index, quads);
-      } else if (phase == PHASE_MULTIPLY) {
-        const uint32_t *busy_heads = lane.urgency < URGENCY_SOON ? &state->busy_heads : nullptr;
-        if (lane.line.bank) {
-          multiply_slice<false>(lane.line, lane.target, lane.job, index, quads, busy_heads);
-        } else {
-          multiply_tile<false>(lane.line, lane.target, lane.job, index, quads, busy_heads);
-        }
-      } else {
-        transform_outputs(lane, index, last_phase(lane) == PHASE_OUTPUTS ? batch_of(lane) : 1,
-                          quads);
-      }
+  run_phase(tile, lane, PHASE_INPUTS, [&](uint32_t index) {
+    if (index == 0 && lane.is_head) {
+      begin_head(lane, &state->lanes[TABLE_SCHEDULED][tile.bell], quads);
+    } else if (lane.line.bank && index == input_tiles(lane)) {
+      copy_transition(lane.line, transition_of_job(&lane.transitions, lane.next_job));
+    } else {
+      transform_inputs(lane, index, quads);
     }
+  });
+  const uint32_t *busy_heads = lane.urgency < URGENCY_SOON ? &state->busy_heads : nullptr;
+  if (!lane.line.bank) {
+    run_phase(tile, lane, PHASE_MULTIPLY, [&](uint32_t index) {
+      multiply_tile<false>(lane.line, lane.target, lane.job, index, quads, busy_heads);
+    });
+  } else if (tile.phase == PHASE_MULTIPLY) {
+    multiply_slice<false>(lane.line, lane.target, lane.job, tile.index, quads, busy_heads);
   }
+  run_phase(tile, lane, PHASE_OUTPUTS, [&](uint32_t index) {
+    transform_outputs(lane, index, last_phase(lane) == PHASE_OUTPUTS ? batch_of(lane) : 1, quads);
+  });
 }
 
 #endif

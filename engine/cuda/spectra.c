@@ -5,8 +5,10 @@
 
 #include <stdlib.h>
 
-// A wider tile reads memory better. A larger one than this would keep its block from urgent work.
+// A wider tile reads memory better. A larger one than this would keep its block from urgent work,
+// less so in the resident kernel, which holds some blocks back for that.
 #define MOST_TILE_BYTES ((size_t)1 << 20)
+#define MOST_RESIDENT_TILE_BYTES ((size_t)3 << 19)
 #define LEAST_TILE_BYTES ((size_t)256 << 10)
 #define MOST_SMALL_BYTES ((size_t)512 << 10)
 #define BUS_FILLING_BYTES ((size_t)16 << 20)
@@ -17,11 +19,13 @@ Target target_for(const LaneGeometry *geometry, size_t products) {
   const uint32_t size = geometry->partition;
   const uint32_t quad_shift = log2_of(size) - 1;
   const size_t products_per_output = divide_up(products, geometry->output_count);
+  const size_t most_bytes =
+      geometry->executor == PINFOLD_BACKEND_RESIDENT ? MOST_RESIDENT_TILE_BYTES : MOST_TILE_BYTES;
   uint32_t shift = MIN(quad_shift, log2_of(BLOCK_THREADS));
   for (; shift > log2_of(WARP_THREADS); shift--) {
     const size_t tile_bytes = products_per_output * QUAD_BYTES << shift;
     const bool is_few = geometry->output_count << (quad_shift - shift) < ENOUGH_TILES;
-    if (tile_bytes <= (is_few ? LEAST_TILE_BYTES : MOST_TILE_BYTES))
+    if (tile_bytes <= (is_few ? LEAST_TILE_BYTES : most_bytes))
       break;
   }
   return (Target){.tile_shift = shift,

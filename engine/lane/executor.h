@@ -24,6 +24,7 @@
 
 /// What a lane depends on. Filters whose lanes agree in this, byte for byte, can share a stage.
 typedef struct {
+  PinfoldBackend executor;
   uint32_t partition, partitions, offset, slack;
   uint32_t input_count, output_count;
   uint32_t head_products; ///< 0 unless it is a head.
@@ -34,7 +35,8 @@ typedef struct {
 /// [any thread]
 static inline LaneGeometry lane_geometry(const SpectraTable *table) {
   const PinfoldLevel *level = &table->level;
-  LaneGeometry geometry = {.partition = level->partition,
+  LaneGeometry geometry = {.executor = level->executor,
+                           .partition = level->partition,
                            .partitions = level->partitions,
                            .offset = level->offset,
                            .slack = level->slack,

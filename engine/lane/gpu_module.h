@@ -9,7 +9,7 @@
 
 #define GPU_MODULE_ENTRY "pinfold_gpu_module"
 /// The module shares this folder's structs with the library. The last number counts their changes.
-#define GPU_MODULE_VERSION PINFOLD_VERSION "/5"
+#define GPU_MODULE_VERSION PINFOLD_VERSION "/6"
 
 /// A batch has a row for each channel that a filter may have, and a bank takes two for an output.
 enum { CUFFT_MOST_BANK_OUTPUTS = PINFOLD_MAX_CHANNELS / 2 };

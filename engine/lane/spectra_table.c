@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static bool append_range(SpectraTable *table, uint32_t *capacity, SpectraRange range) {
