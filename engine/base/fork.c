@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: ISC
 #include "base/fork.h"
 
+#include "base/hot.h"
+
 /// Shared by the holders of fork-safe locks. A fork takes it alone, and goes before new ones.
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static _Thread_local uint32_t locks_held;
@@ -27,7 +29,7 @@ __attribute__((constructor)) static void register_handlers(void) {
   pthread_atfork(before_fork, in_parent, in_child);
 }
 
-uint32_t fork_generation(void) {
+HOT uint32_t fork_generation(void) {
   return generation;
 }
 

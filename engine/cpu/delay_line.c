@@ -2,6 +2,7 @@
 #include "cpu/delay_line.h"
 
 #include "base/floats.h"
+#include "base/hot.h"
 #include "base/numbers.h"
 
 #include <stdlib.h>
@@ -33,7 +34,7 @@ void delay_line_copy(DelayLine *line, const DelayLine *from) {
   line->newest = from->newest;
 }
 
-void delay_line_advance(DelayLine *line) {
+HOT void delay_line_advance(DelayLine *line) {
   line->newest = (line->newest ? line->newest : line->depth) - 1;
   for (uint32_t input = 0; input < line->inputs; input++) {
     Span *span = &line->sounding[input];
@@ -42,8 +43,8 @@ void delay_line_advance(DelayLine *line) {
   }
 }
 
-void delay_line_store(DelayLine *line, uint32_t input, const float *older, const float *newer,
-                      float *work) {
+HOT void delay_line_store(DelayLine *line, uint32_t input, const float *older, const float *newer,
+                          float *work) {
   const Fft *fft = line->fft;
   const size_t tile_floats = kernels_tile_floats(fft->kernels);
   const size_t stride = line->depth * tile_floats;

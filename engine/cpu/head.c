@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/floats.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "cpu/costs.h"
 #include "cpu/selected_terms.h"
@@ -260,7 +261,7 @@ static Products sum_products(const CpuHead *head, Span wanted, const float *adde
   return products;
 }
 
-static void process_whole_block(CpuHead *head, float *const *out) {
+HOT static void process_whole_block(CpuHead *head, float *const *out) {
   // The stack is in the cache, as every instance uses it.
   enum { STACK_FLOATS = 1024 };
   _Alignas(CACHE_LINE) float stack[STACK_FLOATS];
@@ -275,7 +276,7 @@ static void process_whole_block(CpuHead *head, float *const *out) {
 }
 
 /// Takes in the block's first `fill` frames.
-static void renew_forecast(CpuHead *head, uint32_t fill) {
+__attribute__((noinline)) static void renew_forecast(CpuHead *head, uint32_t fill) {
   make_place(head);
   if (head->filled == 0)
     sum_products(head, (Span){1, head->line.depth}, NULL, head->later_sums);
@@ -324,10 +325,11 @@ static bool time_domain_pays(CpuHead *head, Span span) {
   return head->tap_ns_spent + dots * COST_OF_DOT < head->spectra->transform_ns;
 }
 
-void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out) {
+HOT void cpu_head_process(CpuHead *head, uint64_t frame, uint32_t frames, float *const *out) {
   if (frames == 0)
     return;
-  cpu_head_prime(head, frame);
+  if (head->block != frame >> log2_of(head->size))
+    cpu_head_prime(head, frame);
   if (frames == head->size && !head->fades) {
     process_whole_block(head, out);
     return;

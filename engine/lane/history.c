@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/floats.h"
+#include "base/hot.h"
 #include "base/samples.h"
 
 #include <math.h>
@@ -69,7 +70,8 @@ static uint32_t silence_bad_samples(float *samples, uint32_t count) {
   return bad;
 }
 
-Appended history_append(History *history, const float *const *in, size_t skip, uint32_t frames) {
+HOT Appended history_append(History *history, const float *const *in, size_t skip,
+                            uint32_t frames) {
   const uint64_t end = atomic_load_explicit(&history->end, memory_order_relaxed);
   Appended appended = {0, false};
   float *to = history_at(history, end);

@@ -3,6 +3,7 @@
 #include "player/player.h"
 
 #include "base/clock.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "player/automation.h"
 #include "stream/call.h"
@@ -97,7 +98,7 @@ static void follow_block(PinfoldPlayer *player, size_t frames, PinfoldPace pace)
 
 /// A DAW without real-time priority looks like a file tool, but for the pace of its calls. A stall
 /// or a pause does not change the verdict; running well ahead of the clock, as in an export, does.
-static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int64_t busy_ns) {
+HOT static void follow_pace(PinfoldPlayer *player, size_t frames, int64_t began, int64_t busy_ns) {
   Audio *audio = &player->audio;
   if (audio->span_frames >= audio->rate / 2) {
     const int64_t audio_ns = (int64_t)audio->span_frames * NS_PER_S / audio->rate;
@@ -159,8 +160,8 @@ static void watch_plan(PinfoldPlayer *player) {
     player_ask(player);
 }
 
-void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float *const *out,
-                            size_t frames) {
+HOT void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float *const *out,
+                                size_t frames) {
   Audio *audio = &player->audio;
   engine_prefetch(player->engine);
   const PinfoldPace pace = (PinfoldPace)atomic_load(&player->pace);
@@ -187,15 +188,15 @@ void pinfold_player_process(PinfoldPlayer *player, const float *const *in, float
   watch_plan(player);
 }
 
-bool pinfold_player_busy(const PinfoldPlayer *player) {
+HOT bool pinfold_player_busy(const PinfoldPlayer *player) {
   return player_is_busy(player);
 }
 
-bool pinfold_player_loading(const PinfoldPlayer *player) {
+HOT bool pinfold_player_loading(const PinfoldPlayer *player) {
   return atomic_load(&player->served) < atomic_load(&player->load_asked);
 }
 
-const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
+HOT const PinfoldReport *pinfold_player_latest(PinfoldPlayer *player) {
   return player->reports[mailbox_newest(&player->report_box)];
 }
 

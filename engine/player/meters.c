@@ -2,6 +2,7 @@
 #include "player/meters.h"
 
 #include "base/clock.h"
+#include "base/hot.h"
 #include "base/numbers.h"
 
 #include <float.h>
@@ -45,7 +46,7 @@ static float rough_peak(const float *const *buffers, uint32_t channels, size_t c
   return MAX(MAX(peaks[0], peaks[1]), MAX(peaks[2], peaks[3]));
 }
 
-float meters_peak(const float *const *buffers, uint32_t channels, size_t frames) {
+HOT float meters_peak(const float *const *buffers, uint32_t channels, size_t frames) {
   size_t done = frames - frames % STEP;
   float peak = rough_peak(buffers, channels, done);
   if (peak > FLT_MAX) {
@@ -71,7 +72,8 @@ static void count(_Atomic uint64_t *counter, uint64_t more) {
   atomic_store_explicit(counter, sum, memory_order_relaxed);
 }
 
-void meters_add(Meters *meters, float input_peak, float output_peak, int64_t ns, float seconds) {
+HOT void meters_add(Meters *meters, float input_peak, float output_peak, int64_t ns,
+                    float seconds) {
   const float took = (float)ns / (float)NS_PER_S;
   raise_to(&meters->input_peak, input_peak);
   raise_to(&meters->output_peak, output_peak);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "stream/chunk.h"
 
+#include "base/hot.h"
 #include "base/samples.h"
 #include "stream/render.h"
 
@@ -18,7 +19,7 @@ static bool was_silent(const Stream *stream) {
          stream->silent_run >= state_end(state) - state->history.begin;
 }
 
-Chunk chunk_begin(const Stream *stream) {
+HOT Chunk chunk_begin(const Stream *stream) {
   WetPath *path = atomic_load_explicit(&stream->wet_path, memory_order_acquire);
   if (!path)
     return (Chunk){0};
@@ -76,8 +77,10 @@ static void clear(const Stream *stream, float *const *channels, uint32_t frames)
     samples_clear(channels[c], frames);
 }
 
-static void render_to_buses(Stream *stream, const WetPath *path, Convolver *convolver, Place place,
-                            Call *call) {
+/// Inlined, its large frame would be every call's.
+__attribute__((noinline)) static void render_to_buses(Stream *stream, const WetPath *path,
+                                                      Convolver *convolver, Place place,
+                                                      Call *call) {
   float *out[PINFOLD_MAX_CHANNELS], **next = out;
   for (uint32_t l = 0; l < PINFOLD_LAYERS; l++)
     if (convolver->layers >> l & 1)
@@ -108,7 +111,7 @@ static void render(Stream *stream, const Chunk *chunk, Convolver *convolver, Pla
     render_straight(stream, convolver, place, call);
 }
 
-void chunk_render(Stream *stream, Chunk *chunk, Call *call) {
+HOT void chunk_render(Stream *stream, Chunk *chunk, Call *call) {
   render(stream, chunk, stream->current, (Place){SIDE_CURRENT, 0, chunk->wet.frames}, call);
   chunk->wet.filled = chunk->wet.present = stream->current->layers;
 }

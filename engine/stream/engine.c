@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/fork.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "lane/filter.h"
 #include "stream/load.h"
@@ -239,7 +240,7 @@ void engine_set_levels(PinfoldEngine *engine, const float levels[PINFOLD_LAYERS]
   pthread_mutex_unlock(&engine->load_lock);
 }
 
-void engine_prefetch(const PinfoldEngine *engine) {
+HOT void engine_prefetch(const PinfoldEngine *engine) {
   bytes_prefetch(engine, offsetof(PinfoldEngine, stream.mix) + sizeof(Mix));
 }
 
@@ -261,8 +262,8 @@ static void follow_calls(PinfoldEngine *engine, float *const *out, size_t frames
     clock_nap(REPLAN_NAP_NS);
 }
 
-void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
-                     size_t frames) {
+HOT void pinfold_process(PinfoldEngine *engine, const float *const *in, float *const *out,
+                         size_t frames) {
   engine_prefetch(engine);
   if (atomic_load_explicit(&engine->longest_block, memory_order_relaxed) && frames)
     follow_calls(engine, out, frames);
@@ -324,7 +325,7 @@ bool pinfold_set_direction(PinfoldEngine *engine, uint32_t input, PinfoldDirecti
                         direction.elevation, 0);
 }
 
-void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {
+HOT void pinfold_stats(const PinfoldEngine *engine, PinfoldStats *stats) {
   const Stream *stream = &engine->stream;
   *stats = (PinfoldStats){.settling = stream_is_settling(stream),
                           .backend = engine->backend,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "stream/feed.h"
 
+#include "base/hot.h"
 #include "base/samples.h"
 
 /// The channels that are copied, and how far apart they go.
@@ -21,8 +22,8 @@ static const float *source_of(const Channels *channels, const History *history, 
 }
 
 /// Copies frames that lie in one block to `to`, where the first channel wants them.
-static void copy_channels(const Channels *channels, float *to, const History *history,
-                          uint64_t frame, size_t frames) {
+HOT static void copy_channels(const Channels *channels, float *to, const History *history,
+                              uint64_t frame, size_t frames) {
   const float *from = history_at(history, frame);
   if (!is_wide(channels->count)) {
     for (uint32_t c = 0; c < channels->count; c++)
@@ -42,7 +43,7 @@ static void clear_channels(const Channels *channels, float *to, size_t frames) {
     samples_clear(to + c * channels->stride, frames);
 }
 
-void feed_ring(const Ring *ring, const History *history, uint64_t first, uint64_t end) {
+HOT void feed_ring(const Ring *ring, const History *history, uint64_t first, uint64_t end) {
   const Channels channels = {NULL, history->channels, ring->channel_stride};
   for (size_t run; first < end; first += run) {
     run = MIN(end - first, ring->segment_frames - (first & (ring->segment_frames - 1)));
@@ -50,14 +51,14 @@ void feed_ring(const Ring *ring, const History *history, uint64_t first, uint64_
   }
 }
 
-void feed_prefetch(const Ring *ring, const History *history, uint64_t first, uint32_t frames) {
+HOT void feed_prefetch(const Ring *ring, const History *history, uint64_t first, uint32_t frames) {
   if (is_wide(history->channels))
     return;
   for (size_t c = 0; c < MIN(history->channels, CHANNELS_AHEAD); c++)
     samples_prefetch(ring_at(ring, first) + c * ring->channel_stride, frames);
 }
 
-void feed_window(HeadWindow *window, const History *history) {
+HOT void feed_window(HeadWindow *window, const History *history) {
   const uint32_t size = window->geometry->partition;
   const Channels channels = {window->geometry->inputs, window->geometry->input_count,
                              2 * (size_t)size};

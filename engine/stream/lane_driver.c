@@ -2,6 +2,7 @@
 #include "stream/lane_driver.h"
 
 #include "base/clock.h"
+#include "base/hot.h"
 #include "base/samples.h"
 
 LaneDriver lane_driver(const Stage *stage, uint32_t lane, const LaneGeometry *geometry,
@@ -82,7 +83,7 @@ static void add_to_bell(const LaneDriver *driver, uint32_t count) {
 }
 
 /// Rings for the jobs from `first` on.
-static void ring(LaneDriver *driver, uint32_t first, int64_t now) {
+HOT static void ring(LaneDriver *driver, uint32_t first, int64_t now) {
   if (driver->submitted == first)
     return;
   add_to_bell(driver, driver->submitted - first);
@@ -94,7 +95,7 @@ static void ring(LaneDriver *driver, uint32_t first, int64_t now) {
     keep_in_use(driver, driver->outputs[o]);
 }
 
-void lane_submit(LaneDriver *driver, uint64_t end) {
+HOT void lane_submit(LaneDriver *driver, uint64_t end) {
   if (end <= driver->next_block)
     return;
   const int64_t now = clock_now();
@@ -130,8 +131,8 @@ bool lane_replay(LaneDriver *driver, LaneOutput *output, uint32_t most) {
   return output->next == driver->next_block;
 }
 
-void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial,
-                      const Transition *transition) {
+HOT void lane_submit_head(LaneDriver *driver, LaneOutput *output, uint64_t serial,
+                          const Transition *transition) {
   if (transition)
     write_transition(driver, transition);
   // A line that the GPU has read is slow to write, and the record seldom changes.
@@ -155,7 +156,7 @@ const Transition *lane_transition(const LaneDriver *driver, const LaneOutput *ou
   return fader_advance(output->fader, block);
 }
 
-bool lane_find_job(LaneDriver *driver, LaneOutput *output, uint64_t block, uint32_t *job) {
+HOT bool lane_find_job(LaneDriver *driver, LaneOutput *output, uint64_t block, uint32_t *job) {
   if (block < output->ready)
     return false;
   lane_has(driver, driver->submitted);
@@ -181,8 +182,8 @@ void lane_note_transformed(LaneDriver *driver) {
       job == driver->submitted ? driver->next_block : lane_control(driver, job)->block;
 }
 
-void lane_prefetch(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
-                   uint32_t frames) {
+HOT void lane_prefetch(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
+                       uint32_t frames) {
   const uint64_t end = frame + frames;
   if (end >> driver->shift > driver->next_block) {
     __builtin_prefetch((const void *)driver->lane.submitted, 1);
@@ -195,8 +196,8 @@ void lane_prefetch(const LaneDriver *driver, const LaneOutput *output, uint64_t 
     samples_prefetch(from + (size_t)c * output->results.channel_stride, frames);
 }
 
-void lane_collect(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
-                  uint32_t frames, float *const *out) {
+HOT void lane_collect(const LaneDriver *driver, const LaneOutput *output, uint64_t frame,
+                      uint32_t frames, float *const *out) {
   const Ring *ring = &output->results;
   const size_t stride = ring->channel_stride;
   const uint64_t silent = MAX(lane_first_frame(driver), frame) - frame;

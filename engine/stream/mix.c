@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: ISC
 #include "stream/mix.h"
 
+#include "base/hot.h"
 #include "base/numbers.h"
 #include "base/samples.h"
 
@@ -41,7 +42,7 @@ void mix_set(Mix *mix, float dry, float wet) {
   }
 }
 
-void mix_advance(Mix *mix, size_t frames) {
+HOT void mix_advance(Mix *mix, size_t frames) {
   glide_advance(&mix->dry, frames);
   glide_advance(&mix->wet, frames);
   glide_advance(&mix->lagged, frames);

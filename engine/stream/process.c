@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/float_mode.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "stream/chunk.h"
 #include "stream/health.h"
@@ -28,14 +29,14 @@ static void count(_Atomic uint64_t *counter, uint64_t more) {
                         memory_order_relaxed);
 }
 
-static void report(Stream *stream, HealthEvent event) {
+__attribute__((cold)) static void report(Stream *stream, HealthEvent event) {
   stream->state->events |= 1U << event;
   maintenance_wake(&stream->maintenance);
 }
 
 /// In a call that may wait, a failed GPU must change no sample: waits for the convolver that takes
 /// over. The chunk is then rendered again.
-static bool await_rescue(Stream *stream, uint32_t frames) {
+__attribute__((cold)) static bool await_rescue(Stream *stream, uint32_t frames) {
   for (int nap = 0; nap < LOADER_WAIT_NAPS && !stream->waited_in_vain; nap++) {
     if (atomic_load(&stream->pending) && stream_adopt(stream, state_end(stream->state) - frames))
       return true;
@@ -49,7 +50,7 @@ static bool await_rescue(Stream *stream, uint32_t frames) {
 
 /// A live stream's fade is held back while the new filter's lanes catch up. Those that lag do so by
 /// themselves within their offset.
-static void warm_incoming(Stream *stream, uint32_t frames, Call *call) {
+__attribute__((cold)) static void warm_incoming(Stream *stream, uint32_t frames, Call *call) {
   const State *state = stream->incoming->state;
   const uint32_t offset = state->lane_count ? state->lanes[state->lane_count - 1].offset : 0;
   const uint64_t longest =
@@ -68,7 +69,7 @@ static void fade_chunk(Stream *stream, Chunk *chunk, Call *call) {
     stream_finish_fade(stream);
 }
 
-static void render_chunk(Stream *stream, Chunk *chunk, Call *call) {
+HOT static void render_chunk(Stream *stream, Chunk *chunk, Call *call) {
   const bool missed_before = call->missed;
   chunk_render(stream, chunk, call);
   if (stream->incoming && stream->is_warm && !needs_rescue(stream->state, call))
@@ -83,7 +84,7 @@ static void render_chunk(Stream *stream, Chunk *chunk, Call *call) {
     chunk_finish(stream, chunk);
 }
 
-static void wait_for_primer(const State *state, Call *call) {
+HOT static void wait_for_primer(const State *state, Call *call) {
   for (int nap = 0; nap < LOADER_WAIT_NAPS; nap++) {
     const uint64_t limit = atomic_load_explicit(&state->write_limit, memory_order_acquire);
     if (state_end(state) <= limit || call_is_live(call))
@@ -154,7 +155,7 @@ static void sleep_through(Stream *stream, size_t frames) {
 }
 
 /// Asks for more slack after a few separate late spells in a row.
-static void note_strain(Stream *stream) {
+__attribute__((cold)) static void note_strain(Stream *stream) {
   const uint64_t now = state_end(stream->state);
   if (stream->strikes && now - stream->last_strike < frames_in(stream, STRIKE_SPACING_MS))
     return;
@@ -239,7 +240,7 @@ void stream_miss(Stream *stream, float *const *out, size_t frames) {
   count(&stream->misses, 1);
 }
 
-void stream_process(Stream *stream, const float *const *in, float *const *out, size_t frames) {
+HOT void stream_process(Stream *stream, const float *const *in, float *const *out, size_t frames) {
   if (frames == 0)
     return;
   count(&stream->calls, 1);

@@ -2,6 +2,7 @@
 #include "stream/render.h"
 
 #include "base/clock.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "stream/health.h"
 
@@ -24,7 +25,7 @@ static bool await_block(Convolver *convolver, uint32_t lane, uint64_t block, Cal
 }
 
 /// Waits for a lane's part of the chunk from `frame`.
-static bool await_lane(Convolver *convolver, uint32_t lane, uint64_t frame, Call *call) {
+HOT static bool await_lane(Convolver *convolver, uint32_t lane, uint64_t frame, Call *call) {
   LaneDriver *driver = &convolver->state->lanes[lane];
   const uint64_t end = state_end(convolver->state);
   const uint64_t first = MAX(frame, lane_first_frame(driver));
@@ -131,7 +132,8 @@ static bool has_been_late_too_long(const Convolver *convolver, Outcome outcome) 
          clock_now() - state->late_from_ns > convolver->live_timeout_ns;
 }
 
-static void judge_late_gpu(Convolver *convolver, Outcome outcome, Call *call) {
+__attribute__((cold)) static void judge_late_gpu(Convolver *convolver, Outcome outcome,
+                                                 Call *call) {
   State *state = convolver->state;
   const char *failure = gpu_failure(state);
   if (!failure && has_been_late_too_long(convolver, outcome))
@@ -142,8 +144,8 @@ static void judge_late_gpu(Convolver *convolver, Outcome outcome, Call *call) {
   }
 }
 
-static void write_cpu_head(Convolver *convolver, uint64_t frame, uint32_t frames,
-                           float *const *out) {
+HOT static void write_cpu_head(Convolver *convolver, uint64_t frame, uint32_t frames,
+                               float *const *out) {
   if (!convolver->cpu_head_is_whole)
     for (uint32_t c = 0; c < convolver->outputs; c++)
       samples_clear(out[c], frames);
@@ -161,14 +163,14 @@ static void prefetch_rings(const Convolver *convolver, uint64_t frame, uint32_t 
     lane_prefetch(&state->lanes[l], &convolver->lanes[l], frame, frames);
 }
 
-void convolver_prefetch_fields(const Convolver *convolver, const State *state) {
+HOT void convolver_prefetch_fields(const Convolver *convolver, const State *state) {
   enum { USUAL_LANES = 2 };
   bytes_prefetch(state, offsetof(State, lanes) + offsetof(LaneDriver, stage));
   bytes_prefetch(convolver, offsetof(Convolver, lanes) + USUAL_LANES * sizeof(LaneOutput));
   bytes_prefetch(&state->lanes[USUAL_LANES - 1], offsetof(LaneDriver, partitions));
 }
 
-void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
+HOT void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
   const State *state = convolver->state;
   const HeadFootprint *head = &convolver->footprint;
   samples_prefetch(history_at(&state->history, state_end(state)), frames);
@@ -181,7 +183,7 @@ void convolver_prefetch(const Convolver *convolver, uint32_t frames) {
     prefetch_rings(convolver, state_end(state), frames);
 }
 
-void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {
+HOT void convolver_render(Convolver *convolver, uint32_t frames, float *const *out, Call *call) {
   State *state = convolver->state;
   const uint64_t frame = state_end(state) - frames;
   if (convolver->follower)

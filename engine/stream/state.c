@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/hot.h"
 #include "base/samples.h"
 
 enum {
@@ -105,7 +106,7 @@ static uint64_t room_until(State *state, uint64_t wanted) {
   return wanted;
 }
 
-void state_feed(State *state, uint64_t most) {
+HOT void state_feed(State *state, uint64_t most) {
   uint64_t end = state_end(state);
   if (state->input.samples) {
     end = room_until(state, MIN(end, state->fed + most));

@@ -2,6 +2,7 @@
 #include "stream/stream.h"
 
 #include "base/error.h"
+#include "base/hot.h"
 #include "base/samples.h"
 #include "stream/render.h"
 
@@ -46,7 +47,7 @@ Convolver *stream_offer(Stream *stream, Convolver *convolver) {
   return overtaken;
 }
 
-bool stream_is_settling(const Stream *stream) {
+HOT bool stream_is_settling(const Stream *stream) {
   // In the order in which a convolver passes through them.
   return atomic_load(&stream->is_withdrawn) || atomic_load(&stream->pending) ||
          atomic_load(&stream->is_fading);

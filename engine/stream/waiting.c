@@ -2,6 +2,7 @@
 #include "stream/waiting.h"
 
 #include "base/clock.h"
+#include "base/hot.h"
 
 // A GPU answers sooner than a sleeping thread wakes. A CPU worker may need this very core.
 #define GPU_SPIN_NS (400 * NS_PER_US)
@@ -18,7 +19,7 @@ static bool has_fault(const LaneDriver *driver) {
   return stage_fault(driver->stage) != NULL;
 }
 
-static bool spin_until(LaneDriver *driver, uint32_t job, int64_t end) {
+HOT static bool spin_until(LaneDriver *driver, uint32_t job, int64_t end) {
   enum { LOOKS_PER_CLOCK = 8 };
   do {
     for (int look = 0; look < LOOKS_PER_CLOCK; look++) {
@@ -133,7 +134,7 @@ static bool await_gpu(LaneDriver *driver, uint32_t job, bool can_stand_in, Call 
   return true;
 }
 
-bool lane_await(LaneDriver *driver, uint32_t job, bool can_stand_in, Call *call) {
+HOT bool lane_await(LaneDriver *driver, uint32_t job, bool can_stand_in, Call *call) {
   if (lane_has(driver, job + 1))
     return true;
   if (driver->stage->lateness)
