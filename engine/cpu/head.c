@@ -275,7 +275,7 @@ HOT static void process_whole_block(CpuHead *head, float *const *out) {
                       out[head->outputs[o]]);
 }
 
-/// Takes in the block's first `fill` frames.
+/// Takes in the block's first `fill` frames. Most calls skip it, so it stays out of the HOT code.
 __attribute__((noinline)) static void renew_forecast(CpuHead *head, uint32_t fill) {
   make_place(head);
   if (head->filled == 0)
